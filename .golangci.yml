@@ -1,0 +1,28 @@
+version: "2"
+run:
+  tests: true
+  build-tags: [thirdparty]
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - errorlint
+    - gocritic
+    - misspell
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - wastedassign
+  settings:
+    errcheck:
+      exclude-functions:
+        # Files that are only read; those that are written check Close by hand.
+        - (*os.File).Close
+        - (io.Closer).Close
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+formatters:
+  enable: [gofmt, goimports]

@@ -1,0 +1,58 @@
+// Package formats turns the bytes of a config file into its entries. It knows
+// syntax only: it opens no path, and does not judge what is a secret.
+package formats
+
+import "fmt"
+
+// A Format names a file syntax.
+type Format string
+
+// The formats that Parse reads.
+const (
+	Dotenv  Format = "dotenv"  // also systemd's EnvironmentFile and /etc/environment
+	Shell   Format = "shell"   // sh, bash and zsh scripts and start-up files
+	Fish    Format = "fish"    // config.fish and fish_variables
+	History Format = "history" // bash, zsh and fish histories
+	Crontab Format = "crontab"
+	JSON    Format = "json" // with comments, trailing commas and the rest of JSON5
+	YAML    Format = "yaml"
+	TOML    Format = "toml"
+	INI     Format = "ini"  // also git config, .npmrc, .properties and "name value" .conf files
+	Unit    Format = "unit" // systemd units and drop-ins
+	Plist   Format = "plist"
+	Netrc   Format = "netrc"
+	Pgpass  Format = "pgpass"
+)
+
+// An Entry is one thing that a file says: a name with a value, or a command.
+type Entry struct {
+	// Path leads from the top of the file to the entry. A list position is an
+	// element of its own, such as "[2]".
+	Path []string
+	// Name is what the value is called: usually the last key of Path.
+	Name string
+	// Value is the text that a program would get: unquoted and unescaped.
+	// What a shell would expand is left as written, as in "${HOME}/x".
+	Value string
+	// Expands says that Value holds such an expansion, so it is no literal.
+	Expands bool
+	// Variable says that the entry sets an environment or shell variable.
+	Variable bool
+	// Words is set, in place of Value, for a command and for a list of strings.
+	Words []Word
+	// Line is where the value starts, from 1; 0 in a binary file.
+	Line int
+}
+
+// A Word is one argument of a command, or one string of a list.
+type Word struct {
+	Value   string
+	Expands bool
+	Line    int
+}
+
+// Format keeps values out of anything printed.
+func (e Entry) Format(f fmt.State, _ rune) { _, _ = fmt.Fprintf(f, "entry at line %d", e.Line) }
+
+// Format keeps values out of anything printed.
+func (w Word) Format(f fmt.State, _ rune) { _, _ = fmt.Fprintf(f, "word at line %d", w.Line) }

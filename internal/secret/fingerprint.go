@@ -1,0 +1,17 @@
+package secret
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+)
+
+// KeySize is the length of a fingerprint key in bytes.
+const KeySize = 32
+
+// Fingerprint returns the first 16 hex digits of HMAC-SHA256(key, value).
+func Fingerprint(key []byte, value Value) string {
+	mac := hmac.New(sha256.New, key)
+	mac.Write([]byte(value.Reveal()))
+	return hex.EncodeToString(mac.Sum(nil)[:8])
+}

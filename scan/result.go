@@ -1,0 +1,128 @@
+package scan
+
+import "time"
+
+// A Result is what one sweep saw. It holds no credential: values appear only
+// as fingerprints, and are masked in paths, fields and names.
+type Result struct {
+	Host     string
+	Started  time.Time
+	Duration time.Duration
+	// KeyID tells fingerprint keys apart without revealing them.
+	KeyID     string
+	Keys      []Key
+	Processes []Process
+	Gaps      []Gap
+	Coverage  Coverage
+}
+
+// A Key is one value, with every place where it was seen.
+type Key struct {
+	Fingerprint string
+	// Kinds lists what the value was taken for, most specific first.
+	Kinds []string
+	// Sought says that no rule calls this a credential: it is here only
+	// because Options asked for its name or fingerprint.
+	Sought bool
+	// Guessable says that the value is short or made of words, so it was
+	// matched only where it stands as a secret.
+	Guessable bool
+	Sightings []Sighting
+}
+
+// A Source is the sort of thing that holds a value.
+type Source string
+
+// The sources of a Sighting.
+const (
+	SourceFile     Source = "file"
+	SourceLogin    Source = "login"
+	SourceCache    Source = "cache"
+	SourceEnv      Source = "env"
+	SourceArgv     Source = "argv"
+	SourceOpenFile Source = "open-file"
+)
+
+// A Sighting is one line or field that holds a value.
+type Sighting struct {
+	Source Source `json:"source"`
+	Path   string `json:"path,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Field  string `json:"field,omitempty"`
+	// Name is what the value is called here, if anything.
+	Name string `json:"name,omitempty"`
+	// Role is what the file is for: config, login, cache, history, transcript,
+	// log, backup or other. It is empty for what a process holds.
+	Role string `json:"role,omitempty"`
+	// Tool is the program that the file belongs to, if it is a known one.
+	Tool string `json:"tool,omitempty"`
+	// Encoding is what had to be undone to see the value, such as "base64".
+	Encoding string `json:"encoding,omitempty"`
+	// More counts the further sightings in this file that are not listed.
+	More int `json:"more,omitempty"`
+	// Doppler is the "project/config" that a Doppler cache was fetched from.
+	Doppler string `json:"doppler,omitempty"`
+
+	// User is the process's account, or the file's owner.
+	User string `json:"user,omitempty"`
+	// PID and the fields after it describe the process that holds the value,
+	// or the only one in whose view the file exists.
+	PID        int       `json:"pid,omitempty"`
+	Process    string    `json:"process,omitempty"`
+	Started    time.Time `json:"started,omitzero"`
+	Unit       string    `json:"unit,omitempty"`
+	Supervisor string    `json:"supervisor,omitempty"`
+	Container  string    `json:"container,omitempty"`
+
+	// Aliases are other paths that lead to the file, through links.
+	Aliases []string `json:"aliases,omitempty"`
+	// ForUsers and ForUnits say whom a file serves: the account whose home it
+	// is in, the unit that it defines, and the users and units of the
+	// processes, units and crontabs that point at it.
+	ForUsers []string `json:"for_users,omitempty"`
+	ForUnits []string `json:"for_units,omitempty"`
+	// ReadableBy lists those of Options.Readers who can read the file.
+	ReadableBy []string `json:"readable_by,omitempty"`
+}
+
+// A Process is a live process that the sweep looked at.
+type Process struct {
+	PID    int
+	Parent int
+	Name   string
+	User   string
+	Unit   string
+}
+
+// A Gap is something in scope that could not be read.
+type Gap struct {
+	Path   string `json:"path,omitempty"`
+	PID    int    `json:"pid,omitempty"`
+	Reason string `json:"reason"`
+}
+
+// Coverage states what a sweep took in and what it left out by design.
+type Coverage struct {
+	// Whole is false when paths or a process tree narrowed the sweep.
+	Whole bool `json:"whole"`
+	// Root is the folder that stood in for /, if any.
+	Root string `json:"root,omitempty"`
+	// Folders are the trees that were walked.
+	Folders   []string `json:"folders"`
+	Files     int      `json:"files"`
+	Bytes     int64    `json:"bytes"`
+	Processes int      `json:"processes"`
+	// Skipped is what the walk met and passed over.
+	Skipped []Skip `json:"skipped"`
+	// NotCovered names the scope that was not asked for, such as "process memory".
+	NotCovered []string `json:"not_covered"`
+}
+
+// A Skip counts the places of one sort that were passed over.
+type Skip struct {
+	// What is a plural noun phrase, such as "dependency trees".
+	What  string `json:"what"`
+	Count int    `json:"count"`
+	// Paths holds the first few.
+	Paths []string `json:"paths"`
+}
