@@ -1,0 +1,94 @@
+package looks
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/keysweep/keysweep/internal/naming"
+)
+
+func lazyRegexp(alternatives ...string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(strings.Join(alternatives, "|")) })
+}
+
+var reference = lazyRegexp(
+	// Expansions and templates.
+	`\$\{.*\}`, `^\$[({]`, `\$\(.*\)`, `\{\{.*\}\}`, `\{%.*%\}`, `<%.*%>`, `%\(\w+\)s`, "^`.*`$", `^#\{.*\}$`,
+	`^\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+\d*|[a-z]+(?:[A-Z][a-z]+)+|\d|[@*])(?:$|[/.:$\[])`, `^\$env:`,
+	`^%\w+%$`, `^@\w+@$`, `^__\w+__$`, `^%[-+# 0-9.]*[a-z]$`, `^\{[\w.:/~ -]*\}$`, `^<.*>$`, `^\[[\w .:-]*\]$`, `^\(\(.*\)\)$`,
+	// Pointers into a secret manager or the environment.
+	`^(?i:env|file|cmd|exec|vault|secretref|secret|keychain|keyring|ssm|arn|aws|sm|op|bws|doppler|infisical|os\.environ)[:/][\w/.~-]`,
+	`^ref\+\w+:`, `^projects/[\w-]+/secrets/`, `^@Microsoft\.KeyVault`, `^(?:process\.env|os\.environ|var|local|data|module|secrets)\.[a-zA-Z_]`,
+	// Doppler's pointer into the OS keyring.
+	`^secret-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$`,
+	// The name of a variable.
+	`^[A-Z][A-Z0-9]*(?:_[A-Z0-9]{1,15})*_[A-Z]{2,15}\d{0,2}$`,
+)
+
+// Reference reports whether value says where a secret is, and is not one.
+func Reference(value string) bool { return reference().MatchString(value) }
+
+var notSecret = lazyRegexp(
+	// Password hashes and digests.
+	`^\$(?:[1567y]|2[abxy]?|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|sha1|P|H)\$`, `^\{[A-Z0-9-]{3,20}\}.`, `^(?i:sha-?\d+|md5|blake2b?|h1)[:=-]`,
+	`^(?:pbkdf2|scrypt|bcrypt|argon2|SCRAM-SHA-\d+)[\w:.-]*\$`, `^\*[0-9A-F]{40}$`, `^md5[0-9a-f]{32}$`,
+	// Ciphertext.
+	`^ENC[\[(]`, `^\$ANSIBLE_VAULT`, `^encrypted:`, `^-----BEGIN `,
+	// Public keys and identifiers.
+	`^(?:ssh-|ecdsa-sha2-|sk-ssh-|sk-ecdsa-)[\w@.-]+ `, `^AAAA[BCE][23][NV]`, `^age1[a-z0-9]{58}$`, `^(?:AKIA|ASIA)[A-Z0-9]{16}$`,
+	`^(?:pk[_-](?:live|test|lf)[_-]|pk\.eyJ|phc_|sb_publishable_|LS0tLS1CRUdJTi)`, `\.apps\.googleusercontent\.com$`,
+	// Addresses, dates, versions and quantities.
+	`^[a-zA-Z][\w+.-]{1,20}://`, `^unix:`, `^[\w.+-]+@[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}$`, `^[a-z0-9.-]+:\d{2,5}$`,
+	`^\d{4}-\d\d-\d\d(?:$|[T ])`, `^[~^<>=v ]*\d+\.\d+(?:\.[\dx*]+)*(?:$|[-+ ,])`, `^-?\d{1,5}(?:ms|[smhd]|[kKMG]i?B?)?$`,
+)
+
+// Harmless reports whether value is a hash, ciphertext, a public key, an
+// address, a quantity or a path.
+func Harmless(value string) bool { return notSecret().MatchString(value) || Path(value) }
+
+var path = lazyRegexp(
+	`^(?:~|\.\.?|\$\w+|%\w)/`, `^[A-Za-z]:\\`,
+	`^/(?:bin|data|dev|etc|home|lib|mnt|opt|proc|root|run|srv|tmp|usr|var|app|Users|Library|private)(?:/|$)`,
+	`^[\w./-]+\.(?:json|ya?ml|toml|pem|key|crt|p12|pfx|jks|txt|env|conf|gpg|enc|sh|js|ts|py|go|html|md|png|svg)$`,
+)
+
+// Path reports whether value names a file. One base64 secret in 64 starts with a slash too.
+func Path(value string) bool {
+	return path().MatchString(value) || strings.HasPrefix(value, "/") && (!Random(value) || strings.Contains(value, "."))
+}
+
+// Words that only a stand-in has.
+var tellingWords = strings.Fields(`your yours example sample dummy placeholder changeme changeit changethis replace
+	replaceme todo tbd fixme redacted removed masked hidden fake mock insert paste here goes notset unset unused xxx yyy`)
+
+// Words that make a stand-in when the value has nothing else.
+var emptyWords = strings.Fields(`a abc access admin an and any api app ask auth auto bar basic baz bearer bool boolean bot
+	change client compat credential credentials db def default disable disabled empty enable enabled env environment
+	false files foo in inherit invalid is key keyring local ghp login me my n na needed never new nil no none not null
+	oauth off old on optional or pass passphrase passwd password please private production prompt pw pwd real required
+	secret set sk some stdin str string systemd test testing text the this to token true undefined unknown use user username
+	value varchar with x xoxb xapp ant y yes`)
+
+// Placeholder reports whether value is what people write in place of a secret.
+func Placeholder(value string) bool {
+	lower := strings.ToLower(value)
+	if strings.Contains(lower, "example") || strings.Contains(lower, "redacted") || strings.Contains(value, "xxxxx") ||
+		strings.Contains(value, "XXXXX") || strings.Contains(value, "***") || strings.Contains(value, "...") || strings.ContainsAny(value, "…•") {
+		return true
+	}
+	if len(value) >= 12 && patterned(value) {
+		return true
+	}
+	if Unguessable(value) {
+		return false
+	}
+	words := naming.Words(value)
+	if slices.ContainsFunc(words, func(word string) bool { return slices.Contains(tellingWords, word) }) ||
+		strings.HasPrefix(lower, "your") {
+		return true
+	}
+	// A lone "admin" is a password that people really use.
+	return lower != "admin" && !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(emptyWords, word) })
+}

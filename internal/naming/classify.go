@@ -1,0 +1,161 @@
+// Package naming tells from the name of a variable, field, flag or header how
+// likely its value is to be a secret.
+package naming
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Class is what a name promises.
+type Class int
+
+// The classes, from the least telling to the most.
+const (
+	None     Class = iota
+	Hint           // FOO_KEY, auth, session: a secret if the value is plainly random
+	Token          // API_KEY, client_secret: a value that a machine made
+	Password       // a value that a person may have chosen
+)
+
+// Stems are the strings of which every name above None contains one.
+var Stems = []string{"token", "secret", "pass", "pwd", "_pw", "key", "auth", "cred", "bearer", "jwt", "_pat", "psk", "cookie", "session", "webhook"}
+
+var (
+	// These end a name without changing what it is.
+	variants = setOf(`prod production prd staging stage stg dev development test qa live sandbox old new backup bak
+		current previous primary secondary value val plain raw b base encoded v ro rw readonly write`)
+	// After the secret word, these make it the name of something about the secret.
+	attributes = setOf(`file files filename filepath path paths dir directory folder location url uri endpoint host server
+		addr address port domain name names id ids uid uuid sid arn ref reference source type kind format prefix suffix env
+		var variable envvar cmd command helper provider store backend manager mode method scheme strategy algorithm alg
+		length len size count limit max min budget usage ttl timeout expiry expires expiration expire lifetime age time at
+		date interval version enabled disabled required policy pattern regex regexp label title text message msg
+		description hint placeholder prompt error field param hash hashed digest checksum sha md fingerprint thumbprint
+		preview suffixes user username email owner scope scopes audience issuer role region project namespace sock socket
+		stdin fd public pub encrypted salt iv nonce class index tag rotation template accessor identifier guid`)
+	// Before it, these make it something that grants no access.
+	publicQualifiers = setOf(`public pub publishable anon site example sample dummy fake mock hashed encrypted no ask use has is
+		with without enable require skip show`)
+	notTokens = setOf(`next prev page pagination continuation cursor sync delta resume cancel cancellation max min num
+		input output total csrf xsrf anti forgery idempotency lock lease change design bos eos pad unk sep cls mask stop start
+		end request progress tracking correlation dedup deduplication verification`)
+	notKeys = setOf(`cache sort primary foreign partition range hash index row object idempotency dedup unique lookup map
+		gpg pgp host kms s state storage bucket translation i message resource project issue group cluster query
+		trace request session lock shortcut hot meta ctrl registry config setting feature flag build job task ssh websocket
+		instrumentation verify verification apt repo recaptcha`)
+	notPasses    = setOf(`proxy fastcgi uwsgi scgi grpc first second last single multi render by low high band`)
+	keyQualifier = setOf(`api secret access private priv signing sign encryption encrypt master license licence app application
+		auth service admin account consumer shared subscription write ingest integration routing deploy gateway hmac
+		webhook bot agent mgmt management role unseal root crypto cipher jwt preshared`)
+	hints = setOf(`auth credential credentials cred creds cookie session psk`)
+	// These hold secrets under names of their own.
+	containers = setOf(`secrets credentials tokens passwords apikeys`)
+)
+
+// Classify judges a name such as "GITHUB_TOKEN", "clientSecret" or "--api-key".
+func Classify(name string) Class {
+	if len(name) > 128 || !hasStem(name) {
+		return None
+	}
+	words := significant(Words(name))
+	for i := len(words) - 1; i >= 0; i-- {
+		class := classOf(words[:i], words[i])
+		if class == None {
+			if attributes[words[i]] {
+				return None
+			}
+			continue
+		}
+		if slices.ContainsFunc(words[:i], func(word string) bool { return publicQualifiers[word] }) {
+			return None
+		}
+		if i == len(words)-1 {
+			return class
+		}
+		if class > Hint { // TOKEN_GITHUB, SECRET_KEY_BASE
+			return Hint
+		}
+	}
+	return None
+}
+
+func hasStem(name string) bool {
+	lower := "_" + strings.ToLower(name)
+	return strings.HasSuffix(lower, "pat") || slices.ContainsFunc(Stems, func(stem string) bool { return strings.Contains(lower, stem) })
+}
+
+// significant drops the numbers and variant words at the end of a name.
+func significant(words []string) []string {
+	for len(words) > 1 && (variants[words[len(words)-1]] || words[len(words)-1][0] <= '9') {
+		words = words[:len(words)-1]
+	}
+	return words
+}
+
+func classOf(before []string, word string) Class {
+	qualifier := ""
+	if earlier := significant(before); len(earlier) > 0 {
+		qualifier = earlier[len(earlier)-1]
+	}
+	for _, stem := range []string{"password", "passwd", "passphrase", "token", "secret", "key"} {
+		if glued, ok := strings.CutSuffix(word, stem); ok && glued != "" { // PGPASSWORD, apikey
+			if stem == "key" && !keyQualifier[glued] {
+				return None
+			}
+			qualifier, word = glued, stem
+		}
+	}
+	switch word {
+	case "password", "passwd", "passphrase", "passcode", "requirepass", "masterauth", "sshpass", "storepass", "keypass", "dbpass", "bindpw", "rootpw":
+		return Password
+	case "pass", "pwd", "pw":
+		return unless(notPasses[qualifier], Password)
+	case "token":
+		return unless(notTokens[qualifier], Token)
+	case "secret", "bearer", "jwt", "authorization", "pat":
+		return Token
+	case "key":
+		if keyQualifier[qualifier] {
+			return Token
+		}
+		return unless(notKeys[qualifier], Hint)
+	case "keys", "tokens", "secrets":
+		return unless(notTokens[qualifier] || word == "keys" && !keyQualifier[qualifier], Hint)
+	}
+	return unless(!hints[word], Hint)
+}
+
+func unless(ruledOut bool, class Class) Class {
+	if ruledOut {
+		return None
+	}
+	return class
+}
+
+// HoldsSecrets reports whether name, as "copilotTokens" does, stands for a map
+// whose values are secrets under names of their own.
+func HoldsSecrets(name string) bool {
+	words := Words(name)
+	n := len(words)
+	return n > 0 && (containers[words[n-1]] || n > 1 && containers[words[n-2]+words[n-1]])
+}
+
+// Describes reports whether name ends in a word such as "id" or "path", so
+// that its value is no secret wherever it stands.
+func Describes(name string) bool {
+	words := Words(name)
+	return len(words) > 0 && attributes[words[len(words)-1]]
+}
+
+// SecretFile returns the name of the secret whose file name points at:
+// "DB_PASSWORD" for "DB_PASSWORD_FILE", "token" for "tokenFile".
+func SecretFile(name string) (secret string, ok bool) {
+	secret = name
+	for _, suffix := range []string{"path", "file"} {
+		if n := len(secret) - len(suffix); n > 0 && strings.EqualFold(secret[n:], suffix) {
+			secret = strings.TrimRight(secret[:n], "_-.")
+		}
+	}
+	return secret, Classify(secret) != None
+}

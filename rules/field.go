@@ -1,0 +1,152 @@
+package rules
+
+import (
+	"encoding/base64"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/secret"
+)
+
+// A Field is a value that a parser has read, with its name.
+type Field struct {
+	// Parents are the keys that lead to it, outermost first.
+	Parents []string
+	Name    string
+	Value   secret.Value
+	Setting Setting
+}
+
+// FindField returns the credentials in a field: the value itself if its name
+// or setting says so, or what stands inside it. Offsets are within the value.
+func (s *Set) FindField(f Field) []Match {
+	value := f.Value.Reveal()
+	// Some shapes are known by the name before them.
+	prefix := f.Name + "="
+	line := []byte(prefix + value)
+	outermost := true
+	found := throughEncodings(line, 0, func(text []byte) []candidate {
+		namesFrom := 0
+		if outermost {
+			outermost, namesFrom = false, len(prefix)
+		}
+		return s.detect(text, min(f.Setting, InVariable), namesFrom)
+	})
+	found = slices.DeleteFunc(found, func(c candidate) bool { return c.end <= len(prefix) })
+	for i := range found {
+		found[i].start, found[i].end = max(found[i].start-len(prefix), 0), found[i].end-len(prefix)
+	}
+	return matchesOf(settle(append(found, f.ownSecrets(value)...)))
+}
+
+// shellDefault is the literal in "${NAME:-literal}".
+var shellDefault = regexp.MustCompile(`\$\{(\w+):?[-=]([^${}]+)\}`)
+
+// ownSecrets judges the field by its name.
+func (f Field) ownSecrets(value string) []candidate {
+	class := f.class()
+	var found []candidate
+	add := func(offset int, c candidate, ok bool) {
+		if c.start, c.end = c.start+offset, c.end+offset; ok {
+			found = append(found, c)
+		}
+	}
+	if strings.Contains(value, "${") {
+		for _, at := range shellDefault.FindAllStringSubmatchIndex(value, -1) {
+			inner := max(class, naming.Classify(value[at[2]:at[3]]))
+			c, ok := named(f.Name, inner, strings.Trim(value[at[4]:at[5]], `"'`), min(f.Setting, InVariable))
+			add(at[4], c, ok)
+		}
+	}
+	trimmed := strings.TrimSpace(value)
+	offset := strings.Index(value, trimmed)
+	if c, ok := f.secretURL(trimmed); ok {
+		add(offset, c, ok)
+	} else if class != naming.None || f.Setting == AsSecret {
+		c, ok = f.wholeValue(class, trimmed)
+		add(offset, c, ok)
+	}
+	return found
+}
+
+// class also hears the parent, for names that say little alone.
+func (f Field) class() naming.Class {
+	class, parent := naming.Classify(f.Name), ""
+	for _, key := range f.Parents {
+		if !strings.HasPrefix(key, "[") {
+			parent = key
+		}
+	}
+	bareKey := strings.EqualFold(f.Name, "key") || strings.EqualFold(f.Name, "--key")
+	switch {
+	case class == naming.Hint && slices.ContainsFunc(f.Parents, isEnvBlock):
+		return class
+	case bareKey || strings.EqualFold(f.Name, "value"):
+		if joined := naming.Classify(parent + "_" + f.Name); joined > naming.Hint || naming.HoldsSecrets(parent) {
+			return max(joined, naming.Hint)
+		}
+		if f.Setting < InVariable && f.Name != "--key" {
+			return naming.None
+		}
+	case class == naming.None && naming.HoldsSecrets(parent) && !naming.Describes(f.Name):
+		return naming.Hint
+	}
+	return class
+}
+
+func isEnvBlock(key string) bool {
+	return slices.Contains([]string{"env", "envs", "environment", "headers", "http_headers"}, strings.ToLower(key))
+}
+
+func (f Field) wholeValue(class naming.Class, value string) (candidate, bool) {
+	setting := f.Setting
+	if setting == InConfig && (naming.EnvStyle(f.Name) || slices.ContainsFunc(f.Parents, isEnvBlock)) {
+		setting = InVariable
+	}
+	encoded := candidate{name: f.Name, value: value, end: len(value)}
+	lower := strings.ToLower(f.Name)
+	if strings.HasSuffix(lower, "auth") { // docker's "auth", npm's "_auth"
+		if c, ok := basicLogin(encoded, max(setting, InVariable)); ok {
+			return c, true
+		}
+	}
+	if lower == "_password" || strings.HasSuffix(lower, "b64") || strings.HasSuffix(lower, "base64") {
+		decoded, err := base64.StdEncoding.DecodeString(value)
+		if plain := strings.TrimSpace(string(decoded)); err == nil && printable(plain) {
+			c, ok := named(f.Name, class, plain, setting)
+			c.start, c.end, c.encoding = 0, len(value), "base64"
+			return c, ok
+		}
+	}
+	return named(f.Name, class, value, setting)
+}
+
+// secretURL finds the addresses that are a credential by their path: a webhook,
+// which is one as a whole, and a hosted MCP server's.
+func (f Field) secretURL(value string) (candidate, bool) {
+	if f.Setting == InText || !strings.HasPrefix(value, "https://") {
+		return candidate{}, false
+	}
+	address, err := url.Parse(value)
+	if err != nil {
+		return candidate{}, false
+	}
+	webhook := strings.Contains(strings.ToLower(f.Name), "webhook")
+	mcp := f.Name == "url" && slices.ContainsFunc(f.Parents, func(key string) bool { return strings.HasPrefix(key, "mcp") })
+	for part := range strings.SplitSeq(address.Path, "/") {
+		if len(part) < 24 || !looks.Random(part) || hasWords(part) || looks.Placeholder(part) || looks.Reference(part) {
+			continue
+		}
+		if webhook {
+			return candidate{kind: "webhook-url", name: f.Name, value: value, end: len(value), basis: byName}, true
+		}
+		if start := strings.Index(value, part); mcp && start >= 0 && !looks.Hex(part) {
+			return candidate{kind: KindSecret, name: f.Name, value: part, start: start, end: start + len(part), basis: byName}, true
+		}
+	}
+	return candidate{}, false
+}

@@ -1,0 +1,104 @@
+// Package catalogue lists the known shapes of credentials: the betterleaks
+// rules, behind this one adapter, and our own for what they lack.
+package catalogue
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/betterleaks/betterleaks/config"
+
+	"github.com/keysweep/keysweep/rules/internal/match"
+)
+
+// A Shape recognises one kind of credential.
+type Shape struct {
+	Kind string
+	match.Pattern
+	// NeedsName says that the value itself is nondescript: the pattern knows
+	// it by a vendor's name, which must then also be the name of a secret.
+	NeedsName bool
+}
+
+// Load returns every shape. Of two that match the same bytes, the earlier names the kind.
+func Load() ([]Shape, error) {
+	upstream, err := config.Default()
+	if err != nil {
+		return nil, fmt.Errorf("loading the betterleaks catalogue: %w", err)
+	}
+	var selfEvident, byName []Shape
+	for _, id := range upstream.OrderedRules {
+		rule := upstream.Rules[id]
+		if !wanted(rule) {
+			continue
+		}
+		if shape := adapt(rule); shape.NeedsName {
+			byName = append(byName, shape)
+		} else {
+			selfEvident = append(selfEvident, shape)
+		}
+	}
+	return slices.Concat(selfEvident, ownShapes(), byName), nil
+}
+
+// wanted leaves out the rules that do not yield one credential's value.
+func wanted(rule config.Rule) bool {
+	kind := kindOf(rule)
+	return rule.Regex != nil && rule.Path == nil && !rule.SkipReport &&
+		!identifierRule.MatchString(kind) && !slices.Contains(leftOut, kind)
+}
+
+var identifierRule = regexp.MustCompile(`-(id|public-key|pub-key|pub-api-key)$`)
+
+var leftOut = []string{
+	// Found by name and place instead, with far fewer false alarms.
+	"generic-api-key", "generic-credential-uri", "generic-password", "curl-auth-header", "curl-auth-user",
+	"alibaba-secret-key", "alibaba-sts-access-key-secret", "azure-storage-account-key", "ovh-application-secret",
+	"polymarket-api-key", "etsy-open-api-key",
+	// They match a whole document, URL or encoded form; we report the secret within.
+	"gcp-application-default-credentials", "gcp-service-account", "mongodb-connection-string",
+	"azure-servicebus-connection-string", "sidekiq-sensitive-url", "jwt-base64", "gitlab-session-cookie",
+	// Identifiers, and keys that are meant to be published.
+	"aws-access-token", "exoscale-api-key", "twilio-api-key", "posthog-project-api-key", "mapbox-api-token",
+	"new-relic-browser-api-token", "devcycle-client-sdk-key", "devcycle-mobile-sdk-key",
+	// Replaced by a rule of our own, which takes all of the value and no more.
+	"private-key", "jwt", "vault-service-token", "aws-amazon-bedrock-api-key-short-lived", "slack-session-cookie",
+	"slack-legacy-workspace-token", "square-access-token", "brave-search-api-key",
+}
+
+func kindOf(rule config.Rule) string {
+	kind, _, _ := strings.Cut(rule.RuleID, ".") // upstream numbers a vendor's formats
+	return kind
+}
+
+const (
+	// Upstream ends most tokens at a quote or a space. Ours also stand in
+	// URLs, markup and binary files.
+	upstreamEnd = `(?:\\?['"\x60]|[\s;]|\\[nr]|$)`
+	tokenEnd    = `(?:[^\w+=-]|$)`
+	// These stand between a vendor's name and the value.
+	assignment = `(?:=|>|:{1,3}=|\|\||:|=>|\?=|,)`
+	anyGap     = `}?`
+)
+
+// A prefix this long needs no word boundary, which a binary file may not have.
+var longPrefix = regexp.MustCompile(`^\\b(\([\w-]{7})`)
+
+func adapt(rule config.Rule) Shape {
+	source := rule.Regex.String()
+	shape := Shape{
+		Kind: kindOf(rule),
+		Pattern: match.Pattern{
+			Regexp:   longPrefix.ReplaceAllString(strings.ReplaceAll(source, upstreamEnd, tokenEnd), "$1"),
+			Group:    rule.SecretGroup,
+			Keywords: rule.Keywords,
+		},
+		NeedsName: strings.Contains(source, assignment) || strings.Contains(source, anyGap),
+	}
+	if shape.Kind == "microsoft-teams-webhook" { // its groups only repeat parts of a UUID
+		shape.Group = match.WholeMatch
+	}
+	return shape
+}

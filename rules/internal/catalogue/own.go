@@ -1,0 +1,68 @@
+package catalogue
+
+import "github.com/keysweep/keysweep/rules/internal/match"
+
+// PrivateKey is the kind whose matches are PEM blocks.
+const PrivateKey = "private-key"
+
+const jwt = `eyJ[\w-]{10,}\.e[wy][\w-]{10,}\.[\w-]{16,}`
+
+// ownRules covers what the upstream catalogue lacks. Few vendors promise a
+// length, so these take a token to its end.
+var ownRules = []struct{ kind, regexp, keyword string }{
+	{kind: "anthropic-api-key", regexp: `sk-ant-api\d\d-[\w-]{32,}`},
+	{kind: "anthropic-oauth-token", regexp: `sk-ant-oat\d\d-[\w-]{32,}`},
+	{kind: "anthropic-refresh-token", regexp: `sk-ant-ort\d\d-[\w-]{32,}`},
+	{kind: "anthropic-session-token", regexp: `sk-ant-(?:sid\d\d-[\w-]{32,}|cc-` + jwt + `)`},
+	{kind: "openai-api-key", regexp: `\bsk-(?:proj|svcacct|admin)-[\w-]{40,}`},
+	{kind: "doppler-cli-token", regexp: `dp\.ct\.[A-Za-z0-9]{40,44}`},
+	{kind: "doppler-api-token", regexp: `dp\.pt\.[A-Za-z0-9]{40,44}`},
+	{kind: "doppler-service-token", regexp: `dp\.st\.(?:[a-z0-9_-]{2,35}\.)?[A-Za-z0-9]{40,44}`},
+	{kind: "doppler-service-account-token", regexp: `dp\.sa(?:id)?\.[A-Za-z0-9]{40,44}`},
+	{kind: "doppler-scim-token", regexp: `dp\.scim\.[A-Za-z0-9]{40,44}`},
+	{kind: "doppler-audit-token", regexp: `dp\.audit\.[A-Za-z0-9]{40,44}`},
+	{kind: "vault-service-token", regexp: `\bhvs\.[\w-]{24,}`},
+	{kind: "vault-service-token", regexp: `\b(s\.[A-Za-z0-9]{24})(?:[^\w(.]|$)`, keyword: "vault"},
+	{kind: "vault-batch-token", regexp: `\bhvb\.[\w-]{24,}`},
+	{kind: "vault-recovery-token", regexp: `\bhvr\.[\w-]{24,}`},
+	{kind: "1password-service-account-token", regexp: `ops_eyJ[\w+/-]{60,}={0,2}`},
+	{kind: "bitwarden-access-token", regexp: `\b0\.[0-9a-f-]{36}\.[A-Za-z0-9]{30}:[A-Za-z0-9+/]{22}==`},
+	{kind: "infisical-service-token", regexp: `\bst\.[0-9a-f-]{24,36}\.[0-9a-f]{32}\.[0-9a-f]{32}\b`},
+	{kind: "age-secret-key", regexp: `AGE-SECRET-KEY-PQ-1[0-9A-Z]{58}`},
+	{kind: "github-app-token", regexp: `ghs_\d+_` + jwt},
+	{kind: "slack-rotating-token", regexp: `xoxe\.xox[bp]-\d-[A-Za-z0-9-]{40,}`},
+	{kind: "slack-config-refresh-token", regexp: `\bxoxe-\d-[A-Za-z0-9]{40,}`},
+	{kind: "slack-user-token", regexp: `xoxp(?:-\d{8,14}){2,3}-[A-Za-z0-9]{16,}`},
+	{kind: "slack-workflow-token", regexp: `xwfp-[A-Za-z0-9-]{24,}`},
+	{kind: "slack-session-cookie", regexp: `xoxd-[\w/+-]{100,}={0,2}`},
+	{kind: "slack-legacy-workspace-token", regexp: `\bxox[ar]-(?:\d+-){1,4}[A-Za-z0-9]{16,}`},
+	{kind: "discord-webhook-url", regexp: `https://discord(?:app)?\.com/api/webhooks/\d{17,20}/[\w-]{60,}`},
+	{kind: "google-access-token", regexp: `\bya29\.(?:[a-z]\.)?[\w-]{30,}`},
+	{kind: "google-refresh-token", regexp: `(?:^|[^\w/+])(1//0[\w-]{40,})`},
+	{kind: "google-client-secret", regexp: `GOCSPX-[\w-]{28}`},
+	{kind: "aws-secret-access-key", regexp: `(?i:secret[_ -]?access[_ -]?key|aws[_-]secret(?:[_-]key)?)["'\s=:>]{1,8}([A-Za-z0-9/+]{40})` + tokenEnd},
+	// The secret half beside its id, as in the console's CSV download.
+	{kind: "aws-secret-access-key", regexp: `(?:AKIA|ASIA)[A-Z2-7]{16}[\s,:;|"']{1,8}([A-Za-z0-9/+]{40})` + tokenEnd},
+	{kind: "aws-amazon-bedrock-api-key-short-lived", regexp: `bedrock-api-key-[A-Za-z0-9+/]{60,}={0,2}`},
+	{kind: "azure-sas-signature", regexp: `[?&]sig=([A-Za-z0-9+/]{43}=)`},
+	{kind: "notion-api-token", regexp: `\b(secret_[A-Za-z0-9]{43})` + tokenEnd},
+	{kind: "stripe-webhook-secret", regexp: `\bwhsec_[A-Za-z0-9+/]{32,}={0,2}`},
+	{kind: "tailscale-key", regexp: `\btskey-[a-z]{3,8}-[A-Za-z0-9]{8,}-[A-Za-z0-9]{20,}`},
+	// Upstream's forms of these two also match inside any long base64 text.
+	{kind: "square-access-token", regexp: `\bsq0atp-[\w-]{22,60}|(?:^|[\s"'=])(EAAA[\w-]{60})(?:[\s"']|$)`, keyword: "square"},
+	{kind: "brave-search-api-key", regexp: `\b(BSA[\w-]{24,40})\b`, keyword: "brave"},
+	{kind: "jwt", regexp: `\b` + jwt},
+	{kind: PrivateKey, regexp: `-----BEGIN[ A-Z0-9]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[^-]|-[^-]){40,}?-?-----END[ A-Z0-9]{0,30}PRIVATE KEY(?: BLOCK)?-----`},
+	{kind: "putty-private-key", regexp: `Private-Lines: \d+\s+([A-Za-z0-9+/=]{40,})`},
+}
+
+func ownShapes() []Shape {
+	shapes := make([]Shape, len(ownRules))
+	for i, rule := range ownRules {
+		shapes[i] = Shape{Kind: rule.kind, Pattern: match.Pattern{Regexp: rule.regexp}}
+		if rule.keyword != "" {
+			shapes[i].Keywords = []string{rule.keyword}
+		}
+	}
+	return shapes
+}

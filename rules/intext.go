@@ -1,0 +1,227 @@
+package rules
+
+import (
+	"bytes"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/naming"
+)
+
+const (
+	cueURL      = "://"
+	cueUser     = " -u"
+	cueLongUser = " --user"
+	maxName     = 100
+)
+
+// textCues are the words, besides the stems of names, that start a closer look.
+var textCues = []string{cueURL, cueUser, cueLongUser}
+
+// A textReader finds named values in text that no parser has read.
+type textReader struct {
+	text    []byte
+	setting Setting
+	// resume is the end of the last name read: one name can hold several stems.
+	resume int
+	found  []candidate
+}
+
+// at looks at the place where a stem or a cue occurs.
+func (r *textReader) at(word string, at int) {
+	switch {
+	case word == cueURL:
+		r.urlLogin(at)
+	case word == cueUser, word == cueLongUser:
+		r.curlLogin(at, at+len(word))
+	case at >= r.resume:
+		end := at
+		for end < len(r.text) && inName[r.text[end]] {
+			end++
+		}
+		if r.resume = end; end-at <= maxName {
+			r.assignment(nameStart(r.text, at), end)
+		}
+	}
+}
+
+func byteSet(members string) (set [256]bool) {
+	for _, b := range []byte(members) {
+		set[b] = true
+	}
+	return set
+}
+
+var (
+	inName = byteSet(strings.NewReplacer("+", "", "/", ".").Replace(base64Chars))
+	// A password runs to the end of the word; a token also ends at punctuation.
+	endsPassword = byteSet(" \t\r\n\x00\"'`<")
+	endsToken    = byteSet(" \t\r\n\x00\"'`<>,;&)]}\\")
+)
+
+func nameStart(text []byte, at int) int {
+	for limit := max(0, at-maxName); at > limit && inName[text[at-1]]; {
+		at--
+	}
+	return at
+}
+
+// A link is what joins a name to its value.
+type link int
+
+const (
+	unlinked link = iota
+	spaced        // NAME value
+	assigned      // NAME: value, name = value, <name>value
+	tight         // NAME=value
+)
+
+// pairedValue continues a name that is itself a value, as in
+// {"name": "X", "value": ...}, <key>X</key><string>... and setenv("X", ...).
+var pairedValue = regexp.MustCompile(`\A(?i:["']?,?\s{0,40}["']?value["']?\s?[:=] ?|</key>\s{0,40}<string>)`)
+
+// linkAfter reads what follows a name, and returns where the value starts.
+func (r *textReader) linkAfter(nameEnd int) (link, int) {
+	rest := r.text[nameEnd:min(nameEnd+maxName, len(r.text))]
+	skip := func(chars string) { rest = bytes.TrimLeft(rest, chars) }
+	whole := len(rest)
+	how := unlinked
+	skip("\"'`]*")
+	quoted := len(rest) < whole
+	skip(" \t")
+	switch {
+	case len(rest) == 0:
+	case rest[0] == '=' || rest[0] == ':' || rest[0] == '>' && len(rest) == whole:
+		if how = assigned; rest[0] == '=' && len(rest) == whole {
+			how = tight
+		}
+		if bytes.HasPrefix(rest, []byte(":=")) || bytes.HasPrefix(rest, []byte("=>")) {
+			rest = rest[1:]
+		}
+		rest = rest[1:]
+		skip(" \t")
+	case bytes.Contains(rest[:min(len(rest), 48)], []byte("alue")) || rest[0] == '<':
+		if pair := pairedValue.Find(r.text[nameEnd : nameEnd+whole]); pair != nil {
+			return assigned, nameEnd + len(pair)
+		}
+		fallthrough
+	default:
+		if quoted && rest[0] == ',' {
+			skip(", \t\r\n")
+			how = spaced
+		} else if !quoted && len(rest) < whole {
+			rest, how = bytes.TrimPrefix(rest, []byte("is ")), spaced
+		}
+	}
+	return how, nameEnd + whole - len(rest)
+}
+
+// valueAt returns the span of the quoted string or the word at offset at.
+func (r *textReader) valueAt(at int, ends *[256]bool) (start, end int, quoted bool) {
+	limit := min(at+maxValue, len(r.text))
+	if at < limit && (r.text[at] == '"' || r.text[at] == '\'' || r.text[at] == '`') {
+		quote := r.text[at]
+		for end = at + 1; end < limit && r.text[end] != '\n'; end++ {
+			if r.text[end] == quote {
+				return at + 1, end, true
+			}
+		}
+		at++
+	}
+	for end = at; end < limit && !ends[r.text[end]] && r.text[end] >= ' ' && r.text[end] < 0x7f; {
+		end++
+	}
+	if end-at <= maxName && end < limit && r.text[end] == ' ' && isAuthScheme(string(r.text[at:end])) {
+		for end++; end < limit && !endsToken[r.text[end]] && r.text[end] > ' ' && r.text[end] < 0x7f; {
+			end++
+		}
+	}
+	return at, at + len(bytes.TrimRight(r.text[at:end], ".,;:")), false
+}
+
+// assignment reads the value of the name at text[start:end], if it has one.
+func (r *textReader) assignment(start, end int) {
+	how, at := r.linkAfter(end)
+	if how == unlinked {
+		return
+	}
+	// Most names in prose and code are followed by a short word; stop before the costly part.
+	shortest := 3
+	if how == spaced {
+		shortest = 8
+	}
+	if from, to, _ := r.valueAt(at, &endsPassword); to-from < shortest {
+		return
+	}
+	name := string(r.text[start:end])
+	inQuery := start > 0 && how == tight && (r.text[start-1] == '?' || r.text[start-1] == '&')
+	class, setting := r.weigh(name, how, inQuery)
+	if class == naming.None {
+		return
+	}
+	ends := &endsToken
+	if class == naming.Password && !inQuery && !r.inConnectionString(start) {
+		ends = &endsPassword
+	}
+	from, to, quoted := r.valueAt(at, ends)
+	value := string(r.text[from:to])
+	if !quoted && inQuery {
+		value, _, _ = strings.Cut(value, "#")
+		to = from + len(value)
+		if decoded, err := url.PathUnescape(value); err == nil {
+			value = decoded
+		}
+	}
+	if how == spaced && !isFlag(name) && !standsAlone(name, value) {
+		return
+	}
+	if c, ok := named(name, class, value, setting); ok {
+		if c.start, c.end = from+c.start, to; inQuery {
+			c.basis = bySyntax
+		}
+		r.found = append(r.found, c)
+	}
+}
+
+// weigh says how much a name counts for, given how it is written.
+func (r *textReader) weigh(name string, how link, inQuery bool) (naming.Class, Setting) {
+	class := naming.Classify(name)
+	variable := naming.EnvStyle(name) && how == tight
+	switch {
+	case inQuery && strings.EqualFold(name, "key"):
+		return naming.Token, InText
+	case class == naming.Hint && variable && strings.Contains(name, "_"):
+		return class, InVariable
+	case class == naming.Hint && (how == spaced || !naming.EnvStyle(name)):
+		return naming.None, InText
+	case variable && class == naming.Token:
+		return class, InConfig
+	case variable && r.setting == InText && looks.HasDigit(r.tightValue()):
+		return class, InConfig
+	case how == tight:
+		return class, r.setting
+	}
+	return class, InText
+}
+
+// tightValue returns the value of the NAME=value whose name was read last.
+func (r *textReader) tightValue() string {
+	from, to, _ := r.valueAt(r.resume+1, &endsPassword)
+	return string(r.text[from:to])
+}
+
+// inConnectionString spots "Server=db;Password=...;", where a semicolon ends the password.
+func (r *textReader) inConnectionString(nameStart int) bool {
+	return bytes.HasSuffix(bytes.TrimRight(r.text[:nameStart], " "), []byte(";"))
+}
+
+func isFlag(name string) bool { return strings.HasPrefix(name, "--") }
+
+// standsAlone reports whether a value is sure enough to count with only a
+// space before it. "token 3f9a..." in a log is as often a hash or an id.
+func standsAlone(name, value string) bool {
+	return looks.Unguessable(value) && isToken(value) && !hasWords(value) &&
+		(!looks.Hex(value) || naming.EnvStyle(name) || strings.Contains(name, "_") || strings.EqualFold(name, "bearer"))
+}

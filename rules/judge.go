@@ -1,0 +1,112 @@
+package rules
+
+import (
+	"encoding/base64"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/naming"
+)
+
+// A Setting is where a named value stands. The more it says, the less the
+// value has to look like a secret.
+type Setting int
+
+// The settings, from the most doubtful.
+const (
+	InText     Setting = iota // a transcript, a log, source code, an example
+	InConfig                  // a field of a config file
+	InVariable                // an environment variable
+	AsSecret                  // a place that holds nothing but secrets, such as a password in .netrc
+)
+
+// maxValue is the length past which a value is a document, not a secret.
+const maxValue = 8 << 10
+
+// named judges a value by the name that it has. The span is within value.
+func named(name string, class naming.Class, value string, setting Setting) (candidate, bool) {
+	c := candidate{kind: KindSecret, name: name, value: value, end: len(value), basis: byName}
+	if class == naming.Password {
+		c.kind = KindPassword
+	}
+	if scheme, token, ok := strings.Cut(value, " "); ok && isAuthScheme(scheme) {
+		c.value = strings.TrimLeft(token, " ")
+		c.start, class = len(value)-len(c.value), naming.Token
+		if strings.EqualFold(scheme, "basic") {
+			return basicLogin(c, setting)
+		}
+	}
+	return c, plausible(name, class, c.value, setting)
+}
+
+func isAuthScheme(word string) bool {
+	return slices.ContainsFunc([]string{"bearer", "basic", "token", "bot", "apikey", "api-key", "key", "oauth", "splunk", "ssws", "geniekey"},
+		func(scheme string) bool { return strings.EqualFold(word, scheme) })
+}
+
+// basicLogin turns base64 of "user:password" into the password. Some services
+// take a token as the user, with nothing or a filler after it.
+func basicLogin(c candidate, setting Setting) (candidate, bool) {
+	login, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(c.value, "="))
+	user, password, ok := strings.Cut(string(login), ":")
+	if err != nil || !ok || !printable(string(login)) {
+		return c, false
+	}
+	c.encoding = "base64"
+	return loginSecret(c, user, password, max(setting, InConfig))
+}
+
+func loginSecret(c candidate, user, password string, setting Setting) (candidate, bool) {
+	c.basis = bySyntax
+	if !isFiller(password) {
+		c.kind, c.value = KindPassword, password
+		return c, plausible("", naming.Password, password, setting)
+	}
+	c.kind, c.value = KindSecret, user
+	return c, len(user) >= 20 && plausible("", naming.Token, user, InText)
+}
+
+func isFiller(password string) bool {
+	return len(password) <= 1 || password == "x-oauth-basic" || password == "api_token"
+}
+
+func printable(text string) bool {
+	return utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
+}
+
+// plausible reports whether value can be the secret that a name of this class promises.
+func plausible(name string, class naming.Class, value string, setting Setting) bool {
+	if len(value) < 3 || len(value) > maxValue || !printable(value) || !fits(name, class, value, setting) {
+		return false
+	}
+	if looks.Reference(value) || looks.Placeholder(value) {
+		return false
+	}
+	return setting == AsSecret || !looks.Harmless(value)
+}
+
+func fits(name string, class naming.Class, value string, setting Setting) bool {
+	spaced := strings.Contains(value, " ")
+	switch {
+	case setting == AsSecret:
+		return true
+	case class == naming.None, spaced && class != naming.Password, isStructure(value):
+		return false
+	case class == naming.Hint:
+		// Hex under a vague name is more often a hash or an id.
+		return len(value) >= 16 && isToken(value) && looks.Random(value) && (setting == InVariable || !looks.Hex(value)) && !hasWords(value)
+	case class == naming.Token && setting == InText:
+		return len(value) >= 16 && isToken(value) && looks.Random(value) && !isCode(value) && !hasWords(value)
+	case class == naming.Token:
+		return len(value) >= 8 && !isCode(value) && (looks.Random(value) && !isResourceName(value) || looks.Mixed(value) && !isCamelCase(value) ||
+			setting == InVariable && !isResourceName(value))
+	case setting == InText:
+		return len(value) >= 8 && !spaced && !isCode(value) && (looks.Unguessable(value) || looks.Mixed(value) && !isCamelCase(value))
+	case setting == InConfig:
+		return looks.Unguessable(value) && !spaced || !isLabel(name, value) && !isCode(value)
+	}
+	return !spaced || !isSentence(value)
+}

@@ -1,0 +1,114 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/rules/internal/decode"
+)
+
+// maxDepth is how many encodings deep a value is still found.
+const maxDepth = 3
+
+// A basis is the evidence for a candidate, strongest first.
+type basis int
+
+const (
+	byShape  basis = iota
+	bySyntax       // a URL or a Basic header says just where the secret is and how it is encoded
+	byName
+)
+
+type candidate struct {
+	kind, value, name, encoding string
+	start, end                  int
+	basis                       basis
+	// precedence orders shapes that match the same bytes, lowest first.
+	precedence int
+}
+
+var unescapeBuffers = sync.Pool{New: func() any { return new(decode.Text) }}
+
+// throughEncodings runs detect on data, and on whatever is encoded within it.
+func throughEncodings(data []byte, depth int, detect func(text []byte) []candidate) []candidate {
+	unescaped := unescapeBuffers.Get().(*decode.Text)
+	defer unescapeBuffers.Put(unescaped)
+	text, changed := data, unescaped.Unescape(data)
+	if changed {
+		text = unescaped.Bytes
+	}
+	found := detect(text)
+	descend := func(encoding string, inner *decode.Text) {
+		for _, c := range throughEncodings(inner.Bytes, depth+1, detect) {
+			c.start, c.end, c.encoding = inner.Origin(c.start), inner.Origin(c.end), encoding
+			found = append(found, c)
+		}
+	}
+	if depth < maxDepth {
+		for inner := range decode.Base64(text) {
+			descend("base64", inner)
+		}
+		for inner := range decode.Percent(text) {
+			descend("percent", inner)
+		}
+	}
+	found = settle(found)
+	for i := 0; changed && i < len(found); i++ {
+		found[i].start, found[i].end = unescaped.Origin(found[i].start), unescaped.Origin(found[i].end)
+	}
+	return found
+}
+
+// settle leaves one reading of each stretch of text, so that one secret is one value.
+func settle(found []candidate) []candidate {
+	slices.SortStableFunc(found, func(a, b candidate) int {
+		return cmp.Or(a.start-b.start, b.end-a.end, int(a.basis-b.basis), a.precedence-b.precedence, len(a.value)-len(b.value))
+	})
+	kept := found[:0]
+	for _, c := range found {
+		if len(kept) == 0 || c.start >= kept[len(kept)-1].end {
+			kept = append(kept, c)
+			continue
+		}
+		outer := &kept[len(kept)-1]
+		switch {
+		case c.value == outer.value:
+			if outer.name == "" || outer.basis == byShape && c.basis == byName && c.name != "" {
+				outer.name = c.name
+			}
+			if c.basis == byShape && outer.basis != byShape {
+				outer.kind, outer.basis = c.kind, byShape
+			}
+		case outer.basis == byShape:
+			if c.basis == byShape && c.end > outer.end && c.encoding == outer.encoding {
+				kept = append(kept, c)
+			}
+		case c.basis == byShape && continues(outer.value, c.value):
+			outer.kind, outer.basis = c.kind, byShape
+		case c.basis == byShape && outer.basis == bySyntax:
+			kept = append(kept, c)
+		case c.basis == byShape || outer.basis == byName && outer.kind != KindPassword:
+			// The outer one was a list, a header or an encoding round the secret.
+			c.name = cmp.Or(c.name, outer.name)
+			*outer = c
+		}
+	}
+	return kept
+}
+
+// continues reports whether value is a longer token than the rule that matched its start expects.
+func continues(value, start string) bool {
+	rest, ok := strings.CutPrefix(value, start)
+	return ok && !strings.ContainsAny(rest, "+/") && strings.Trim(rest, base64Chars) == ""
+}
+
+func matchesOf(found []candidate) []Match {
+	var matches []Match
+	for _, c := range found {
+		matches = append(matches, Match{c.kind, secret.New(c.value), c.name, c.encoding, c.start, c.end})
+	}
+	return matches
+}

@@ -1,0 +1,74 @@
+package rules
+
+import (
+	"bytes"
+	"cmp"
+	"net/url"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/looks"
+)
+
+var endsAuthority = byteSet(" \t\r\n\x00\"'`<>/\\")
+
+// urlLogin reads the "user:password@" after the "://" at offset at.
+func (r *textReader) urlLogin(at int) {
+	start := at + len(cueURL)
+	end, last := start, -1
+	for limit := min(start+maxValue, len(r.text)); end < limit && r.text[end] >= ' ' && !endsAuthority[r.text[end]]; end++ {
+		if r.text[end] == '@' {
+			last = end // people leave an @ in a password unescaped
+		} else if last >= 0 && (r.text[end] == '?' || r.text[end] == ',') {
+			break
+		}
+	}
+	if last < 0 {
+		return
+	}
+	user, password, hasPassword := strings.Cut(string(r.text[start:last]), ":")
+	host, _, _ := strings.Cut(string(r.text[last+1:end]), ":")
+	name := nameBefore(r.text, schemeStart(r.text, at))
+	// The user of a Sentry DSN is public, and a "?" or "#" before the colon ends the host.
+	if !hasPassword && strings.Contains(strings.ToLower(name+host), "sentry") || strings.ContainsAny(user, "?#") {
+		return
+	}
+	c := candidate{name: cmp.Or(name, host), start: start + len(user) + 1, end: last}
+	if isFiller(password) {
+		c.start, c.end = start, start+len(user)
+	}
+	if decoded, err := url.PathUnescape(password); err == nil && decoded != password {
+		password, c.encoding = decoded, "percent"
+	}
+	r.addLogin(c, user, password)
+}
+
+func schemeStart(text []byte, at int) int {
+	for at = nameStart(text, at); at > 0 && text[at-1] == '+'; { // as in mongodb+srv
+		at = nameStart(text, at-1)
+	}
+	return at
+}
+
+// curlLogin reads the "user:password" after curl's -u, which spans text[flag:end].
+func (r *textReader) curlLogin(flag, end int) {
+	if end >= len(r.text) || r.text[end] != ' ' && r.text[end] != '=' {
+		return
+	}
+	from, to, _ := r.valueAt(end+1, &endsPassword)
+	user, password, _ := strings.Cut(string(r.text[from:to]), ":")
+	if bytes.Contains(r.text[max(0, flag-4*maxName):flag], []byte("curl")) {
+		r.addLogin(candidate{name: "curl --user", start: to - len(password), end: to}, user, password)
+	}
+}
+
+func (r *textReader) addLogin(c candidate, user, password string) {
+	setting := r.setting
+	if setting > InText {
+		setting = InVariable // the syntax leaves no doubt that this is a password
+	} else if len(password) >= 10 && looks.HasDigit(password) {
+		setting = InConfig
+	}
+	if c, ok := loginSecret(c, user, password, setting); ok {
+		r.found = append(r.found, c)
+	}
+}

@@ -1,0 +1,92 @@
+// Package rules decides what is a credential. Make a Set with New, then give
+// it bytes (Find) or a name and a value (FindField). Known searches for values
+// that were found elsewhere.
+//
+// A value is the secret as a program would use it, so it is the same however it
+// was written: escaped for JSON, in base64, or percent-encoded.
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/rules/internal/catalogue"
+	"github.com/keysweep/keysweep/rules/internal/match"
+)
+
+// The kinds of a secret that has no known shape.
+const (
+	KindPassword = "password"
+	KindSecret   = "secret"
+)
+
+// Overlap is how many bytes on each side a piece of a long text needs for
+// every match that starts in the piece to be found whole.
+const Overlap = match.MaxLength + 8<<10
+
+// A Rule describes an in-house token. The secret is Pattern's first group, or
+// all of the match if it has none.
+type Rule struct {
+	Kind    string
+	Pattern string
+}
+
+// A Match is one credential.
+type Match struct {
+	Kind  string
+	Value secret.Value
+	// Name is what the text calls it, if anything.
+	Name string
+	// Encoding is "base64" or "percent" if one had to be undone.
+	Encoding string
+	// Start and End are its offsets in the input, as written there.
+	Start, End int
+}
+
+// A Set is a compiled list of rules. It is safe for concurrent use.
+type Set struct {
+	shapes  []catalogue.Shape
+	custom  int // the first shapes are the user's
+	matcher *match.Matcher
+}
+
+// New compiles the built-in rules together with custom ones, which win over them.
+func New(custom ...Rule) (*Set, error) {
+	builtIn, err := catalogue.Load()
+	if err != nil {
+		return nil, err
+	}
+	set := &Set{custom: len(custom)}
+	for _, rule := range custom {
+		set.shapes = append(set.shapes, catalogue.Shape{Kind: rule.Kind, Pattern: match.Pattern{Regexp: rule.Pattern}})
+	}
+	set.shapes = append(set.shapes, builtIn...)
+	patterns := make([]match.Pattern, len(set.shapes))
+	for i, shape := range set.shapes {
+		patterns[i] = shape.Pattern
+	}
+	if set.matcher, err = match.Compile(patterns, slices.Concat(naming.Stems, textCues)); err != nil {
+		return nil, fmt.Errorf("rules: %w", err)
+	}
+	return set, nil
+}
+
+// Find returns the credentials in free text or binary data, in order.
+func (s *Set) Find(data []byte) []Match {
+	return matchesOf(throughEncodings(data, 0, func(text []byte) []candidate { return s.detect(text, InText, 0) }))
+}
+
+// detect searches one layer of text, for shapes and for named values. Names
+// that start before offset namesFrom are the caller's business.
+func (s *Set) detect(text []byte, setting Setting, namesFrom int) []candidate {
+	var found []candidate
+	names := textReader{text: text, setting: setting, resume: namesFrom}
+	s.matcher.Scan(text, func(hit match.Hit) {
+		if c, ok := s.shaped(text, hit); ok {
+			found = append(found, c)
+		}
+	}, names.at)
+	return append(found, names.found...)
+}

@@ -1,0 +1,66 @@
+package rules
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/rules/internal/catalogue"
+	"github.com/keysweep/keysweep/rules/internal/match"
+)
+
+// shaped decides whether a pattern's match is a credential. The catalogue's own
+// filters are not used: their entropy limits drop one real hex key in five.
+func (s *Set) shaped(text []byte, hit match.Hit) (candidate, bool) {
+	shape := s.shapes[hit.Pattern]
+	c := candidate{
+		kind: shape.Kind, value: string(text[hit.Start:hit.End]), name: nameBefore(text, hit.Start),
+		start: hit.Start, end: hit.End, basis: byShape, precedence: hit.Pattern,
+	}
+	switch {
+	case hit.Pattern < s.custom:
+		return c, true
+	case shape.Kind == catalogue.PrivateKey:
+		return privateKey(c)
+	case shape.NeedsName:
+		if naming.Classify(c.name) == naming.None && !slices.Contains(shape.Keywords, strings.ToLower(c.name)) || looks.Harmless(c.value) {
+			return c, false
+		}
+	case insideBlob(text, hit):
+		return c, false
+	}
+	return c, looks.Random(c.value) && !looks.Placeholder(c.value)
+}
+
+// insideBlob spots a match that is a chance stretch of a long base64 text, as
+// a short prefix such as "re_" or "ATAT" is in every few megabytes of it.
+func insideBlob(text []byte, hit match.Hit) bool {
+	const reach = 48
+	if hit.Start < reach {
+		return false
+	}
+	before := text[hit.Start-reach : hit.Start]
+	if len(bytes.TrimLeft(before, base64Chars)) > 0 || looks.Hex(string(before[reach/2:reach-1])) {
+		return false
+	}
+	// A real token's prefix is mostly marked off by a character that the blob lacks.
+	prefix := text[hit.Start:min(hit.Start+12, hit.End)]
+	urlSafe := bytes.ContainsAny(before, "-_") && !bytes.ContainsAny(before, "+/")
+	marked := bytes.ContainsAny(prefix, ".:~") || !urlSafe && bytes.ContainsAny(prefix, "-_")
+	return !marked && looks.Random(string(before[:reach/2])) && looks.Random(string(before[reach/2:]))
+}
+
+const base64Chars = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/-_"
+
+// nameBefore returns the name that the value at start is assigned to, if any.
+func nameBefore(text []byte, start int) string {
+	before := text[max(0, start-maxName):start]
+	head := bytes.TrimRight(before, " \t\"'`=:>]")
+	name := head[nameStart(head, len(head)):]
+	if !bytes.ContainsAny(before[len(head):], "=:") && !bytes.HasPrefix(name, []byte("--")) {
+		return ""
+	}
+	return string(name)
+}

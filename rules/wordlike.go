@@ -1,0 +1,81 @@
+package rules
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/naming"
+)
+
+// This file knows the values that stand under a secret's name and are words:
+// code, labels, and the names of other things.
+
+var (
+	code      = regexp.MustCompile(`^[&*!@]?[A-Za-z_$][\w$]*(?:(?:\.|->|::)[A-Za-z_$][\w$]*)*(?:\(\)?|[(\[<].*[)\]>])?[,;]?$`)
+	camelCase = regexp.MustCompile(`^[A-Z]{0,5}[a-z]*\d{0,3}(?:[A-Z]{1,5}[a-z]{2,}\d{0,3}){2,}$|^[a-z]+\d{0,3}[A-Z][a-z]+$`)
+)
+
+// isCode spots a call, an index or a member access.
+func isCode(value string) bool {
+	i := strings.IndexAny(value, ".([<:-")
+	if i < 0 || !code.MatchString(value) {
+		return false
+	}
+	return !slices.ContainsFunc(strings.FieldsFunc(value, isPunctuation), func(part string) bool { return len(part) >= 10 && looks.Random(part) })
+}
+
+func isPunctuation(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
+func isCamelCase(value string) bool { return camelCase.MatchString(value) }
+
+// isStructure spots a list or a map that was left as text.
+func isStructure(value string) bool {
+	first, last := value[0], value[len(value)-1]
+	return first == '{' && last == '}' || first == '[' && last == ']'
+}
+
+// isToken reports whether value has only the characters that issuers use.
+func isToken(value string) bool { return strings.Trim(value, base64Chars+".=~:|") == "" }
+
+// hasWords spots an identifier whose short parts make it pass for random, such
+// as "tls13-aes128-gcm-sha256".
+func hasWords(value string) bool {
+	parts := strings.FieldsFunc(value, isPunctuation)
+	oneCase := value == strings.ToLower(value) || value == strings.ToUpper(value)
+	return oneCase && !looks.Hex(value) && len(parts) > 2 && !slices.ContainsFunc(parts, func(part string) bool { return len(part) >= 10 })
+}
+
+// isResourceName spots the name of a secret in some store, such as
+// "prod/db/login" or "web-tls-cert".
+func isResourceName(value string) bool {
+	if value != strings.ToLower(value) || looks.Hex(value) || !strings.ContainsAny(value, "/._-") {
+		return false
+	}
+	if slices.ContainsFunc(strings.FieldsFunc(value, isPunctuation), looks.Unguessable) {
+		return false
+	}
+	return strings.ContainsAny(value, "/.") || slices.ContainsFunc(naming.Words(value), func(word string) bool {
+		return slices.Contains([]string{"tls", "cert", "certs", "ssl", "creds", "credentials", "secrets", "config", "regcred"}, word)
+	}) || naming.Classify(value) != naming.None
+}
+
+// isLabel spots the text of a form or a translation, as in "password": "Passwort".
+func isLabel(name, value string) bool {
+	if looks.HasDigit(value) && !strings.Contains(value, " ") {
+		return false
+	}
+	first := []rune(value)[0]
+	plain := !strings.ContainsFunc(strings.TrimRight(value, ":.?!"), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsMark(r) })
+	return strings.Contains(value, " ") || plain && (first > unicode.MaxASCII || unicode.IsUpper(first) && value[1:] == strings.ToLower(value[1:])) ||
+		plain && isCamelCase(value) || strings.EqualFold(name, value) || isResourceName(value)
+}
+
+// isSentence tells a prompt from a passphrase by whether it speaks of one.
+func isSentence(value string) bool {
+	return strings.HasSuffix(strings.TrimSpace(value), ":") || slices.ContainsFunc(strings.Fields(value), func(word string) bool {
+		return naming.Classify(word) == naming.Password
+	})
+}
