@@ -1,0 +1,204 @@
+// Package places knows where credentials are kept: which trees to walk, which
+// to pass over, and what a file is for. To add a tool, add a row to the table.
+package places
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/keysweep/keysweep/internal/formats"
+)
+
+// What a file is for.
+const (
+	Config     = "config"
+	Login      = "login"
+	Cache      = "cache"
+	History    = "history"
+	Transcript = "transcript"
+	Log        = "log"
+	Backup     = "backup"
+	Other      = "other"
+)
+
+// A Place is a row of the table: a tool's file or folder.
+type Place struct {
+	Tool string
+	// Path is a glob. A relative one matches the end of a path, in any home or
+	// project. An absolute one is also added to every whole sweep.
+	Path string
+	// MovedBy lists the variables that move it, each as NAME=the part of Path
+	// that the variable stands for. A bare NAME stands for a whole home.
+	MovedBy string
+	Role    string
+	// Format is needed only where the file's name does not tell.
+	Format formats.Format
+	// Secrets lists the fields that are secrets though their names do not say
+	// so, as globs for the end of a field's path, in lower case.
+	Secrets string
+	// Bare names the secret that is the whole file. "*" stands for the file's name.
+	Bare string
+	// Kind is given to the secrets here that have no known shape.
+	Kind string
+	// Sealed says that the file is encrypted: it counts as a key unless it can be opened.
+	Sealed bool
+}
+
+// HoldsSecretAt reports whether the place lists the field at this path as a secret.
+func (p Place) HoldsSecretAt(field []string) bool {
+	for pattern := range strings.FieldsSeq(p.Secrets) {
+		steps := strings.Split(pattern, "/")
+		if len(steps) <= len(field) && slices.EqualFunc(steps, field[len(field)-len(steps):], func(step, key string) bool {
+			return step == "*" || doublestar.MatchUnvalidated(step, strings.ToLower(key))
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+// A File is what the table and a file's name say about it.
+type File struct {
+	Place
+	// Name is the path that tells the format: without a backup's suffix, and
+	// as the tool would have it if no variable had moved it.
+	Name string
+	// Sample says that it is an example, a fixture or a translation, where
+	// words such as "postgres" stand in for passwords.
+	Sample bool
+}
+
+var (
+	backupSuffix = regexp.MustCompile(`(?i)(?:[._-](?:bak|backup|bkp|old|orig|save|corrupted|prev|dpkg-old|rpmsave)(?:[._-]?[\w:+-]*\d[\w:.+-]*)?|\.sw[a-p]|~|\.~\d+~|[._-]\d{4}-?\d\d-?\d\d(?:[T_-]?[\d:-]{4,}Z?)?)$`)
+	backupDirs   = []string{"backup", "backups", ".backup", ".backups", "Trash", ".Trash"}
+	sampleDirs   = []string{"testdata", "fixtures", "__fixtures__", "__tests__", "examples", "i18n", "l10n", "locale", "locales", "lang", "translations"}
+	sampleWords  = []string{".example", "-example", "_example", ".sample", "-sample", ".template", ".tmpl", ".tpl", ".dist", ".j2", ".schema.json", ".nls."}
+)
+
+// Identify describes the file at name. movedFrom, if not empty, is the path
+// that it would have had no variable moved it.
+func Identify(name, movedFrom string) File {
+	file := File{Name: withoutBackupSuffix(name)}
+	backup := file.Name != name
+	var known bool
+	if file.Place, known = lookup(file.Name); !known && movedFrom != "" {
+		if file.Place, known = lookup(withoutBackupSuffix(movedFrom)); known {
+			file.Name = withoutBackupSuffix(movedFrom)
+		}
+	}
+	steps := strings.Split(name, "/")
+	base := strings.ToLower(path.Base(file.Name))
+	inDir := func(names []string) bool {
+		return slices.ContainsFunc(steps[:len(steps)-1], func(dir string) bool { return slices.Contains(names, dir) })
+	}
+	file.Sample = !known && inDir(sampleDirs) && base != ".env" || strings.HasPrefix(base, "example.") ||
+		slices.ContainsFunc(sampleWords, func(word string) bool { return strings.Contains(base, word) })
+	if file.Role == "" {
+		file.Role = roleByName(base)
+	}
+	if file.Role != Log && file.Role != Transcript && (backup || inDir(backupDirs)) {
+		file.Role = Backup
+	}
+	return file
+}
+
+func withoutBackupSuffix(name string) string {
+	dir, base := path.Split(name)
+	if len(base) > 2 && base[0] == '#' && base[len(base)-1] == '#' {
+		return dir + base[1:len(base)-1]
+	}
+	for {
+		at := backupSuffix.FindStringIndex(base)
+		if at == nil || at[0] == 0 {
+			return dir + base
+		}
+		base = base[:at[0]]
+	}
+}
+
+func roleByName(base string) string {
+	switch {
+	case strings.HasSuffix(base, "history") || base == ".histfile" || base == ".viminfo" || base == ".lesshst":
+		return History
+	case strings.HasSuffix(base, ".jsonl") || strings.HasSuffix(base, ".ndjson") || base == "typescript":
+		return Transcript
+	case strings.HasSuffix(base, ".log") || strings.Contains(base, ".log.") || strings.HasSuffix(base, ".out") || strings.HasSuffix(base, ".journal"):
+		return Log
+	}
+	return ""
+}
+
+// byStep files each row under one literal step of its Path, so that a lookup
+// tries a few globs and not all. Rows with no such step are under "".
+var byStep = sync.OnceValue(func() map[string][]int {
+	index := map[string][]int{}
+	for row, place := range table {
+		literal := ""
+		for step := range strings.SplitSeq(place.Path, "/") {
+			if !strings.ContainsAny(step, "*{}?[") {
+				literal = step
+			}
+		}
+		index[literal] = append(index[literal], row)
+	}
+	return index
+})
+
+// lookup returns the first row of the table that matches name.
+func lookup(name string) (Place, bool) {
+	first := len(table)
+	for step := range strings.SplitSeq(name, "/") {
+		for _, row := range byStep()[step] {
+			if row < first && doublestar.MatchUnvalidated("/**/"+strings.TrimPrefix(table[row].Path, "/"), name) {
+				first = row
+			}
+		}
+	}
+	if first == len(table) {
+		return Place{}, false
+	}
+	return table[first], true
+}
+
+var movers = sync.OnceValue(func() map[string]string {
+	all := map[string]string{
+		"HOME": "", "XDG_CONFIG_HOME": ".config", "XDG_DATA_HOME": ".local/share", "XDG_STATE_HOME": ".local/state",
+		"XDG_CACHE_HOME": ".cache", "XDG_RUNTIME_DIR": "", "TMPDIR": "", "ZDOTDIR": "", "BASH_ENV": ".bashrc",
+	}
+	for _, place := range table {
+		for pair := range strings.FieldsSeq(place.MovedBy) {
+			name, standsFor, _ := strings.Cut(pair, "=")
+			all[name] = strings.ReplaceAll(standsFor, "+", " ")
+		}
+	}
+	return all
+})
+
+// MovedBy reports whether a variable moves a tool's files, and the usual path
+// of what it points at. That is "" for a folder like a home.
+func MovedBy(variable string) (usual string, ok bool) {
+	usual, ok = movers()[variable]
+	return usual, ok
+}
+
+// Roots returns the globs that a whole sweep reads, besides the accounts' homes.
+func Roots() []string {
+	roots := []string{
+		"/root", "/home", "/Users", "/var/root", "/etc", "/opt", "/srv", "/usr/local/etc", "/usr/local/bin", "/usr/local/sbin",
+		"/tmp", "/var/tmp", "/dev/shm", "/run", "/var/run", "/var/folders/*/*/T",
+	}
+	for _, place := range table {
+		if path.IsAbs(place.Path) {
+			roots = append(roots, place.Path)
+		}
+	}
+	return roots
+}
+
+// Table returns every row.
+func Table() []Place { return slices.Clone(table) }

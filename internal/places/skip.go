@@ -1,0 +1,99 @@
+package places
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+)
+
+// What a walk passes over, as the report words it.
+const (
+	Dependencies = "dependency trees"
+	GitObjects   = "git object stores"
+	Databases    = "database servers' tables"
+	ImageLayers  = "container images"
+	Programs     = "large programs and media files"
+	Compressed   = "compressed files"
+)
+
+// skippedDirs are matched against the end of a folder's path. One with a marker
+// is skipped only if it has that entry, since its name alone is too common.
+var skippedDirs = []struct{ suffix, marker, what string }{
+	{"node_modules", "", Dependencies}, {"bower_components", "", Dependencies}, {"site-packages", "", Dependencies},
+	{"dist-packages", "", Dependencies}, {"__pycache__", "", Dependencies}, {".mypy_cache", "", Dependencies},
+	{"vendor", "modules.txt", Dependencies}, {"vendor", "autoload.php", Dependencies}, {"vendor/bundle", "", Dependencies},
+	{"pkg/mod", "cache", Dependencies}, {"go-build", "README", Dependencies}, {"go/src", "runtime", Dependencies}, {"go/test", "fixedbugs", Dependencies},
+	{".cargo/registry", "", Dependencies}, {".cargo/git", "", Dependencies}, {".rustup/toolchains", "", Dependencies},
+	{".npm/_cacache", "", Dependencies}, {".cache/pip", "", Dependencies}, {".cache/uv", "", Dependencies}, {".cache/yarn", "", Dependencies},
+	{".cache/node-gyp", "", Dependencies}, {".cache/ms-playwright", "", Dependencies}, {".yarn/cache", "", Dependencies},
+	{"pnpm/store", "", Dependencies}, {".pnpm-store", "", Dependencies}, {".bun/install", "", Dependencies},
+	{".nvm/versions", "", Dependencies}, {".pyenv/versions", "", Dependencies}, {".rbenv/versions", "", Dependencies},
+	{"uv/python", "", Dependencies}, {".m2/repository", "", Dependencies}, {".gradle/caches", "", Dependencies},
+	{".terraform/providers", "", Dependencies}, {".vscode/extensions", "", Dependencies}, {".cursor/extensions", "", Dependencies},
+	{".vscode-server/extensions", "", Dependencies}, {"homebrew/Cellar", "", Dependencies}, {"pkgs", "urls.txt", Dependencies},
+	{".git/objects", "", GitObjects}, {".git/lfs", "", GitObjects},
+	{"docker/overlay2", "", ImageLayers}, {"storage/overlay", "", ImageLayers},
+}
+
+// SkippedDir says as what a walk passes over the folder dir, or "" to enter it.
+// has and parentHas report whether it and its parent have an entry.
+func SkippedDir(dir string, has, parentHas func(name string) bool) string {
+	for _, skipped := range skippedDirs {
+		if rest, ok := strings.CutSuffix(dir, skipped.suffix); ok && strings.HasSuffix(rest, "/") && (skipped.marker == "" || has(skipped.marker)) {
+			return skipped.what
+		}
+	}
+	switch base := path.Base(dir); {
+	case strings.HasPrefix(base, "python") && has("os.py"):
+		return Dependencies
+	case (base == "base" || base == "pg_wal") && parentHas("PG_VERSION"):
+		return Databases
+	}
+	return ""
+}
+
+// smallFile is the size up to which a file is read whatever it seems to be.
+const smallFile = 1 << 20
+
+var (
+	compressedMagic = []string{"\x1f\x8b\x08", "PK\x03\x04", "\x28\xb5\x2f\xfd", "\xfd7zXZ\x00", "BZh9", "7z\xbc\xaf", "\x04\x22\x4d\x18"}
+	programMagic    = []string{
+		"\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe", "MZ\x90", "\x00asm", "!<arch>\n", "GGUF",
+		"\x89PNG", "\xff\xd8\xff", "GIF8", "RIFF", "OggS", "ID3", "fLaC", "\x1a\x45\xdf\xa3", "wOF2",
+	}
+)
+
+// SkippedFile says as what a file's contents are not searched, or "" if they
+// are. It judges by the first bytes, and never by the name alone.
+func SkippedFile(size int64, head []byte) (what string, readAnyway bool) {
+	startsWith := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
+	if slices.ContainsFunc(compressedMagic, startsWith) {
+		return Compressed, size <= smallFile // a zip may store its files plainly
+	}
+	if size <= smallFile || len(head) < 32 {
+		return "", true
+	}
+	const coreDump = 4
+	video := string(head[4:8]) == "ftyp"
+	weights := bytes.HasPrefix(head[4:], []byte("\x00\x00\x00\x00{\"")) // safetensors
+	if video || weights || slices.ContainsFunc(programMagic, startsWith) && (!startsWith("\x7fELF") || head[16] != coreDump) {
+		return Programs, false
+	}
+	return "", true
+}
+
+// HoldsNoHome reports whether dir is a part of the system that a service
+// account, a variable or a link may name, and that is not theirs to have walked.
+func HoldsNoHome(dir string) bool {
+	return slices.Contains([]string{"/", "/usr", "/usr/local", "/usr/games", "/var", "/var/lib", "/var/log", "/var/cache", "/dev", "/snap", "/nix"}, dir) ||
+		slices.ContainsFunc([]string{"/bin", "/sbin", "/lib", "/lib64", "/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/libexec",
+			"/usr/share", "/usr/include", "/usr/src", "/proc", "/sys", "/nix/store", "/System", "/Applications"},
+			func(system string) bool { return Within(dir, system) })
+}
+
+// Within reports whether name is dir or lies under it. Both are clean and absolute.
+func Within(name, dir string) bool {
+	rest, ok := strings.CutPrefix(name, dir)
+	return ok && (rest == "" || rest[0] == '/' || dir == "/")
+}
