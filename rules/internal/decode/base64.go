@@ -2,9 +2,9 @@ package decode
 
 import (
 	"bytes"
-	"compress/zlib"
-	"io"
 	"iter"
+	"slices"
+	"unicode/utf8"
 )
 
 const (
@@ -13,7 +13,6 @@ const (
 	// probeSize characters are decoded to see whether a run holds text.
 	probeSize   = 20
 	probeStride = 64
-	maxInflated = 1 << 20
 )
 
 const notBase64 = 0xff
@@ -35,6 +34,7 @@ var sextets = func() (table [256]byte) {
 func Base64(source []byte) iter.Seq[*Text] {
 	return func(yield func(*Text) bool) {
 		t := Text{base64: true}
+		var streams inflater
 		// Any run that is long enough covers one of the sampled bytes.
 		for at := shortestRun - 1; at < len(source); at += shortestRun {
 			start := at + 1
@@ -49,7 +49,7 @@ func Base64(source []byte) iter.Seq[*Text] {
 			}
 			if skip, ok := alignment(source[start:at]); ok {
 				at = t.decodeLines(source, start+skip, at, at-start)
-				if t.inflate(); !yield(&t) {
+				if streams.inflate(&t); !yield(&t) {
 					return
 				}
 			}
@@ -67,13 +67,17 @@ func runEnd(source []byte, at int) int {
 // alignment finds how many characters to skip for run to decode to text. A run
 // may have a word glued to its front, or be the rest of one that was cut.
 func alignment(run []byte) (skip int, ok bool) {
-	if isZlib(appendDecoded(make([]byte, 0, 3), run[:4])) {
+	if decodesToZlib(run) {
 		return 0, true
 	}
 	last := (len(run) - probeSize) &^ 3
 	for at := 0; ; at = min(at+probeStride, last) {
-		for skip := 0; skip < 4 && at+skip+probeSize <= len(run); skip++ {
-			if decodesToText(run[at+skip : at+skip+probeSize]) {
+		for skip := range 4 {
+			from := at + skip
+			if from+probeSize > len(run) {
+				from -= 4 // the same alignment, but within the run
+			}
+			if from >= 0 && decodesToText(run[from:from+probeSize]) {
 				return skip, true
 			}
 		}
@@ -82,6 +86,8 @@ func alignment(run []byte) (skip int, ok bool) {
 		}
 	}
 }
+
+func decodesToZlib(chars []byte) bool { return isZlib(appendDecoded(make([]byte, 0, 3), chars[:4])) }
 
 func decodesToText(chars []byte) bool {
 	for ; len(chars) >= 4; chars = chars[4:] {
@@ -94,6 +100,10 @@ func decodesToText(chars []byte) bool {
 }
 
 func isText(b byte) bool { return ' ' <= b && b < 0x7f || b == '\n' || b == '\r' || b == '\t' }
+
+func isUTF8Text(data []byte) bool {
+	return utf8.Valid(data) && !slices.ContainsFunc(data, func(b byte) bool { return b < utf8.RuneSelf && !isText(b) })
+}
 
 func quantum(chars []byte) (bits uint32) {
 	for i, b := range chars[:min(len(chars), 4)] {
@@ -123,9 +133,7 @@ func (t *Text) decodeLines(source []byte, start, end, width int) int {
 		if lineWidth > width || bytes.Count(source[end:next], []byte("\n")) != 1 {
 			break
 		}
-		// A short line may be the next word of the file and no part of the block.
-		padded := bytes.HasPrefix(rest[lineWidth:], []byte("="))
-		if lineWidth < width && (lineWidth == 0 || lineWidth%4 != 0 && !padded || !decodesToText(rest[:lineWidth])) {
+		if lineWidth < width && !endsBlock(chars, rest[:lineWidth], rest[lineWidth:]) {
 			break
 		}
 		t.marks = append(t.marks, mark{int32(len(chars)), int32(next)})
@@ -136,21 +144,19 @@ func (t *Text) decodeLines(source []byte, start, end, width int) int {
 	return end
 }
 
+// endsBlock tells the short last line of a block from the next word of the file.
+func endsBlock(block, line, after []byte) bool {
+	padding := len(after) - len(bytes.TrimLeft(after, "="))
+	if len(line) == 0 || padding > 2 || (len(line)+padding)%4 != 0 {
+		return false
+	}
+	// A character may have begun on the line before.
+	tail := appendDecoded(nil, slices.Concat(block[(len(block)-8)&^3:], line))
+	for i := 1; i < utf8.UTFMax && !utf8.RuneStart(tail[0]); i++ {
+		tail = tail[1:]
+	}
+	return isUTF8Text(tail) || decodesToZlib(block)
+}
+
 // isWrapWidth knows the widths of base64(1) and MIME, of OpenSSL, and of Ruby.
 func isWrapWidth(width int) bool { return width == 76 || width == 64 || width == 60 }
-
-func isZlib(data []byte) bool {
-	return len(data) > 2 && data[0] == 0x78 && (data[1] == 0x9c || data[1] == 0xda || data[1] == 0x01)
-}
-
-// inflate opens a zlib stream, as direnv keeps the old environment in one.
-func (t *Text) inflate() {
-	if !isZlib(t.Bytes) {
-		return
-	}
-	if r, err := zlib.NewReader(bytes.NewReader(t.Bytes)); err == nil {
-		// What a damaged stream gave before its error is still worth searching.
-		t.Bytes, _ = io.ReadAll(io.LimitReader(r, maxInflated))
-		t.Inflated = true
-	}
-}

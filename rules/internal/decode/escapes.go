@@ -2,7 +2,7 @@ package decode
 
 import (
 	"bytes"
-	"strconv"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -31,7 +31,7 @@ func (t *Text) Unescape(source []byte) bool {
 		}
 		char, size := rune(escape), 1
 		if next == slash {
-			char, size = unescapeOne(source[next:])
+			char, size = unescapeChar(source[next:])
 		}
 		at = next + size
 		if code := colourCode(source[at:]); char == escape && code > 0 {
@@ -48,6 +48,18 @@ func indexFrom(text []byte, from int, b byte) int {
 		return from + i
 	}
 	return len(text)
+}
+
+// unescapeChar joins the two escapes that JSON needs for a character beyond U+FFFF.
+func unescapeChar(text []byte) (char rune, size int) {
+	char, size = unescapeOne(text)
+	if utf16.IsSurrogate(char) && size < len(text) && text[size] == '\\' {
+		low, lowSize := unescapeOne(text[size:])
+		if joined := utf16.DecodeRune(char, low); joined != utf8.RuneError {
+			return joined, size + lowSize
+		}
+	}
+	return char, size
 }
 
 // unescapeOne reads a run of backslashes and what it escapes, if anything.
@@ -81,17 +93,19 @@ func unescapeOne(text []byte) (char rune, size int) {
 	return '\\', size
 }
 
-func hexValue(digits []byte) (rune, bool) {
+func hexValue(digits []byte) (code rune, ok bool) {
 	for _, b := range digits {
-		if !isHex(b) {
-			return 0, false // spares ParseUint its allocated error
+		switch lower := b | 0x20; {
+		case '0' <= b && b <= '9':
+			code = code<<4 | rune(b-'0')
+		case 'a' <= lower && lower <= 'f':
+			code = code<<4 | rune(lower-'a'+10)
+		default:
+			return 0, false
 		}
 	}
-	code, _ := strconv.ParseUint(string(digits), 16, 16)
-	return rune(code), true
+	return code, true
 }
-
-func isHex(b byte) bool { return '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'f' }
 
 // colourCode returns the length of the "[01;31m" or "[K" that text starts with.
 func colourCode(text []byte) int {

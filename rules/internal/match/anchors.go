@@ -70,7 +70,7 @@ func summariseClass(ranges []rune) summary {
 	size := 0
 	for i := 0; i < len(ranges); i += 2 {
 		size += int(ranges[i+1]-ranges[i]) + 1
-		s.longest = max(s.longest, utf8.RuneLen(ranges[i+1]))
+		s.longest = max(s.longest, len(string(ranges[i+1])))
 	}
 	if size == 0 || size > 10 || s.longest > 1 {
 		return s
@@ -179,7 +179,7 @@ func anchorsAt(words []string, least, most int) []anchor {
 }
 
 // merit prefers anchors that are long, at a known offset, and few, in that
-// order. One whose offset has no bound could miss a match, so it comes last.
+// order. One whose offset has no bound leaves the search to regexp, so it comes last.
 func merit(anchors []anchor) int {
 	if anchors == nil {
 		return 0
@@ -207,11 +207,4 @@ func shortestLiteral(anchors []anchor) int {
 func distinct(words []string) []string {
 	slices.Sort(words)
 	return slices.Compact(words)
-}
-
-func startsAtWordBoundary(re *syntax.Regexp) bool {
-	for re.Op == syntax.OpConcat || re.Op == syntax.OpCapture {
-		re = re.Sub[0]
-	}
-	return re.Op == syntax.OpWordBoundary
 }

@@ -2,9 +2,7 @@ package match
 
 import (
 	"encoding/binary"
-	"regexp/syntax"
 	"slices"
-	"unicode/utf8"
 )
 
 // maxStates bounds the memory of one cache; a full one starts afresh.
@@ -17,111 +15,132 @@ const (
 	firstState
 )
 
+// matched is set in a transition if a match ends just before its symbol.
+// Assertions such as \b cannot be decided any earlier.
+const matched = 1 << 15
+
+const (
+	// A walk of longWalk bytes or more leaves a landmark at each multiple of landmarkStride.
+	longWalk       = 256
+	landmarkStride = 32
+)
+
 // A dfaCache holds lazily built automata for all patterns, for one goroutine.
-// Each accepts a superset of its pattern: assertions always hold, and
-// characters outside ASCII are not told apart.
+// Each accepts a superset of its pattern, as characters outside ASCII are not
+// told apart.
 type dfaCache struct {
 	states []*dfaState
 	byKey  map[string]uint16
-	starts map[*pattern]uint16
+	starts [][neighbourKinds]uint16 // by pattern
+	// outcomes says where the longest match ended for a walk that passed a
+	// landmark. A later walk that joins it stops there, or a long run of a
+	// token's prefix would be walked once for each copy of the prefix.
+	outcomes map[landmark]int
+	passed   []landmark
 }
 
 type dfaState struct {
-	next    [256]uint16
-	accepts bool
-	insts   []uint32
+	next [endOfText + 1]uint16
+	threads
+}
+
+type landmark struct {
+	offset int
+	state  uint16
+}
+
+func newDFACache(patterns int) *dfaCache {
+	c := &dfaCache{starts: make([][neighbourKinds]uint16, patterns)}
+	c.reset()
+	return c
 }
 
 func (c *dfaCache) reset() {
-	*c = dfaCache{make([]*dfaState, firstState), map[string]uint16{}, map[*pattern]uint16{}}
+	c.states, c.byKey, c.passed = make([]*dfaState, firstState), map[string]uint16{}, nil
+	clear(c.starts)
+	c.forgetText()
 }
 
-// longest returns the length of the longest prefix of text that p might match, or -1.
-func (c *dfaCache) longest(p *pattern, text []byte) int {
-	if c.states == nil || len(c.states) >= maxStates {
-		c.reset()
-	}
-	id, ok := c.starts[p]
-	if !ok {
-		id = c.intern(p, reach(p.program(), nil, uint32(p.program().Start), map[uint32]bool{}))
-		c.starts[p] = id
-	}
-	length := -1
-	for i := 0; id != dead; i++ {
-		state := c.states[id]
-		if state.accepts {
-			length = i
-		}
-		if i == len(text) {
-			break
-		}
-		if id = state.next[text[i]]; id == unbuilt {
-			if len(c.states) >= maxStates {
-				c.reset()
+// forgetText must be called before longest is given another text.
+func (c *dfaCache) forgetText() { c.outcomes = nil }
+
+// longest returns the end of the longest match that p might have at start, or -1.
+func (c *dfaCache) longest(p *pattern, text []byte, start int) int {
+	id, end, at := c.startState(p, neighbourBefore(text, start)), -1, start
+	for c.passed = c.passed[:0]; id != dead; at++ {
+		if at%landmarkStride == 0 {
+			if known, ok := c.outcomes[landmark{at, id}]; ok {
+				end = max(end, known)
+				break
 			}
-			id = c.intern(p, step(p.program(), state.insts, text[i]))
-			state.next[text[i]] = id
+			c.passed = append(c.passed, landmark{at, id})
+		}
+		symbol := endOfText
+		if at < len(text) {
+			symbol = int(text[at])
+		}
+		next := c.states[id].next[symbol]
+		if next == unbuilt {
+			next = c.build(p, c.states[id], symbol)
+		}
+		if id = next &^ matched; next != id {
+			end = at
 		}
 	}
-	return length
+	if at-start >= longWalk {
+		c.recordOutcome(end)
+	}
+	return end
 }
 
-func (c *dfaCache) intern(p *pattern, insts []uint32) uint16 {
-	if len(insts) == 0 {
+func (c *dfaCache) recordOutcome(end int) {
+	if c.outcomes == nil {
+		c.outcomes = map[landmark]int{}
+	}
+	for _, l := range c.passed {
+		if l.offset > end {
+			end = -1
+		}
+		c.outcomes[l] = end
+	}
+}
+
+func (c *dfaCache) startState(p *pattern, before neighbour) uint16 {
+	id := &c.starts[p.index][before]
+	if *id == unbuilt {
+		*id = c.intern(p, threads{[]uint32{uint32(p.program().Start)}, before})
+	}
+	return *id
+}
+
+func (c *dfaCache) build(p *pattern, from *dfaState, symbol int) uint16 {
+	next, isMatch := from.step(p.program(), symbol)
+	transition := c.intern(p, next)
+	if isMatch {
+		transition |= matched
+	}
+	from.next[symbol] = transition
+	return transition
+}
+
+func (c *dfaCache) intern(p *pattern, t threads) uint16 {
+	if len(t.insts) == 0 {
 		return dead
 	}
-	slices.Sort(insts)
-	key := binary.AppendUvarint(nil, uint64(p.index))
-	accepts := false
-	for _, pc := range insts {
+	slices.Sort(t.insts)
+	t.insts = slices.Compact(t.insts)
+	key := binary.AppendUvarint([]byte{byte(t.before)}, uint64(p.index))
+	for _, pc := range t.insts {
 		key = binary.AppendUvarint(key, uint64(pc))
-		accepts = accepts || p.program().Inst[pc].Op == syntax.InstMatch
 	}
 	id, ok := c.byKey[string(key)]
 	if !ok {
+		if len(c.states) >= maxStates {
+			c.reset()
+		}
 		id = uint16(len(c.states))
-		c.states = append(c.states, &dfaState{accepts: accepts, insts: insts})
+		c.states = append(c.states, &dfaState{threads: t})
 		c.byKey[string(key)] = id
 	}
 	return id
-}
-
-func step(program *syntax.Prog, insts []uint32, b byte) []uint32 {
-	var next []uint32
-	seen := map[uint32]bool{}
-	for _, pc := range insts {
-		if inst := &program.Inst[pc]; inst.Op != syntax.InstMatch && takes(inst, b) {
-			next = reach(program, next, inst.Out, seen)
-		}
-		if !utf8.RuneStart(b) {
-			// It may be the rest of the character that led here.
-			next = reach(program, next, pc, seen)
-		}
-	}
-	return next
-}
-
-func takes(inst *syntax.Inst, b byte) bool {
-	if b < utf8.RuneSelf {
-		return inst.MatchRune(rune(b))
-	}
-	return len(inst.Rune) > 0 && slices.Max(inst.Rune) >= utf8.RuneSelf
-}
-
-// reach appends the instructions that can be reached from pc without input.
-func reach(program *syntax.Prog, insts []uint32, pc uint32, seen map[uint32]bool) []uint32 {
-	if seen[pc] {
-		return insts
-	}
-	seen[pc] = true
-	switch inst := &program.Inst[pc]; inst.Op {
-	case syntax.InstAlt, syntax.InstAltMatch:
-		return reach(program, reach(program, insts, inst.Out, seen), inst.Arg, seen)
-	case syntax.InstCapture, syntax.InstEmptyWidth, syntax.InstNop:
-		return reach(program, insts, inst.Out, seen)
-	case syntax.InstFail:
-		return insts
-	default:
-		return append(insts, pc)
-	}
 }

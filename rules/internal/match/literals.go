@@ -37,7 +37,7 @@ func newLiterals(words []string) *literals {
 		row := uint32(0)
 		for _, b := range []byte(word) {
 			if l.column[b] == 0 {
-				// Bytes past the last column share it; a hit is checked later anyway.
+				// Bytes past the last column share it; a pattern's hit is checked later anyway.
 				columns = min(columns+1, rowSize-1)
 				l.column[b] = columns
 				if 'a' <= b && b <= 'z' {

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"fmt"
 	"regexp"
 	"regexp/syntax"
 	"slices"
@@ -10,6 +11,9 @@ import (
 
 // WholeMatch, as a Pattern's Group, takes the match and none of its groups.
 const WholeMatch = -1
+
+// keywordReach is how far from its keyword a match may start.
+const keywordReach = farthest - 1
 
 // A Pattern is a regular expression to search for.
 type Pattern struct {
@@ -25,9 +29,14 @@ type Pattern struct {
 // A pattern is compiled in stages, each on first use: most never meet their literal.
 type pattern struct {
 	index, group int
-	anchors      []anchor
-	wordStart    bool
-	program      func() *syntax.Prog
+	literals     []string
+	// A match starts from leastLead to mostLead bytes before the end of a
+	// literal. One range for all literals keeps the starts in order, so the
+	// leftmost match wins as it does in regexp.
+	leastLead, mostLead int
+	// plain says that no literal tells where a match starts.
+	plain   bool
+	program func() *syntax.Prog
 	// atStart and afterByte are anchored. The second is given the byte before
 	// the match too, so that \b and ^ see what they would in the whole text.
 	atStart, afterByte, anywhere func() *regexp.Regexp
@@ -38,20 +47,33 @@ func newPattern(index int, from Pattern) (*pattern, error) {
 	if err != nil {
 		return nil, err
 	}
+	if from.Group > 0 && from.Group > tree.MaxCap() {
+		return nil, fmt.Errorf("no group %d in %#q", from.Group, from.Regexp)
+	}
 	lazily := func(prefix string) func() *regexp.Regexp {
 		return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(prefix + "(?:" + tree.String() + ")") })
 	}
-	return &pattern{
-		index:     index,
-		group:     from.Group,
-		anchors:   chooseAnchors(summarise(tree).anchors, from.Keywords),
-		wordStart: startsAtWordBoundary(tree),
+	p := &pattern{
+		index: index,
+		group: from.Group,
 		program: sync.OnceValue(func() *syntax.Prog {
 			program, _ := syntax.Compile(tree.Simplify()) // it has no way to fail
 			return program
 		}),
 		atStart: lazily(`\A`), afterByte: lazily(`\A(?s:.)`), anywhere: lazily(""),
-	}, nil
+	}
+	p.setAnchors(chooseAnchors(summarise(tree).anchors, from.Keywords))
+	return p, nil
+}
+
+func (p *pattern) setAnchors(anchors []anchor) {
+	p.plain, p.leastLead = anchors == nil, farthest
+	for _, a := range anchors {
+		p.literals = append(p.literals, a.literal)
+		p.leastLead, p.mostLead = min(p.leastLead, a.least+len(a.literal)), max(p.mostLead, a.most+len(a.literal))
+		p.plain = p.plain || a.most >= farthest
+	}
+	p.literals = distinct(p.literals)
 }
 
 func chooseAnchors(derived []anchor, keywords []string) []anchor {
@@ -67,7 +89,7 @@ func chooseAnchors(derived []anchor, keywords []string) []anchor {
 	if length > 2*usefulLiteral || length >= usefulLiteral && !slices.ContainsFunc(derived, unrelated) {
 		return derived
 	}
-	return anchorsAt(keywords, -farthest, farthest)
+	return anchorsAt(keywords, -keywordReach, keywordReach)
 }
 
 // secret picks the span of the secret from the indexes of a match and its groups.
@@ -83,17 +105,31 @@ func (p *pattern) secret(groups []int) (start, end int) {
 	return groups[0], groups[1]
 }
 
-// matchAt runs the real regexp at start, where the DFA found at most length bytes.
-func (p *pattern) matchAt(text []byte, start, length int) (hit Hit, ok bool) {
+// hit reports whether a match has a secret and is short enough to be one.
+func (p *pattern) hit(groups []int) (Hit, bool) {
+	start, end := p.secret(groups)
+	return Hit{p.index, start, end}, start < end && groups[1]-groups[0] <= MaxLength
+}
+
+// matchAt runs the real regexp at start, where the DFA found nothing past end.
+// It returns the indexes of the match and its groups, or nil.
+func (p *pattern) matchAt(text []byte, start, end int) []int {
 	re, from := p.atStart, 0
 	if start > 0 {
 		re, from = p.afterByte, start-1
 	}
-	groups := re().FindSubmatchIndex(text[from:min(start+length+1, len(text))])
-	if groups == nil {
-		return Hit{}, false
+	// A short text lets regexp choose its faster engine.
+	groups := re().FindSubmatchIndex(text[from:min(end+1, len(text))])
+	if groups != nil && from+groups[1] > end {
+		// It took the cut for the end of the text.
+		groups = re().FindSubmatchIndex(text[from:])
 	}
-	groups[0] = start - from
-	secretStart, secretEnd := p.secret(groups)
-	return Hit{p.index, from + secretStart, from + secretEnd}, secretStart < secretEnd
+	if groups == nil {
+		return nil
+	}
+	for i := range groups {
+		groups[i] += from // a group that took no part stays empty
+	}
+	groups[0] = start
+	return groups
 }

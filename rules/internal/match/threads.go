@@ -1,0 +1,96 @@
+package match
+
+import (
+	"regexp/syntax"
+	"slices"
+	"unicode/utf8"
+)
+
+// endOfText is the one symbol that is not a byte.
+const endOfText = 256
+
+// A neighbour is what assertions need to know of the symbol on one side.
+type neighbour uint8
+
+const (
+	edge neighbour = iota
+	newline
+	wordChar
+	otherChar
+	// partOfChar is a byte outside ASCII that was taken, so more of its character may follow.
+	partOfChar
+	neighbourKinds
+)
+
+var typicalRune = [neighbourKinds]rune{edge: -1, newline: '\n', wordChar: 'a', otherChar: ' ', partOfChar: ' '}
+
+func neighbourOf(symbol int) neighbour {
+	switch {
+	case symbol == endOfText:
+		return edge
+	case symbol == '\n':
+		return newline
+	case syntax.IsWordChar(rune(symbol)):
+		return wordChar
+	default:
+		return otherChar
+	}
+}
+
+func neighbourBefore(text []byte, offset int) neighbour {
+	if offset == 0 {
+		return edge
+	}
+	return neighbourOf(int(text[offset-1]))
+}
+
+// threads are the places that a program has reached between two bytes.
+type threads struct {
+	insts  []uint32
+	before neighbour
+}
+
+// step returns the threads that survive symbol, and whether one matched just before it.
+func (t threads) step(program *syntax.Prog, symbol int) (next threads, isMatch bool) {
+	next.before = neighbourOf(symbol)
+	holds := syntax.EmptyOpContext(typicalRune[t.before], typicalRune[next.before])
+	seen := make([]bool, len(program.Inst))
+	for pending := slices.Clone(t.insts); len(pending) > 0; {
+		pc := pending[len(pending)-1]
+		if pending = pending[:len(pending)-1]; seen[pc] {
+			continue
+		}
+		seen[pc] = true
+		switch inst := &program.Inst[pc]; inst.Op {
+		case syntax.InstFail:
+		case syntax.InstMatch:
+			isMatch = true
+		case syntax.InstAlt, syntax.InstAltMatch:
+			pending = append(pending, inst.Out, inst.Arg)
+		case syntax.InstCapture, syntax.InstNop:
+			pending = append(pending, inst.Out)
+		case syntax.InstEmptyWidth:
+			if syntax.EmptyOp(inst.Arg)&^holds == 0 {
+				pending = append(pending, inst.Out)
+			}
+		default:
+			if takes(inst, symbol) {
+				next.insts = append(next.insts, inst.Out)
+			}
+		}
+	}
+	if symbol >= utf8.RuneSelf && symbol != endOfText {
+		if next.before = partOfChar; t.before == partOfChar && !utf8.RuneStart(byte(symbol)) {
+			// It may be the rest of the character that led here.
+			next.insts = append(next.insts, t.insts...)
+		}
+	}
+	return next, isMatch
+}
+
+func takes(inst *syntax.Inst, symbol int) bool {
+	if symbol < utf8.RuneSelf {
+		return inst.MatchRune(rune(symbol))
+	}
+	return symbol != endOfText && len(inst.Rune) > 0 && slices.Max(inst.Rune) >= utf8.RuneSelf
+}
