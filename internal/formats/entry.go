@@ -2,7 +2,10 @@
 // syntax only: it opens no path, and does not judge what is a secret.
 package formats
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // A Format names a file syntax.
 type Format string
@@ -14,6 +17,8 @@ const (
 	Fish    Format = "fish"    // config.fish and fish_variables
 	History Format = "history" // bash, zsh and fish histories
 	Crontab Format = "crontab"
+	CronDir Format = "cron.d" // a crontab whose jobs name their user
+	HCL     Format = "hcl"
 	JSON    Format = "json" // with comments, trailing commas and the rest of JSON5
 	YAML    Format = "yaml"
 	TOML    Format = "toml"
@@ -27,7 +32,7 @@ const (
 // An Entry is one thing that a file says: a name with a value, or a command.
 type Entry struct {
 	// Path leads from the top of the file to the entry. A list position is an
-	// element of its own, such as "[2]".
+	// element of its own, such as "[2]". It is valid only during the visit.
 	Path []string
 	// Name is what the value is called: usually the last key of Path.
 	Name string
@@ -38,6 +43,13 @@ type Entry struct {
 	Expands bool
 	// Variable says that the entry sets an environment or shell variable.
 	Variable bool
+	// Secret says that the syntax itself makes the value one, as in .netrc.
+	Secret bool
+	// Stored says that it stands in a store of secrets, such as a Kubernetes
+	// Secret, among settings that are none.
+	Stored bool
+	// Base64 says that the format keeps the value in base64, which has been undone.
+	Base64 bool
 	// Words is set, in place of Value, for a command and for a list of strings.
 	Words []Word
 	// Line is where the value starts, from 1; 0 in a binary file.
@@ -56,3 +68,21 @@ func (e Entry) Format(f fmt.State, _ rune) { _, _ = fmt.Fprintf(f, "entry at lin
 
 // Format keeps values out of anything printed.
 func (w Word) Format(f fmt.State, _ rune) { _, _ = fmt.Fprintf(f, "word at line %d", w.Line) }
+
+// Field writes a path as one string, such as "mcpServers.search.args[2]".
+func Field(path []string) string {
+	var field strings.Builder
+	for i, step := range path {
+		if i > 0 && !strings.HasPrefix(step, "[") {
+			field.WriteByte('.')
+		}
+		field.WriteString(step)
+	}
+	return field.String()
+}
+
+func position(i int) string { return fmt.Sprintf("[%d]", i) }
+
+func variable(name, value string, line int) Entry {
+	return Entry{Path: []string{name}, Name: name, Value: value, Variable: true, Line: line}
+}

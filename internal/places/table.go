@@ -102,7 +102,7 @@ var table = []Place{
 	{Tool: MySQL, Path: ".my.cnf", Role: Login, Format: formats.INI, Secrets: "password"},
 	{Tool: MySQL, Path: ".mylogin.cnf", MovedBy: "MYSQL_TEST_LOGIN_FILE=.mylogin.cnf", Role: Login, Format: formats.INI, Secrets: "password", Sealed: true},
 	{Tool: "Terraform", Path: "credentials.tfrc.json", Role: Login},
-	{Tool: "Terraform", Path: "{.terraformrc,.tofurc}", MovedBy: "TF_CLI_CONFIG_FILE=.terraformrc", Role: Login, Format: formats.INI},
+	{Tool: "Terraform", Path: "{.terraformrc,.tofurc}", MovedBy: "TF_CLI_CONFIG_FILE=.terraformrc", Role: Login, Format: formats.HCL},
 	{Tool: "Hugging Face", Path: "huggingface/token", MovedBy: "HF_HOME=.cache/huggingface HF_TOKEN_PATH=.cache/huggingface/token", Role: Login, Bare: "HF_TOKEN"},
 	{Tool: "Hugging Face", Path: "huggingface/stored_tokens", Role: Login, Format: formats.INI},
 	{Tool: "SSH", Path: ".ssh/*", Role: Login},

@@ -1,0 +1,56 @@
+package formats
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	dotenvStart  = regexp.MustCompile(`^[ \t]*(export[ \t]+)?([\pL_][\pL\d_.-]*)[ \t]*(?:=|:[ \t])([ \t]*)`)
+	anotherPair  = regexp.MustCompile(`[ ;][A-Z_][A-Z0-9_]*=`)
+	substitution = regexp.MustCompile(`\$[({]`)
+)
+
+// maxQuoted bounds the search for a closing quote, which an unclosed one would repeat on every line.
+const maxQuoted = 64 << 10
+
+// readDotenv follows what the dotenv libraries agree on, and leaves to the
+// shell reader the lines that only a shell would understand.
+func readDotenv(text string, visit visitor) bool {
+	lines := lineCounter{text: text}
+	for at, end := 0, 0; at < len(text); at = end + 1 {
+		end = lineEnd(text, at)
+		line := text[at:end]
+		parts := dotenvStart.FindStringSubmatch(line)
+		if parts == nil {
+			if trimmed := strings.TrimSpace(line); trimmed != "" && trimmed[0] != '#' {
+				readCommand(trimmed, lines.at(at), visit)
+			}
+			continue
+		}
+		start := at + len(parts[0])
+		written := strings.TrimSpace(text[start:end])
+		forShell := parts[1] != "" && anotherPair.MatchString(written)
+		if written != "" && (written[0] == '"' || written[0] == '\'') {
+			closing := start + closingQuote(text[start:min(start+maxQuoted, len(text))], written[0] == '"')
+			if forShell = closing < start || !endsValue(text[closing+1:], "#;"); !forShell {
+				written, end = text[start:closing+1], lineEnd(text, closing)
+			}
+		}
+		if forShell {
+			readCommand(line, lines.at(at), visit)
+		} else if parts[3] == "" || !strings.HasPrefix(written, "#") {
+			entry := variable(parts[2], unquoted(written, "#"), lines.at(at))
+			entry.Expands = !strings.HasPrefix(written, "'") && substitution.MatchString(written)
+			visit(entry)
+		}
+	}
+	return true
+}
+
+func lineEnd(text string, at int) int {
+	if i := strings.IndexByte(text[at:], '\n'); i >= 0 {
+		return at + i
+	}
+	return len(text)
+}

@@ -1,0 +1,44 @@
+package formats
+
+import (
+	"regexp"
+	"strings"
+)
+
+var hclToken = regexp.MustCompile(`#.*|//.*|/\*(?s:.*?)\*/|"(?:[^"\\\n]|\\.)*"|[\w.-]+|[{}=:\n,]`)
+
+// readHCL takes the quoted strings that are assigned to names. The rest of HCL is expressions.
+func readHCL(text string, visit visitor) bool {
+	lines := lineCounter{text: text}
+	var path []string
+	name, assigned := "", false
+	for at := 0; ; {
+		span := hclToken.FindStringIndex(text[at:])
+		if span == nil {
+			return true
+		}
+		token := text[at+span[0] : at+span[1]]
+		switch at += span[1]; {
+		case token[0] == '#' || token[0] == '/':
+		case token == "=" || token == ":":
+			assigned = name != ""
+		case token == "{":
+			if path = append(path, name); len(path) > maxNesting {
+				return false
+			}
+			name, assigned = "", false
+		case token == "}":
+			path = path[:max(len(path)-1, 0)]
+			fallthrough
+		case token == "\n" || token == ",":
+			name, assigned = "", false
+		case name == "":
+			name = strings.Trim(token, `"`)
+		case assigned:
+			if assigned = false; token[0] == '"' {
+				value := unescape(token[1:len(token)-1], jsonEscapes)
+				visit(Entry{Path: append(path, name), Name: name, Value: value, Expands: strings.Contains(value, "${"), Line: lines.at(at)})
+			}
+		}
+	}
+}

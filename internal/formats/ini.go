@@ -1,0 +1,70 @@
+package formats
+
+import (
+	"regexp"
+	"strings"
+)
+
+// iniSetting takes npm's "//host/:key=", "two words = ", and "key=" or "key: ".
+var iniSetting = regexp.MustCompile(`^(?://\S*?:([^\s:=]+)\s*=|([\w.-]+(?: [\w.-]+){1,2}) =\s|([^\s=:]+)\s*[=:])\s*`)
+
+// readINI is our own since the dialects differ, and the libraries keep no positions.
+func readINI(text string, visit visitor) bool {
+	lines := lineCounter{text: text}
+	var section []string
+	for at, end := 0, 0; at < len(text); at = end + 1 {
+		end = lineEnd(text, at)
+		line, number := strings.TrimSpace(text[at:end]), lines.at(at)
+		if line == "" || line[0] == '#' || line[0] == ';' {
+			continue
+		}
+		if line[0] == '[' {
+			section = iniSection(line)
+			continue
+		}
+		parts := iniSetting.FindStringSubmatch(line)
+		if parts == nil {
+			directive(section, line, number, visit)
+			continue
+		}
+		name, value := parts[1]+parts[2]+parts[3], line[len(parts[0]):]
+		key := strings.TrimRight(parts[0], " \t=:")
+		path := append(section[:len(section):len(section)], key)
+		if name != "environment" {
+			visit(Entry{Path: path, Name: name, Value: unquoted(value, "#;"), Line: number})
+			continue
+		}
+		// supervisord's list of variables goes on over indented lines.
+		first := end
+		for end+1 < len(text) && (text[end+1] == ' ' || text[end+1] == '\t') {
+			end = lineEnd(text, end+1)
+		}
+		visitPairs(path, splitWords(strings.ReplaceAll(value+text[first:end], "%%", "%"), blanks+",", number), visit)
+	}
+	return true
+}
+
+// iniSection also reads git's [remote "origin"].
+func iniSection(line string) []string {
+	inside, _, _ := strings.Cut(line[1:], "]")
+	if name, sub, ok := strings.Cut(inside, ` "`); ok {
+		return []string{name, strings.TrimSuffix(sub, `"`)}
+	}
+	return []string{inside}
+}
+
+// directive reads a line without "=", as Redis, nginx and Dockerfiles have.
+func directive(section []string, line string, number int, visit visitor) {
+	if line[0] != '"' && line[0] != '\'' {
+		line = unquoted(line, "#")
+	}
+	words := splitWords(strings.TrimRight(line, `;\`), blanks, number)
+	if len(words) == 2 && !isPair(words[1].Value) {
+		name := words[0].Value
+		visit(Entry{Path: append(section[:len(section):len(section)], name), Name: name, Value: words[1].Value, Line: number})
+	} else if len(words) > 1 {
+		visit(Entry{Words: words, Line: number})
+	}
+}
+
+var isPair = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*=[^=]`).MatchString

@@ -1,0 +1,103 @@
+package formats
+
+import "strings"
+
+// A jsonReader reads JSON5. No kept library has both that syntax and positions,
+// or gives the part of a file that comes before the place where it is cut off.
+type jsonReader struct {
+	text   string
+	at     int
+	lines  lineCounter
+	broken bool
+}
+
+func readJSON(text string, visit visitor) bool {
+	r := jsonReader{text: text, lines: lineCounter{text: text}}
+	for r.peek() != 0 && !r.broken {
+		document := r.value(0)
+		if document.kind == scalar {
+			return false
+		}
+		document.emit(Entry{}, visit)
+	}
+	return !r.broken && r.at == len(text)
+}
+
+// peek passes over space and comments, and returns the next byte, or 0 at the end.
+func (r *jsonReader) peek() byte {
+	for r.at < len(r.text) {
+		switch rest := r.text[r.at:]; {
+		case rest[0] == ' ' || rest[0] == '\n' || rest[0] == '\t':
+			r.at++
+		case strings.HasPrefix(rest, "//"):
+			r.skipPast("\n")
+		case strings.HasPrefix(rest, "/*"):
+			r.skipPast("*/")
+		default:
+			return rest[0]
+		}
+	}
+	return 0
+}
+
+func (r *jsonReader) skipPast(end string) {
+	_, after, _ := strings.Cut(r.text[r.at+2:], end)
+	r.at = len(r.text) - len(after)
+}
+
+func (r *jsonReader) value(depth int) node {
+	opening := r.peek()
+	n := node{line: r.lines.at(r.at)}
+	if opening != '{' && opening != '[' {
+		n.text = r.scalar()
+		return n
+	}
+	closing := byte(']')
+	if n.kind = list; opening == '{' {
+		n.kind, closing = mapping, '}'
+	}
+	r.broken = depth > maxNesting
+	for r.at++; !r.broken && !r.accept(closing); r.accept(',') {
+		key := ""
+		if n.kind == mapping {
+			if key = r.scalar(); r.broken || !r.accept(':') {
+				r.broken = true
+				break
+			}
+		}
+		child := r.value(depth + 1)
+		child.key = key
+		n.children = append(n.children, child)
+	}
+	return n
+}
+
+func (r *jsonReader) accept(b byte) bool {
+	if r.peek() != b {
+		return false
+	}
+	r.at++
+	return true
+}
+
+// scalar reads a string, or a number or a word as it is written.
+func (r *jsonReader) scalar() string {
+	first := r.peek()
+	rest := r.text[r.at:]
+	if first == '"' || first == '\'' {
+		end := closingQuote(rest, true)
+		if end < 0 {
+			r.broken = true
+			return ""
+		}
+		r.at += end + 1
+		return unescape(rest[1:end], jsonEscapes)
+	}
+	end := strings.IndexAny(rest, " \t\n,:]}{[\"'/\x00")
+	if end <= 0 {
+		r.broken = true
+		return ""
+	}
+	r.at += end
+	return rest[:end]
+}

@@ -1,0 +1,109 @@
+package formats
+
+import (
+	"encoding/xml"
+	"maps"
+	"slices"
+	"strings"
+
+	"howett.net/plist"
+)
+
+const binaryPlist = "bplist00"
+
+func readPlist(text string, visit visitor) bool {
+	var tree node
+	var whole bool
+	if strings.HasPrefix(text, binaryPlist) {
+		var top lazyValue
+		budget := MaxSize
+		whole = len(text) <= maxTreeSize && survives(func() error {
+			_, err := plist.Unmarshal([]byte(text), &top)
+			if err == nil {
+				tree = top.expand(0, &budget)
+			}
+			return err
+		}) && budget >= 0
+	} else {
+		// The plist library has no positions.
+		tree, whole = xmlValue(xml.NewDecoder(strings.NewReader(text)), "", 0)
+	}
+	tree.emit(Entry{}, visit)
+	return whole
+}
+
+// xmlValue reads the element whose start tag has just been read; "" stands for the document.
+func xmlValue(decoder *xml.Decoder, tag string, depth int) (n node, whole bool) {
+	n.line, _ = decoder.InputPos()
+	n.kind = map[string]nodeKind{"dict": mapping, "array": list}[tag]
+	var text strings.Builder
+	for key := ""; depth <= maxNesting; {
+		token, err := decoder.Token()
+		if err != nil {
+			break
+		}
+		switch token := token.(type) {
+		case xml.CharData:
+			text.Write(token)
+		case xml.EndElement:
+			n.text = text.String()
+			return n, true
+		case xml.StartElement:
+			child, whole := xmlValue(decoder, token.Name.Local, depth+1)
+			if tag == "" || tag == "plist" {
+				return child, whole
+			}
+			if token.Name.Local == "key" {
+				key = child.text
+			} else {
+				child.key = key
+				n.children = append(n.children, child)
+			}
+			if !whole {
+				return n, false
+			}
+		}
+	}
+	return n, false
+}
+
+// A lazyValue is decoded a level at a time. A binary plist can use one object
+// in many places, so a small file can stand for a huge tree.
+type lazyValue struct{ decode func(any) error }
+
+// UnmarshalPlist implements plist.Unmarshaler.
+func (v *lazyValue) UnmarshalPlist(decode func(any) error) error {
+	v.decode = decode
+	return nil
+}
+
+func (v *lazyValue) expand(depth int, budget *int) (n node) {
+	const nodeCost = 64
+	var (
+		fields map[string]*lazyValue
+		items  []*lazyValue
+		data   []byte
+	)
+	if *budget -= nodeCost; depth > maxNesting {
+		*budget = -1
+	}
+	switch {
+	case *budget < 0, v.decode(&n.text) == nil:
+	case v.decode(&fields) == nil:
+		n.kind = mapping
+		for _, key := range slices.Sorted(maps.Keys(fields)) {
+			child := fields[key].expand(depth+1, budget)
+			child.key = key
+			n.children = append(n.children, child)
+		}
+	case v.decode(&items) == nil:
+		n.kind = list
+		for _, item := range items {
+			n.children = append(n.children, item.expand(depth+1, budget))
+		}
+	case v.decode(&data) == nil:
+		n.text = string(data)
+	}
+	*budget -= len(n.text)
+	return n
+}

@@ -1,0 +1,83 @@
+package formats
+
+import (
+	"encoding/base64"
+	"slices"
+	"strings"
+)
+
+type nodeKind uint8
+
+const (
+	scalar nodeKind = iota
+	list
+	mapping
+)
+
+// A node is a value of JSON, YAML, TOML or a plist, so that their idioms are read in one place.
+type node struct {
+	kind nodeKind
+	// expands marks a tag such as "!secret", which makes the text a reference.
+	expands   bool
+	line      int
+	key, text string
+	children  []node
+}
+
+// scalarAt returns the text under the first of keys that a mapping has.
+func (n *node) scalarAt(keys ...string) string {
+	for i := range n.children {
+		child := &n.children[i]
+		if child.kind == scalar && slices.ContainsFunc(keys, func(key string) bool { return strings.EqualFold(key, child.key) }) {
+			return child.text
+		}
+	}
+	return ""
+}
+
+// emit visits the entries under n. Of the entry it is given, it fills in the rest.
+func (n *node) emit(entry Entry, visit visitor) {
+	switch entry.Line = n.line; {
+	case n.kind == mapping:
+		n.emitMapping(entry, visit)
+	case n.kind == scalar:
+		if entry.Value, entry.Expands = n.text, n.expands; entry.Base64 {
+			decoded, err := base64.StdEncoding.DecodeString(n.text)
+			if entry.Base64 = err == nil; entry.Base64 {
+				entry.Value = string(decoded)
+			}
+		}
+		if entry.Value != "" {
+			visit(entry)
+		}
+	case slices.ContainsFunc(n.children, func(child node) bool { return child.kind != scalar }):
+		for i := range n.children {
+			item := entry
+			item.Path = append(item.Path, position(i))
+			n.children[i].emit(item, visit)
+		}
+	case len(n.children) > 0:
+		for _, child := range n.children {
+			entry.Words = append(entry.Words, Word{child.text, child.expands, child.line})
+		}
+		visit(entry)
+	}
+}
+
+func (n *node) emitMapping(parent Entry, visit visitor) {
+	// A variable or a header is often written {"name": ..., "value": ...}.
+	pairName := n.scalarAt("name", "key", "ParameterKey")
+	kubernetesSecret := n.scalarAt("kind") == "Secret"
+	for i := range n.children {
+		child := &n.children[i]
+		entry := Entry{Path: append(parent.Path, child.key), Name: child.key, Stored: parent.Stored, Base64: parent.Base64}
+		entry.Variable = parent.Name == "EnvironmentVariables"
+		if pairName != "" && (strings.EqualFold(child.key, "value") || child.key == "ParameterValue") {
+			entry.Name = pairName
+		}
+		if kubernetesSecret && (child.key == "data" || child.key == "stringData") {
+			entry.Stored, entry.Base64 = true, child.key == "data"
+		}
+		child.emit(entry, visit)
+	}
+}

@@ -1,0 +1,42 @@
+package formats
+
+import "strings"
+
+func readUnit(text string, visit visitor) bool {
+	lines := lineCounter{text: text}
+	var section []string
+	for at, end := 0, 0; at < len(text); at = end + 1 {
+		end = lineEnd(text, at)
+		line := strings.TrimSpace(text[at:end])
+		if line == "" || line[0] == '#' || line[0] == ';' {
+			continue
+		}
+		if line[0] == '[' {
+			section = []string{strings.Trim(line, "[]")}
+			continue
+		}
+		for end < len(text) && text[end-1] == '\\' {
+			end = lineEnd(text, end+1)
+		}
+		if key, value, ok := strings.Cut(text[at:end], "="); ok {
+			key = strings.TrimSpace(key)
+			value = strings.ReplaceAll(strings.TrimSpace(value), "%%", "%")
+			unitSetting(Entry{Path: append(section[:len(section):len(section)], key), Name: key, Value: value, Line: lines.at(at)}, visit)
+		}
+	}
+	return true
+}
+
+func unitSetting(entry Entry, visit visitor) {
+	switch {
+	case entry.Name == "Environment" || entry.Name == "DefaultEnvironment":
+		visitPairs(entry.Path, splitWords(entry.Value, blanks, entry.Line), visit)
+		return
+	case strings.HasPrefix(entry.Name, "Exec"):
+		entry.Words, entry.Value = splitWords(entry.Value, blanks, entry.Line), ""
+	case entry.Name == "SetCredential":
+		entry.Name, entry.Value, _ = strings.Cut(unescape(entry.Value, cEscapes), ":")
+		entry.Path, entry.Stored, entry.Variable = append(entry.Path, entry.Name), true, true
+	}
+	visit(entry)
+}

@@ -1,0 +1,60 @@
+package formats
+
+import (
+	"errors"
+	"io"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+func readYAML(text string, visit visitor) bool {
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	for {
+		var document yaml.Node
+		var err error
+		if !survives(func() error { err = decoder.Decode(&document); return err }) {
+			return errors.Is(err, io.EOF)
+		}
+		for _, top := range document.Content {
+			tree, whole := fromYAML(top, 0)
+			if tree.kind == scalar {
+				return false
+			}
+			if tree.emit(Entry{}, visit); !whole {
+				return false
+			}
+		}
+	}
+}
+
+// maxAliased keeps a thousand aliases of one long text from costing a thousand times its length.
+const maxAliased = 1 << 10
+
+// fromYAML follows an alias only to a scalar. What else it names is read where it is defined.
+func fromYAML(from *yaml.Node, depth int) (n node, whole bool) {
+	if from.Kind == yaml.AliasNode && from.Alias.Kind == yaml.ScalarNode && len(from.Alias.Value) <= maxAliased {
+		from = from.Alias
+	}
+	n, whole = node{line: from.Line}, depth <= maxNesting
+	step := 1
+	switch from.Kind {
+	case yaml.ScalarNode:
+		if from.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
+			n.line++
+		}
+		n.text, n.expands = from.Value, from.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(from.Tag, "!!")
+	case yaml.SequenceNode:
+		n.kind = list
+	case yaml.MappingNode:
+		n.kind, step = mapping, 2
+	}
+	for i := step - 1; i < len(from.Content) && whole; i += step {
+		var child node
+		if child, whole = fromYAML(from.Content[i], depth+1); n.kind == mapping {
+			child.key = from.Content[i-1].Value
+		}
+		n.children = append(n.children, child)
+	}
+	return n, whole
+}
