@@ -9,7 +9,7 @@ import (
 	"sync"
 )
 
-// WholeMatch, as a Pattern's Group, takes the match and none of its groups.
+// WholeMatch is the Group that takes the match and none of its groups.
 const WholeMatch = -1
 
 // keywordReach is how far from its keyword a match may start.
