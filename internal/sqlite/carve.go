@@ -48,7 +48,7 @@ func (r *reader) carve(p treePage, start, end int, t *table) []byte {
 		}
 		r.readRow(found.pageCell, found.fields, p.slot, names, true)
 		// A wrong guess could cut a token, so its bytes stay in the residue too.
-		if !found.guessed {
+		if found.certain(r.encoding) {
 			r.emitResidue(p.data[start:at], t.name)
 			start = found.end
 		}
@@ -71,6 +71,21 @@ type carvedRow struct {
 	pageCell
 	fields  []field
 	guessed bool // the schema does not confirm the layout, or a size was inferred
+}
+
+// localText returns as much of a TEXT field as is in the page.
+func (w carvedRow) localText(f field) []byte {
+	if !f.isText() || f.offset >= len(w.local) {
+		return nil
+	}
+	return w.local[f.offset:min(f.end(), len(w.local))]
+}
+
+// certain reports whether w is beyond doubt. A BLOB gives nothing to check.
+func (w carvedRow) certain(e encoding) bool {
+	return !w.guessed && !slices.ContainsFunc(w.fields, func(f field) bool {
+		return f.hasBytes() && !f.isText() || e.mayHide(w.localText(f))
+	})
 }
 
 func (c *carver) rowAt(at int) (carvedRow, bool) {
@@ -206,13 +221,13 @@ func (c *carver) plausible(w carvedRow) bool {
 	}
 	var converted []byte
 	for _, f := range w.fields {
-		if !f.isText() || f.offset >= len(w.local) {
+		stored := w.localText(f)
+		if len(stored) == 0 {
 			continue
 		}
 		if c.budget <= 0 {
 			return false
 		}
-		stored := w.local[f.offset:min(f.end(), len(w.local))]
 		c.budget -= len(stored)
 		text := c.encoding.toUTF8(stored, &converted)
 		if hasControlByte(text) || len(stored) == f.size && !utf8.Valid(text) || c.encoding.wide() && f.size%2 != 0 {

@@ -40,6 +40,10 @@ func (r *reader) emitValue(p payload, f field, cell Cell) {
 			cell.Value = r.encoding.toUTF8(piece, &r.converted)
 		}
 		r.visit(cell)
+		// What passes for a deleted BLOB may be UTF-16 text behind a chance header.
+		if cell.Deleted && r.encoding.wide() && (!f.isText() || r.encoding.mayHide(piece)) {
+			r.emitResidue(piece, cell.Table)
+		}
 	}
 }
 

@@ -44,11 +44,23 @@ func (r *reader) followOverflow(c pageCell, from slot, deleted bool) payload {
 		p.pages = append(p.pages, s)
 		p.size += int64(min(missing, perPage))
 		if last && !state.taken && s < r.count() {
-			tail := payload{pages: []slot{s}}
-			r.emitResidue(r.slice(tail, int64(missing), perPage-missing), "")
+			r.readTail(s, missing, deleted)
 		}
 	}
 	return p
+}
+
+// readTail delivers what follows the used bytes of a chain's last page.
+func (r *reader) readTail(s slot, used int, deleted bool) {
+	content := r.slice(payload{pages: []slot{s}}, 0, r.usable-pointerSize)
+	if len(content) <= used {
+		return
+	}
+	// The page may since have ended a longer value, which must not be cut here.
+	if deleted && !isZero(content[used:]) {
+		used = 0
+	}
+	r.emitResidue(content[used:], "")
 }
 
 // slice returns size bytes of p from offset. They last until the next call.

@@ -60,6 +60,17 @@ func (e encoding) toUTF8(text []byte, scratch *[]byte) []byte {
 	return out
 }
 
+// mayHide reports whether UTF-16 text could be partly overwritten. Any bytes are
+// valid UTF-16, so only plain ASCII shows that they were read in step.
+func (e encoding) mayHide(text []byte) bool {
+	for ; e.wide() && len(text) >= 2; text = text[2:] {
+		if e.unit(text) >= utf8.RuneSelf {
+			return true
+		}
+	}
+	return false
+}
+
 // asName returns s if it is fit to be shown as a name, and "" otherwise.
 func asName(s string) string {
 	if len(s) > maxNameSize || !utf8.ValidString(s) {

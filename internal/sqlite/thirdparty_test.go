@@ -3,13 +3,13 @@
 package sqlite
 
 import (
-	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -115,9 +115,11 @@ func TestRealDroppedTable(t *testing.T) {
 // Recovering columns must never cut what a scan of the raw bytes would find.
 func TestRealChurnLosesNothing(t *testing.T) {
 	marked := regexp.MustCompile(`<[0-9A-Za-z]{24}>`)
+	stored := regexp.MustCompile(`<[0-9A-Za-z]{24}>|<\x00(?:[0-9A-Za-z]\x00){24}>\x00`)
 	for seed := range uint64(12) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		script := fmt.Sprintf("PRAGMA page_size=%d; PRAGMA journal_mode=%s; PRAGMA wal_autocheckpoint=200;", 512<<(seed%4*2), []string{"off", "off", "wal"}[seed%3]) + createItems
+		script := fmt.Sprintf("PRAGMA page_size=%d; PRAGMA encoding='%s'; PRAGMA journal_mode=%s; PRAGMA wal_autocheckpoint=200;",
+			[]int{512, 2048, 4096, 65536}[seed%4], []string{"UTF-8", "UTF-16le"}[seed/4%2], []string{"off", "off", "wal"}[seed%3]) + createItems
 		for range 1500 {
 			var value string
 			for range 1 + random.IntN(1<<random.IntN(8)) {
@@ -139,10 +141,10 @@ func TestRealChurnLosesNothing(t *testing.T) {
 				delivered[string(token)] = true
 			}
 		}
-		raw := bytes.Join([][]byte{db, log}, nil)
-		for _, at := range marked.FindAllIndex(raw, -1) {
-			if !delivered[string(raw[at[0]:at[1]])] {
-				t.Errorf("seed %d: the token at offset %d was lost after %q", seed, at[0], raw[at[0]-40:at[1]+20])
+		raw := slices.Concat(db, log)
+		for _, at := range stored.FindAllIndex(raw, -1) {
+			if !delivered[strings.ReplaceAll(string(raw[at[0]:at[1]]), "\x00", "")] {
+				t.Errorf("seed %d: the token at offset %d was lost", seed, at[0])
 			}
 		}
 	}
