@@ -197,7 +197,8 @@ func (c *carver) fit(at, start, size int, fields []field, blockEnd int) (carvedR
 		return carvedRow{}, false
 	}
 	w := carvedRow{pageCell: cell, fields: fields, guessed: len(fields) != c.columns}
-	return w, c.plausible(w)
+	// A guess must not take overflow pages, which would then be no residue.
+	return w, (!w.guessed || len(w.local) == size) && c.plausible(w)
 }
 
 func (c *carver) startsCell(at int) bool {
