@@ -57,9 +57,12 @@ func NewKnown(values []secret.Value) *Known {
 
 func filterSlot(window uint64) uint64 { return window * 0x9e3779b97f4a7c15 >> (64 - filterBits) }
 
+// Empty reports whether there is no value to search for.
+func (k *Known) Empty() bool { return len(k.windows) == 0 }
+
 // Find returns each place in data where one of the values stands, in order. The matches have no Kind.
 func (k *Known) Find(data []byte) []Match {
-	if len(k.windows) == 0 {
+	if k.Empty() {
 		return nil
 	}
 	return matchesOf(throughEncodings(data, 0, k.detect))

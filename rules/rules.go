@@ -26,6 +26,12 @@ const (
 // every match that starts in the piece to be found whole.
 const Overlap = match.MaxLength + 8<<10
 
+// A Value is a credential. It prints as "[redacted]"; Reveal returns its text.
+type Value = secret.Value
+
+// NewValue wraps text.
+func NewValue(text string) Value { return secret.New(text) }
+
 // A Rule describes an in-house token. The secret is Pattern's first group, or
 // all of the match if it has none.
 type Rule struct {

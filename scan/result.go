@@ -103,7 +103,7 @@ type Gap struct {
 
 // Coverage states what a sweep took in and what it left out by design.
 type Coverage struct {
-	// Whole is false when paths or a process tree narrowed the sweep.
+	// Whole is false when paths narrowed the sweep.
 	Whole bool `json:"whole"`
 	// Root is the folder that stood in for /, if any.
 	Root string `json:"root,omitempty"`

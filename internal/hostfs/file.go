@@ -12,6 +12,15 @@ import (
 // An ID tells files apart, whatever path leads to them.
 type ID struct{ Device, Inode uint64 }
 
+// IDOf returns the ID of a path of this machine, or the zero ID if there is no such file.
+func IDOf(name string) ID {
+	var stat unix.Stat_t
+	if unix.Stat(name, &stat) != nil {
+		return ID{}
+	}
+	return infoOf(&stat).ID
+}
+
 // Info is what stat says of a file.
 type Info struct {
 	ID

@@ -5,6 +5,8 @@ package looks
 import (
 	"math/bits"
 	"strings"
+
+	"github.com/keysweep/keysweep/internal/secret"
 )
 
 // followers lists, for each letter, those that often follow it in English
@@ -127,6 +129,18 @@ func Mixed(value string) bool {
 // Unguessable reports whether value is long and random enough to be searched
 // for in any text: it will not turn up there by chance.
 func Unguessable(value string) bool { return len(value) >= 12 && Random(value) }
+
+var longRun = lazyRegexp(`[A-Za-z0-9+]{20,}`)
+
+// WithoutRandomRuns returns text with anything that could be a secret left out.
+func WithoutRandomRuns(text string) string {
+	return longRun().ReplaceAllStringFunc(text, func(run string) string {
+		if Random(run) {
+			return secret.Redacted
+		}
+		return run
+	})
+}
 
 func isLower(b byte) bool { return 'a' <= b && b <= 'z' }
 func isUpper(b byte) bool { return 'A' <= b && b <= 'Z' }

@@ -87,8 +87,9 @@ func Identify(name, movedFrom string) File {
 	backup := file.Name != name
 	var known bool
 	if file.Place, known = lookup(file.Name); !known && movedFrom != "" {
-		if file.Place, known = lookup(withoutBackupSuffix(movedFrom)); known {
-			file.Name = withoutBackupSuffix(movedFrom)
+		usual := withoutBackupSuffix(movedFrom)
+		if file.Place, known = lookup(usual); known || formats.Detect(file.Name, nil) == "" && path.Base(usual) != path.Base(file.Name) {
+			file.Name = usual
 		}
 	}
 	steps := strings.Split(name, "/")
@@ -133,29 +134,52 @@ func roleByName(base string) string {
 	return ""
 }
 
-// byStep files each row under one literal step of its Path, so that a lookup
-// tries a few globs and not all. Rows with no such step are under "".
-var byStep = sync.OnceValue(func() map[string][]int {
-	index := map[string][]int{}
+// A glob is one of the paths that a row's braces stand for.
+type glob struct {
+	row     int
+	pattern string
+}
+
+// byStep files each glob under its last literal step, or else its extension,
+// so that a lookup tries a few and not all. The rest are under "".
+var byStep = sync.OnceValue(func() map[string][]glob {
+	index := map[string][]glob{}
 	for row, place := range table {
-		literal := ""
-		for step := range strings.SplitSeq(place.Path, "/") {
-			if !strings.ContainsAny(step, "*{}?[") {
-				literal = step
+		for _, pattern := range expandBraces(place.Path) {
+			key := ""
+			for step := range strings.SplitSeq(pattern, "/") {
+				if !strings.Contains(step, "*") {
+					key = step
+				}
 			}
+			if key == "" && strings.HasPrefix(pattern, "*.") {
+				key = pattern[1:]
+			}
+			index[key] = append(index[key], glob{row, "/**/" + strings.TrimPrefix(pattern, "/")})
 		}
-		index[literal] = append(index[literal], row)
 	}
 	return index
 })
 
-// lookup returns the first row of the table that matches name.
+func expandBraces(pattern string) (all []string) {
+	before, rest, found := strings.Cut(pattern, "{")
+	if !found {
+		return []string{pattern}
+	}
+	choices, after, _ := strings.Cut(rest, "}")
+	for choice := range strings.SplitSeq(choices, ",") {
+		all = append(all, expandBraces(before+choice+after)...)
+	}
+	return all
+}
+
+// lookup returns the first row of the table that matches name, an absolute path.
 func lookup(name string) (Place, bool) {
 	first := len(table)
-	for step := range strings.SplitSeq(name, "/") {
-		for _, row := range byStep()[step] {
-			if row < first && doublestar.MatchUnvalidated("/**/"+strings.TrimPrefix(table[row].Path, "/"), name) {
-				first = row
+	for _, step := range append(strings.Split(name, "/"), path.Ext(name)) {
+		for _, g := range byStep()[step] {
+			if g.row < first && doublestar.MatchUnvalidated(g.pattern, name) {
+				first = g.row
 			}
 		}
 	}

@@ -83,13 +83,26 @@ func SkippedFile(size int64, head []byte) (what string, readAnyway bool) {
 	return "", true
 }
 
-// HoldsNoHome reports whether dir is a part of the system that a service
-// account, a variable or a link may name, and that is not theirs to have walked.
-func HoldsNoHome(dir string) bool {
-	return slices.Contains([]string{"/", "/usr", "/usr/local", "/usr/games", "/var", "/var/lib", "/var/log", "/var/cache", "/dev", "/snap", "/nix"}, dir) ||
-		slices.ContainsFunc([]string{"/bin", "/sbin", "/lib", "/lib64", "/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/libexec",
-			"/usr/share", "/usr/include", "/usr/src", "/proc", "/sys", "/nix/store", "/System", "/Applications"},
-			func(system string) bool { return Within(dir, system) })
+var systemTrees = []string{
+	"/bin", "/sbin", "/lib", "/lib64", "/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/libexec",
+	"/usr/share", "/usr/include", "/usr/src", "/proc", "/sys", "/nix/store", "/System", "/Applications",
+}
+
+// InSystem reports whether name is in one of the distribution's own trees.
+func InSystem(name string) bool {
+	return slices.ContainsFunc(systemTrees, func(tree string) bool { return Within(name, tree) })
+}
+
+// Vast reports whether dir is the top of a large part of the system. A service
+// account, a variable or a link may name it, and that is no reason to walk it.
+func Vast(dir string) bool {
+	return slices.Contains(systemTrees, dir) ||
+		slices.Contains([]string{"/", "/usr", "/usr/local", "/usr/games", "/var", "/var/lib", "/var/log", "/var/cache", "/dev", "/snap", "/nix"}, dir)
+}
+
+// Shared reports whether dir holds the files of many programs, so that naming it makes none of them one's own.
+func Shared(dir string) bool {
+	return Vast(dir) || dir != "/root" && dir != "/var/root" && slices.Contains(Roots(), dir)
 }
 
 // Within reports whether name is dir or lies under it. Both are clean and absolute.

@@ -7,7 +7,8 @@ import (
 	"io"
 )
 
-const redacted = "[redacted]"
+// Redacted is what is shown in place of a value.
+const Redacted = "[redacted]"
 
 // A Value is a credential. Every fmt verb and every text or JSON encoder
 // gives "[redacted]" for it.
@@ -29,7 +30,7 @@ func (v Value) Reveal() string {
 }
 
 // Format implements fmt.Formatter.
-func (Value) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, redacted) }
+func (Value) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, Redacted) }
 
 // MarshalText implements encoding.TextMarshaler.
-func (Value) MarshalText() ([]byte, error) { return []byte(redacted), nil }
+func (Value) MarshalText() ([]byte, error) { return []byte(Redacted), nil }

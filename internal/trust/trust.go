@@ -22,6 +22,9 @@ func Check(name string) error {
 	if info.Mode()&0o022 != 0 {
 		return fmt.Errorf("%q can be written by its group or by everyone; run: chmod go-w %q", name, name)
 	}
+	if info.Mode()&os.ModeNamedPipe != 0 {
+		return nil
+	}
 	return checkFolder(name)
 }
 

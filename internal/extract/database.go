@@ -1,0 +1,61 @@
+package extract
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/sqlite"
+	"github.com/keysweep/keysweep/rules"
+)
+
+// maxLoginCell is the size past which a cell of a login store is a chat, which some keep beside their tokens.
+const maxLoginCell = 16 << 10
+
+// Database reads the cells that read gives it.
+func (x *Extractor) Database(file places.File, read func(visit func(sqlite.Cell)) error) (*Haul, error) {
+	r := x.newReading(file)
+	residue := &Haul{}
+	err := read(func(cell sqlite.Cell) {
+		var known []rules.Match
+		if x.Known != nil {
+			if known = x.Known.Find(cell.Value); len(known) == 0 {
+				return
+			}
+		}
+		if !cell.Residue {
+			// Elsewhere a column called "password" holds the application's data.
+			r.file.Sample = file.Role != places.Login || len(cell.Value) > maxLoginCell
+			r.value(entryOf(cell))
+			return
+		}
+		for _, m := range append(x.Rules.Find(cell.Value), known...) {
+			residue.Add(m.Value, m.Kind, Spot{Field: "(unused space)", Name: m.Name, Encoding: m.Encoding})
+		}
+	})
+	// Nothing marks the end of a value in unused space, so one that overlaps a whole value is a bad copy of it.
+	for _, found := range residue.Values {
+		value := found.Value.Reveal()
+		if !slices.ContainsFunc(r.haul.Values, func(whole *Found) bool {
+			other := whole.Value.Reveal()
+			return other != value && (strings.Contains(other, value) || strings.Contains(value, other))
+		}) {
+			r.haul.Add(found.Value, found.Kind, found.Spots[0])
+		}
+	}
+	r.haul.Pointers, r.haul.Overflow = nil, r.haul.Overflow || residue.Overflow
+	return r.haul, err
+}
+
+func entryOf(cell sqlite.Cell) formats.Entry {
+	e := formats.Entry{Name: cell.Column, Value: string(cell.Value), Path: []string{cell.Table, cell.Column}}
+	if cell.Key != "" && (cell.Column == "" || strings.EqualFold(cell.Column, "value")) {
+		e.Name, e.Path[1] = cell.Key, cell.Key
+	}
+	if cell.Deleted {
+		e.Path[0] = "(deleted row)"
+	}
+	e.Path = slices.DeleteFunc(e.Path, func(step string) bool { return step == "" })
+	return e
+}

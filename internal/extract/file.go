@@ -1,0 +1,105 @@
+package extract
+
+import (
+	"bytes"
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/rules"
+)
+
+// HeadSize is how much of a file's start tells its format.
+const HeadSize = 4 << 10
+
+// FormatOf returns the format in which a file is parsed, or "" for none.
+func FormatOf(file places.File, head []byte) formats.Format {
+	return cmp.Or(file.Format, formats.Detect(file.Name, head[:min(len(head), HeadSize)]))
+}
+
+// Document reads a whole file: by its entries if it has a format, and as text
+// for what they leave out.
+func (x *Extractor) Document(file places.File, data []byte) *Haul {
+	return x.newReading(file).document(data)
+}
+
+// Store reads what an encrypted store of secrets held.
+func (x *Extractor) Store(file places.File, plaintext []byte) *Haul {
+	file.Name, file.Format = "", cmp.Or(file.Format, formats.Detect("", plaintext), formats.YAML)
+	r := x.newReading(file)
+	r.stored = true
+	haul := r.document(plaintext)
+	for _, found := range haul.Values {
+		for i := range found.Spots {
+			found.Spots[i].Line = 0
+		}
+	}
+	return haul
+}
+
+func (r *reading) document(data []byte) *Haul {
+	var known []rules.Match
+	if r.Known != nil {
+		if known = r.Known.Find(data); len(known) == 0 {
+			return r.haul
+		}
+	}
+	r.file.Format = FormatOf(r.file, data)
+	r.launches = launches(r.file)
+	allParsed := false
+	if e, ok := r.bareValue(data); ok {
+		r.search(e, nil)
+	} else if r.file.Format != "" {
+		allParsed = formats.Parse(r.file.Format, data, r.entry) == nil
+	}
+	lines := lineIndex{text: data}
+	binary := isBinary(data)
+	for _, m := range append(r.Rules.Find(data), known...) {
+		spot := Spot{Name: m.Name, Encoding: m.Encoding}
+		if !binary {
+			spot.Line = lines.before(m.Start) + 1
+		}
+		if !r.parsed.covers(spot.Line, m, allParsed) {
+			r.add(m, spot)
+			r.parsed.noteValue(spot.Line, m.Value.Reveal())
+		}
+	}
+	return r.haul
+}
+
+func isBinary(data []byte) bool { return bytes.IndexByte(data[:min(len(data), HeadSize)], 0) >= 0 }
+
+func launches(file places.File) bool {
+	return slices.Contains([]formats.Format{formats.Unit, formats.Crontab, formats.CronDir, formats.Plist}, file.Format) ||
+		file.Tool == "pm2" || file.Format == formats.INI && strings.Contains(file.Name, "supervisor")
+}
+
+const maxBare = 8 << 10
+
+// notBare spots the one-line files that have a syntax: an assignment, JSON, or an account with its hash.
+var notBare = regexp.MustCompile(`^(?:export |[\w.-]+ ?=[^=]|[\w-]+: |[{\[<#]|[^:]*:[$!*{x])`)
+
+// bareValue reads a file that is one secret and nothing else, as its place or its name says.
+func (r *reading) bareValue(data []byte) (formats.Entry, bool) {
+	if data = bytes.TrimSpace(data); len(data) > maxBare || bytes.ContainsAny(data, "\n\x00") || notBare.Match(data) {
+		return formats.Entry{}, false
+	}
+	name := strings.TrimPrefix(path.Base(r.file.Name), ".")
+	e := formats.Entry{Name: strings.TrimSuffix(name, ".txt"), Value: string(data), Line: 1}
+	switch r.file.Bare {
+	case "":
+		return e, naming.Classify(e.Name) != naming.None && !strings.Contains(e.Value, " ") && formats.Detect(r.file.Name, nil) == ""
+	case "*":
+		e.Stored = true
+	default:
+		e.Name = r.file.Bare
+		e.Secret = naming.Classify(e.Name) > naming.Hint
+		e.Stored = !e.Secret
+	}
+	return e, true
+}

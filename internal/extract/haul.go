@@ -1,0 +1,112 @@
+// Package extract finds the credentials in one file, environment or command
+// line, and the paths that it points at. It opens no path itself.
+package extract
+
+import (
+	"slices"
+
+	"github.com/keysweep/keysweep/internal/doppler"
+	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/rules"
+)
+
+const (
+	// MaxSpots is how many places of one value are listed for one file.
+	MaxSpots = 20
+	// MaxValues is how many different values are taken from one file.
+	MaxValues = 1000
+)
+
+// An Extractor is safe for concurrent use.
+type Extractor struct {
+	Rules *rules.Set
+	// Known, if set, holds the values that were found elsewhere. A file that
+	// has none of them then gives an empty Haul: it has been read before.
+	Known *rules.Known
+	// Sought, if set, says that a named value is wanted though no rule calls it a credential.
+	Sought func(name string, value secret.Value) bool
+}
+
+// A Haul is what one source holds.
+type Haul struct {
+	Values []*Found
+	// Overflow says that there were more than MaxValues values.
+	Overflow bool
+	Pointers []Pointer
+	// Users are the accounts that a unit or a crontab runs as.
+	Users []string
+	Clues doppler.Clues
+	// Project and Config are set where Doppler has named them.
+	Project, Config string
+
+	byValue map[string]*Found
+}
+
+// Found is one value in one source.
+type Found struct {
+	Value secret.Value
+	// Kind is empty for a value that is only known from elsewhere, or sought.
+	Kind  string
+	Spots []Spot
+	// Count includes the spots past MaxSpots.
+	Count int
+	last  Spot
+}
+
+// A Spot is a line or a field.
+type Spot struct {
+	Line                  int
+	Field, Name, Encoding string
+}
+
+// Generic reports whether kind says no more than that a value is a secret.
+func Generic(kind string) bool {
+	return kind == "" || kind == rules.KindSecret || kind == rules.KindPassword
+}
+
+func betterKind(old, offered string) string {
+	if old == "" || Generic(old) && !Generic(offered) {
+		return offered
+	}
+	return old
+}
+
+func (h *Haul) entryFor(value secret.Value, kind string) *Found {
+	found := h.byValue[value.Reveal()]
+	if found == nil {
+		if len(h.Values) == MaxValues {
+			h.Overflow = true
+			return nil
+		}
+		if h.byValue == nil {
+			h.byValue = map[string]*Found{}
+		}
+		found = &Found{Value: value}
+		h.byValue[value.Reveal()], h.Values = found, append(h.Values, found)
+	}
+	found.Kind = betterKind(found.Kind, kind)
+	return found
+}
+
+// Add records a value at a spot. Twice in one line and field counts once.
+func (h *Haul) Add(value secret.Value, kind string, spot Spot) {
+	found := h.entryFor(value, kind)
+	samePlace := func(other Spot) bool { return other.Line == spot.Line && other.Field == spot.Field }
+	if found == nil || found.Count > 0 && samePlace(found.last) || slices.ContainsFunc(found.Spots, samePlace) {
+		return
+	}
+	if found.Count, found.last = found.Count+1, spot; len(found.Spots) < MaxSpots {
+		found.Spots = append(found.Spots, spot)
+	}
+}
+
+// Merge takes in another reading of the same source: for each value, the one that saw more of it.
+func (h *Haul) Merge(other *Haul) {
+	h.Overflow = h.Overflow || other.Overflow
+	for _, offered := range other.Values {
+		found := h.entryFor(offered.Value, offered.Kind)
+		if found != nil && (offered.Count > found.Count || offered.Count == found.Count && found.Spots[0].Field == "" && offered.Spots[0].Field != "") {
+			found.Spots, found.Count = offered.Spots, offered.Count
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package extract
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/rules"
+)
+
+// A lineIndex counts line ends, quickly when the offsets rise.
+type lineIndex struct {
+	text           []byte
+	offset, passed int
+}
+
+func (l *lineIndex) before(offset int) int {
+	offset = min(offset, len(l.text))
+	if offset < l.offset {
+		l.offset, l.passed = 0, 0
+	}
+	l.passed += bytes.Count(l.text[l.offset:offset], []byte("\n"))
+	l.offset = offset
+	return l.passed
+}
+
+// parsedLines remembers what a parser has judged, so that the search of the
+// same file as text adds only what the parser cannot see, such as comments.
+type parsedLines struct {
+	names  map[onLine]bool
+	values map[onLine]bool
+	// few holds the first values of each line.
+	few map[int][]string
+}
+
+type onLine struct {
+	line int
+	text string
+}
+
+func (p *parsedLines) prepare() {
+	if p.names == nil {
+		p.names, p.values, p.few = map[onLine]bool{}, map[onLine]bool{}, map[int][]string{}
+	}
+}
+
+func (p *parsedLines) noteName(line int, name string) {
+	if line > 0 && naming.Classify(name) != naming.None {
+		p.prepare()
+		p.names[onLine{line, strings.TrimLeft(name, "-")}] = true
+	}
+}
+
+func (p *parsedLines) noteValue(line int, value string) {
+	p.prepare()
+	if p.values[onLine{line, value}] = true; len(p.few[line]) < 8*MaxSpots {
+		p.few[line] = append(p.few[line], value)
+	}
+}
+
+// covers reports whether a match in the raw text is another reading of something parsed.
+func (p *parsedLines) covers(line int, m rules.Match, allParsed bool) bool {
+	value := m.Value.Reveal()
+	// A TOML string can start on the line after its quotes.
+	if p.values[onLine{line, value}] || m.Name == "" && p.values[onLine{line - 1, value}] && strings.Contains(value, "\n") {
+		return true
+	}
+	byName := m.Kind != "" && Generic(m.Kind)
+	return allParsed && byName && p.names[onLine{line, strings.TrimLeft(m.Name, "-")}] ||
+		slices.ContainsFunc(p.few[line], func(parsed string) bool {
+			return strings.Contains(parsed, value) || byName && strings.Contains(value, parsed)
+		})
+}

@@ -1,0 +1,198 @@
+package extract
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/doppler"
+	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/rules"
+)
+
+// maxNested is how deep JSON or a script within a value is still parsed.
+const maxNested = 3
+
+// A reading judges the entries of one source.
+type reading struct {
+	*Extractor
+	file places.File
+	haul *Haul
+	// launches says that the source starts programs, so that the files in its commands matter.
+	launches bool
+	// stored says that all of the source is a store of secrets.
+	stored bool
+	nested int
+	// variables lets a pointer such as "$DIR/env" be resolved.
+	variables map[string]string
+	parsed    parsedLines
+}
+
+func (x *Extractor) newReading(file places.File) *reading {
+	return &reading{Extractor: x, file: file, haul: &Haul{}}
+}
+
+// Environment reads a process's NAME=value pairs.
+func (x *Extractor) Environment(pairs []string) *Haul {
+	r := x.newReading(places.File{})
+	r.launches = true
+	for _, pair := range pairs {
+		name, value, ok := strings.Cut(pair, "=")
+		if !ok { // a process that sets its title writes over its environment
+			name, value = "", pair
+		}
+		r.entry(formats.Entry{Path: []string{name}, Name: name, Value: value, Variable: true})
+	}
+	return r.haul
+}
+
+// Command reads a process's arguments.
+func (x *Extractor) Command(argv []string) *Haul {
+	r := x.newReading(places.File{})
+	r.launches = true
+	if len(argv) == 1 { // a title, or all arguments in one string
+		argv = strings.Fields(argv[0])
+	}
+	entry := formats.Entry{Path: []string{"argv"}}
+	for _, argument := range argv {
+		entry.Words = append(entry.Words, formats.Word{Value: argument})
+	}
+	r.entry(entry)
+	return r.haul
+}
+
+func (r *reading) entry(e formats.Entry) {
+	if e.Words != nil {
+		r.words(e)
+		return
+	}
+	r.noteSetting(e)
+	r.value(e)
+}
+
+// noteSetting keeps what an entry says besides its secrets.
+func (r *reading) noteSetting(e formats.Entry) {
+	r.haul.Clues.AddSetting(e.Name, e.Value, doppler.IsOwnFile(r.file.Name))
+	switch e.Name {
+	case "DOPPLER_PROJECT":
+		r.haul.Project = e.Value
+	case "DOPPLER_CONFIG":
+		r.haul.Config = e.Value
+	case "User", "UserName", "user":
+		if r.launches && len(r.haul.Users) < MaxSpots {
+			r.haul.Users = append(r.haul.Users, e.Value)
+		}
+	}
+	r.pointerInEntry(e)
+}
+
+// value searches one named value.
+func (r *reading) value(e formats.Entry) {
+	r.parsed.noteName(e.Line, e.Name)
+	const shortest = 3
+	if len(e.Value) < shortest {
+		return
+	}
+	var seenWithin map[string]bool
+	if start := strings.TrimSpace(e.Value); strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[") {
+		seenWithin = r.within(e, formats.JSON)
+	}
+	r.search(e, seenWithin)
+}
+
+// search records the credentials in a value, but for those in skip.
+func (r *reading) search(e formats.Entry, skip map[string]bool) {
+	field := r.fieldOf(e)
+	matches := r.Rules.FindField(field)
+	if r.Known != nil {
+		matches = append(matches, r.Known.Find([]byte(e.Value))...)
+	}
+	if len(matches) == 0 && r.isSought(e) {
+		matches = []rules.Match{{Value: secret.New(strings.TrimSpace(e.Value))}}
+	}
+	var lines lineIndex
+	if len(matches) > 0 && r.nested == 0 && e.Line > 0 && r.file.Format != formats.JSON && !e.Base64 {
+		lines.text = []byte(e.Value)
+	}
+	for _, m := range matches {
+		if skip[m.Value.Reveal()] {
+			continue
+		}
+		spot := Spot{Line: e.Line + lines.before(m.Start), Field: formats.Field(e.Path), Name: e.Name, Encoding: m.Encoding}
+		// A variable names all that is in it, unless it holds further variables.
+		if m.Name != "" && (e.Name == "" || m.Start > 0 && (naming.EnvStyle(m.Name) || naming.Classify(m.Name) != naming.None && !e.Variable)) {
+			spot.Name = m.Name
+		}
+		if e.Base64 {
+			spot.Encoding = "base64"
+		}
+		r.add(m, spot)
+		r.parsed.noteValue(spot.Line, m.Value.Reveal())
+	}
+}
+
+func (r *reading) add(m rules.Match, spot Spot) {
+	if m.Kind != "" && Generic(m.Kind) && r.file.Kind != "" {
+		m.Kind = r.file.Kind
+	}
+	r.haul.Add(m.Value, m.Kind, spot)
+}
+
+func (r *reading) isSought(e formats.Entry) bool {
+	return r.Sought != nil && !e.Expands && !r.file.Sample && r.Sought(e.Name, secret.New(strings.TrimSpace(e.Value))) &&
+		!looks.Reference(e.Value) && !looks.Placeholder(e.Value) && !looks.Path(e.Value)
+}
+
+// within reads a value that is itself JSON or a script, and returns the values that it found there.
+func (r *reading) within(outer formats.Entry, format formats.Format) map[string]bool {
+	if r.nested == maxNested {
+		return nil
+	}
+	whole, inner := r.haul, &Haul{}
+	r.haul = inner
+	r.nested++
+	// What does not parse is searched as text by the caller.
+	_ = formats.Parse(format, []byte(outer.Value), func(e formats.Entry) {
+		e.Path, e.Line = slices.Concat(outer.Path, e.Path), outer.Line
+		for i := range e.Words {
+			e.Words[i].Line = outer.Line
+		}
+		r.entry(e)
+	})
+	r.nested--
+	r.haul = whole
+	whole.Pointers, whole.Overflow = append(whole.Pointers, inner.Pointers...), whole.Overflow || inner.Overflow
+	whole.Clues.Merge(&inner.Clues)
+	seen := map[string]bool{}
+	for _, found := range inner.Values {
+		seen[found.Value.Reveal()] = true
+		for _, spot := range found.Spots {
+			whole.Add(found.Value, found.Kind, spot)
+		}
+	}
+	return seen
+}
+
+// fieldOf says how much the place of an entry counts for.
+func (r *reading) fieldOf(e formats.Entry) rules.Field {
+	field := rules.Field{Parents: e.Path[:max(len(e.Path)-1, 0)], Name: e.Name, Value: secret.New(e.Value), Setting: rules.InConfig}
+	inScript := r.file.Format == formats.Shell || r.file.Format == formats.History
+	switch {
+	case r.file.Sample || r.file.Role == places.Transcript || r.file.Role == places.Log:
+		field.Setting = rules.InText
+	case e.Secret || r.file.HoldsSecretAt(e.Path) && !naming.Describes(e.Name):
+		field.Setting = rules.AsSecret
+	case e.Stored || r.stored:
+		field.Setting, field.Parents = rules.InVariable, []string{"secrets"}
+	case e.Variable && (!inScript || naming.EnvStyle(e.Name)), r.file.Role == places.Login:
+		field.Setting = rules.InVariable
+	}
+	// The name says nothing of what is left of a value when its expansions are unknown.
+	if e.Expands && !strings.Contains(e.Value, "${") {
+		field.Name, field.Parents, field.Setting = "", nil, min(field.Setting, rules.InConfig)
+	}
+	return field
+}

@@ -1,0 +1,111 @@
+package extract
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"runtime"
+	"sync"
+
+	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/rules"
+)
+
+// ChunkSize is how much of a large file one core searches at a time.
+const ChunkSize = 1 << 20
+
+var (
+	chunkBuffers = sync.Pool{New: func() any { return new([rules.Overlap + ChunkSize + rules.Overlap]byte) }}
+	// searching bounds the chunks in memory, however many large files are open.
+	searching = make(chan struct{}, runtime.GOMAXPROCS(0))
+)
+
+// errSearchFailed stands in for a panic, whose message could quote the text.
+var errSearchFailed = errors.New("the search failed")
+
+type chunk struct {
+	text []byte
+	// The matches that start in text[start:end] are this chunk's. The rest is overlap.
+	start, end int
+	firstLine  int
+	done       chan struct{}
+	matches    []rules.Match
+	lines      []int
+	failed     bool
+}
+
+// Stream searches a file of any size as text, on all cores. After an error,
+// the Haul has what came before it.
+func (x *Extractor) Stream(ctx context.Context, file places.File, text io.Reader) (*Haul, error) {
+	find := x.Rules.Find
+	if x.Known != nil {
+		find = x.Known.Find
+	}
+	chunks := make(chan *chunk, cap(searching))
+	var readErr, searchErr error
+	go func() {
+		defer close(chunks)
+		readErr = cut(ctx, text, find, chunks)
+	}()
+	r := x.newReading(file)
+	for c := range chunks {
+		if <-c.done; c.failed {
+			searchErr = errSearchFailed
+		}
+		for i, line := range c.lines {
+			m := c.matches[i]
+			r.add(m, Spot{Line: line, Name: m.Name, Encoding: m.Encoding})
+		}
+	}
+	return r.haul, errors.Join(readErr, searchErr)
+}
+
+// cut reads text into overlapping chunks, starts the search of each, and sends them on in order.
+func cut(ctx context.Context, text io.Reader, find func([]byte) []rules.Match, chunks chan<- *chunk) error {
+	var carried []byte
+	for line := 1; ctx.Err() == nil; {
+		searching <- struct{}{}
+		buffer := chunkBuffers.Get().(*[rules.Overlap + ChunkSize + rules.Overlap]byte)
+		c := &chunk{start: len(carried) / 2, done: make(chan struct{})}
+		n, err := io.ReadFull(text, buffer[copy(buffer[:], carried):])
+		c.text = buffer[:len(carried)+n]
+		if c.end = len(c.text); err == nil {
+			c.end -= rules.Overlap
+			carried = append(carried[:0], c.text[c.end-rules.Overlap:]...)
+		}
+		if c.start == 0 && isBinary(c.text) {
+			line = 0
+		}
+		if c.firstLine = line; line > 0 {
+			line += bytes.Count(c.text[c.start:c.end], []byte("\n"))
+		}
+		go func() {
+			c.search(find)
+			chunkBuffers.Put(buffer)
+			<-searching
+			close(c.done)
+		}()
+		if chunks <- c; errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func (c *chunk) search(find func([]byte) []rules.Match) {
+	defer func() { c.failed = recover() != nil }()
+	lines := lineIndex{text: c.text[c.start:]}
+	for _, m := range find(c.text) {
+		if m.Start < c.start || m.Start >= c.end {
+			continue
+		}
+		line := c.firstLine
+		if line > 0 {
+			line += lines.before(m.Start - c.start)
+		}
+		c.matches, c.lines = append(c.matches, m), append(c.lines, line)
+	}
+}

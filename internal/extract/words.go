@@ -1,0 +1,130 @@
+package extract
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/naming"
+)
+
+// shortOptions lists the programs that take a secret after a letter or a verb.
+// The value of a joined one follows it without a space.
+var shortOptions = []struct {
+	programs, option, name string
+	joined                 bool
+}{
+	{"mysql mysqldump mysqladmin mariadb mariadb-dump", "-p", "password", true},
+	{"sshpass", "-p", "password", true},
+	{"sshpass login mongo mongosh mongodump twine", "-p", "password", false},
+	{"redis-cli valkey-cli", "-a", "password", false},
+	{"mosquitto_pub mosquitto_sub sqlcmd", "-P", "password", false},
+	{"ldapsearch ldapmodify ldapadd", "-w", "password", false},
+	{"vault bao", "login", "token", false},
+}
+
+var (
+	// setters are followed by a name and then its value.
+	setters = strings.Fields("set setenv set-environment config env export proxy_set_header fastcgi_param uwsgi_param requestheader")
+	shells  = strings.Fields("sh bash dash zsh ash su runuser")
+
+	wordName   = regexp.MustCompile(`^[\w./:@-]{1,128}$`)
+	namedWord  = regexp.MustCompile(`^(-{0,2}[A-Za-z_][\w.-]{0,127})=`)
+	headerWord = regexp.MustCompile(`^([A-Za-z][\w-]{0,63}): ?`)
+)
+
+// A command is a list of words, read from the left.
+type command struct {
+	// programs are the base names of the first words: a wrapper may come before the program.
+	programs    []string
+	afterSetter bool
+	previous    string
+}
+
+func (c *command) runs(names ...string) bool {
+	return slices.ContainsFunc(c.programs, func(program string) bool { return slices.Contains(names, program) })
+}
+
+// words reads a command, or a list of strings that may be one.
+func (r *reading) words(list formats.Entry) {
+	const mostPrograms = 12
+	var c command
+	for i, word := range list.Words {
+		e := formats.Entry{Value: word.Value, Expands: word.Expands, Line: word.Line, Stored: list.Stored}
+		c.name(&e, list.Name)
+		if len(list.Path) > 0 {
+			e.Path = append(slices.Clip(list.Path), fmt.Sprintf("[%d]", i))
+		} else if e.Name != "" {
+			e.Path = []string{e.Name}
+		}
+		r.haul.Clues.AddSetting(c.optionOf(e), e.Value, c.runs("doppler"))
+		r.pointerInWord(e, list.Name, &c)
+		switch {
+		case strings.HasPrefix(c.previous, "-") && strings.HasSuffix(c.previous, "c") && c.runs(shells...):
+			r.search(e, r.within(e, formats.Shell))
+		case (c.previous == "-u" || c.previous == "--user") && c.runs("curl"):
+			e.Name, e.Value = "", "curl -u `"+e.Value+"`" // the form in which the rules know it
+			r.value(e)
+		case e.Variable:
+			r.entry(e)
+		case e.Name != "" || len(e.Value) >= 12:
+			r.value(e)
+		}
+		c.previous = word.Value
+		c.afterSetter = c.afterSetter || slices.Contains(setters, strings.ToLower(word.Value))
+		if len(c.programs) < mostPrograms {
+			c.programs = append(c.programs, path.Base(word.Value))
+		}
+	}
+}
+
+// optionOf returns the name of a word, or else the word before it.
+func (c *command) optionOf(e formats.Entry) string {
+	if e.Name != "" {
+		return e.Name
+	}
+	return c.previous
+}
+
+// name works out what a word is called, and cuts the name off its value.
+func (c *command) name(e *formats.Entry, listName string) {
+	isOption := strings.HasPrefix(e.Value, "-")
+	for _, short := range shortOptions {
+		value, joined := strings.CutPrefix(e.Value, short.option)
+		if (short.joined && joined || !short.joined && c.previous == short.option && !isOption) && c.runs(strings.Fields(short.programs)...) {
+			if short.joined {
+				e.Value = value
+			}
+			if !namedWord.MatchString(e.Value) || short.name == "password" {
+				e.Name = short.name
+				return
+			}
+		}
+	}
+	afterOption := strings.HasPrefix(c.previous, "-") && len(c.previous) > 2 && !strings.Contains(c.previous, "=")
+	afterName := !isOption && (afterOption || c.afterSetter) && wordName.MatchString(c.previous)
+	pair, header := namedWord.FindStringSubmatch(e.Value), []string(nil)
+	if c.previous == "-H" || c.previous == "--header" {
+		header = headerWord.FindStringSubmatch(e.Value)
+	}
+	// The "=" of a base64 token is padding.
+	if pair != nil && strings.Trim(e.Value[len(pair[0]):], "=") == "" {
+		pair = nil
+	}
+	switch {
+	case header != nil:
+		e.Name, e.Value = header[1], e.Value[len(header[0]):]
+	case afterName && (naming.Classify(c.previous) == naming.Password || pair == nil && (afterOption || naming.Classify(c.previous) != naming.None)):
+		e.Name = c.previous
+	case pair != nil:
+		e.Name, e.Value, e.Variable = pair[1], e.Value[len(pair[0]):], naming.EnvStyle(pair[1])
+	case afterName && naming.EnvStyle(c.previous) && !slices.Contains(setters, strings.ToLower(c.previous)):
+		e.Name = c.previous
+	case naming.Classify(listName) != naming.None:
+		e.Name = listName
+	}
+	e.Variable = e.Variable || c.afterSetter && naming.EnvStyle(e.Name)
+}

@@ -1,0 +1,133 @@
+package scan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/extract"
+	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/procs"
+	"github.com/keysweep/keysweep/internal/secret"
+)
+
+// result turns the tally into a Result. This is where values are left behind.
+func (s *sweep) result() *Result {
+	t := s.tally
+	defer t.lock()()
+	m := newMask(s.rules, append(t.distinctValues(), s.OperatorToken))
+	result := &Result{Host: m.path(s.hostName), KeyID: secret.Fingerprint(s.FingerprintKey, secret.New("keysweep key id"))}
+	var leftOut int
+	result.Keys, leftOut = s.keys(m)
+	for gap := range t.gaps {
+		gap.Path = m.path(gap.Path)
+		result.Gaps = append(result.Gaps, gap)
+	}
+	slices.SortFunc(result.Gaps, func(a, b Gap) int {
+		return cmp.Or(a.PID-b.PID, strings.Compare(a.Path, b.Path), strings.Compare(a.Reason, b.Reason))
+	})
+	if s.live.table != nil {
+		for _, p := range s.live.table.Sorted() {
+			result.Processes = append(result.Processes, Process{p.PID, p.Parent, m.label(p.Name), s.userName(p.UID), m.path(p.Unit)})
+		}
+	}
+	result.Coverage = s.coverage(m, len(result.Processes))
+	if leftOut > 0 {
+		result.Coverage.Skipped = append(result.Coverage.Skipped, Skip{skippedToken, leftOut, []string{}})
+	}
+	return result
+}
+
+// keys also counts the sightings of the operator's token that it left out.
+func (s *sweep) keys(m *mask) (keys []Key, leftOut int) {
+	holdings := slices.SortedFunc(maps.Values(s.tally.holdings), func(a, b *holding) int {
+		return cmp.Or(a.PID-b.PID, strings.Compare(a.Path, b.Path), strings.Compare(string(a.Source), string(b.Source)))
+	})
+	index := map[string]int{}
+	onHost := map[hostfs.ID]bool{}
+	for _, held := range holdings {
+		if held.key.view != "" && onHost[held.file] {
+			continue // a container's mount of a file that is listed under its own path
+		}
+		onHost[held.file] = held.key.path != "" && held.key.view == ""
+		about := s.describe(held.holder, m)
+		for _, found := range held.Values {
+			value := found.Value.Reveal()
+			if value == s.OperatorToken.Reveal() && (s.live.ours[held.PID] || held.key.path != "" && held.file == s.tokenFile) {
+				leftOut++
+				continue
+			}
+			if _, seen := index[value]; !seen {
+				index[value] = len(keys)
+				keys = append(keys, Key{Fingerprint: secret.Fingerprint(s.FingerprintKey, found.Value), Guessable: !looks.Unguessable(value)})
+			}
+			keys[index[value]].add(about, found, m)
+		}
+	}
+	for i := range keys {
+		keys[i].Sought = len(keys[i].Kinds) == 0
+	}
+	slices.SortFunc(keys, func(a, b Key) int { return strings.Compare(a.Fingerprint, b.Fingerprint) })
+	return keys, leftOut
+}
+
+func (k *Key) add(about Sighting, found *extract.Found, m *mask) {
+	if found.Kind != "" && !slices.Contains(k.Kinds, found.Kind) {
+		at := slices.IndexFunc(k.Kinds, extract.Generic)
+		if at < 0 || extract.Generic(found.Kind) {
+			at = len(k.Kinds)
+		}
+		k.Kinds = slices.Insert(k.Kinds, at, found.Kind)
+	}
+	for _, spot := range slices.SortedStableFunc(slices.Values(found.Spots), func(a, b extract.Spot) int { return a.Line - b.Line }) {
+		about.Line, about.Field, about.Name, about.Encoding = spot.Line, m.label(spot.Field), m.label(spot.Name), spot.Encoding
+		k.Sightings = append(k.Sightings, about)
+	}
+	k.Sightings[len(k.Sightings)-1].More = found.Count - len(found.Spots)
+}
+
+func (s *sweep) describe(h holder, m *mask) Sighting {
+	about := h.Sighting
+	if h.key.path != "" {
+		about.ForUsers, about.ForUnits = s.tally.ownersOf(h.key)
+		about.Aliases = s.tally.aliasesOf(h.key)
+	}
+	about.Path, about.Unit, about.Doppler = m.path(about.Path), m.path(about.Unit), m.label(about.Doppler)
+	about.Process, about.Supervisor = m.label(about.Process), m.label(about.Supervisor)
+	about.Aliases, about.ForUsers, about.ForUnits = m.paths(about.Aliases), m.paths(about.ForUsers), m.paths(about.ForUnits)
+	return about
+}
+
+func (s *sweep) coverage(m *mask, processes int) Coverage {
+	t := s.tally
+	c := Coverage{
+		Whole: len(s.Paths) == 0, Root: m.path(s.Root), Files: t.files, Bytes: t.bytes, Processes: processes,
+		Folders: []string{}, Skipped: []Skip{},
+	}
+	for _, folder := range distinct(slices.Clone(t.folders)) {
+		if !slices.ContainsFunc(c.Folders, func(above string) bool { return places.Within(folder, above) }) {
+			c.Folders = append(c.Folders, folder)
+		}
+	}
+	c.Folders = m.paths(c.Folders)
+	for _, what := range slices.Sorted(maps.Keys(t.skipped)) {
+		c.Skipped = append(c.Skipped, Skip{what, t.skipped[what].Count, m.paths(slices.Sorted(slices.Values(t.skipped[what].Paths)))})
+	}
+	if c.NotCovered = []string{"other folders"}; !c.Whole {
+		c.NotCovered = []string{"files outside the given paths"}
+	}
+	switch {
+	case processes == 0:
+		c.NotCovered = append(c.NotCovered, "processes")
+	case s.ProcessTree != 0:
+		c.NotCovered = append(c.NotCovered, "processes outside the given tree")
+		fallthrough
+	default:
+		c.NotCovered = slices.Concat(c.NotCovered, []string{"process memory"}, procs.Limits)
+	}
+	c.NotCovered = append(c.NotCovered, "OS keyrings")
+	return c
+}

@@ -1,0 +1,106 @@
+package scan
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+	"sync"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/keysweep/keysweep/internal/doppler"
+	"github.com/keysweep/keysweep/internal/extract"
+	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/sqlite"
+)
+
+// A textBuffer is reused from file to file.
+type textBuffer struct {
+	raw  *bufio.Reader
+	text bytes.Buffer
+}
+
+var textBuffers = sync.Pool{New: func() any { return &textBuffer{raw: bufio.NewReaderSize(nil, 128<<10)} }}
+
+// contents searches a file in the way that its first bytes call for, and sets its Format.
+func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File) (*extract.Haul, error) {
+	buffer := textBuffers.Get().(*textBuffer)
+	defer textBuffers.Put(buffer)
+	counted := &countingReader{Reader: opened.Data()}
+	buffer.raw.Reset(counted)
+	head, err := buffer.raw.Peek(extract.HeadSize)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if what, read := places.SkippedFile(opened.Size, head); what != "" {
+		if s.skip(what, opened.Path); !read {
+			return nil, nil
+		}
+	}
+	if s.pass.first() {
+		defer func() { s.tally.count(counted.total) }()
+	}
+	if sqlite.IsDatabase(head) || sqlite.IsLog(head) {
+		haul, err := s.database(v, opened, *file, sqlite.IsLog(head))
+		if err == nil || len(haul.Values) > 0 || s.ctx.Err() != nil {
+			counted.total = opened.Size
+			return haul, err
+		}
+	}
+	text := transform.NewReader(buffer.raw, unicode.BOMOverride(transform.Nop))
+	buffer.text.Reset()
+	if _, err := buffer.text.ReadFrom(io.LimitReader(text, extract.ChunkSize)); err != nil {
+		return nil, err
+	}
+	start := buffer.text.Bytes()
+	file.Format = extract.FormatOf(*file, start)
+	whole := len(start) < extract.ChunkSize
+	if !whole && opened.Size <= formats.MaxSize && (file.Format != "" || doppler.LooksLikeFallback(start)) {
+		if _, err := buffer.text.ReadFrom(text); err != nil {
+			return nil, err
+		}
+		whole = true
+	}
+	data := buffer.text.Bytes()
+	if doppler.LooksLikeFallback(data) || isDopplerCache(*file) && len(data) > 0 {
+		s.noteCache(v, opened, *file, data, whole)
+	}
+	if !whole {
+		return s.pass.Stream(s.ctx, *file, io.MultiReader(bytes.NewReader(data), text))
+	}
+	haul := s.pass.Document(*file, data)
+	if file.Sealed && len(haul.Values) == 0 && len(data) > 0 {
+		return s.openStore(opened, *file, data), nil
+	}
+	return haul, nil
+}
+
+func (s *sweep) database(v *view, opened *hostfs.File, file places.File, isLog bool) (*extract.Haul, error) {
+	return s.pass.Database(file, func(visit func(sqlite.Cell)) error {
+		if !isLog {
+			return sqlite.ReadDatabase(s.ctx, opened, opened.Size, visit)
+		}
+		var main io.ReaderAt
+		if db, err := v.Open(strings.TrimSuffix(opened.Path, "-wal")); err == nil {
+			defer db.Close()
+			main = db
+		}
+		return sqlite.ReadLog(s.ctx, opened, opened.Size, main, visit)
+	})
+}
+
+type countingReader struct {
+	io.Reader
+	total int64
+}
+
+func (r *countingReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	r.total += int64(n)
+	return n, err
+}

@@ -1,0 +1,128 @@
+package scan
+
+import (
+	"cmp"
+	"path"
+	"slices"
+
+	"github.com/keysweep/keysweep/internal/extract"
+	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/places"
+)
+
+// readTarget reads a file that was named, unless a walk has read it in the same way.
+func (s *sweep) readTarget(t target, opened *hostfs.File) {
+	usual := ""
+	if t.Usual != "" {
+		usual = path.Join("/", t.Usual)
+	}
+	file := places.Identify(opened.Path, usual)
+	// A pointer knows how its file is read better than the file's name does.
+	if file.Path == "" && t.Bare != "" {
+		file.Bare, file.Sample = t.Bare, false
+	}
+	if file.Path == "" && t.Format != "" && formats.Detect(file.Name, nil) == "" {
+		file.Format = t.Format
+	}
+	file.Sample = file.Sample && t.Format == ""
+	visit := fileVisit{opened.ID, file.Place}
+	_, folder, err := t.view.Stat(path.Dir(opened.Path))
+	_, walked := s.pass.depths[folderVisit{folder.ID, false, true}]
+	if s.pass.visited[visit] && t.origin != given || err == nil && walked && t.view == s.host && file == places.Identify(opened.Path, "") {
+		_ = opened.Close()
+		return
+	}
+	s.pass.visited[visit] = true
+	s.searchName(t.view, opened.Path, opened.Info)
+	s.readFile(t.view, opened, file)
+}
+
+// searchName finds a token that has become a file's name, as a stray ">" makes it.
+func (s *sweep) searchName(v *view, name string, info hostfs.Info) {
+	const shortestToken = 20
+	base := path.Base(name)
+	if len(base) < shortestToken || !s.pass.first() {
+		return
+	}
+	haul := &extract.Haul{}
+	for _, m := range s.rules.Find([]byte(base)) {
+		haul.Add(m.Value, m.Kind, extract.Spot{Field: "(file name)"})
+	}
+	s.keepFile(v, name, info, places.File{}, haul)
+}
+
+// readFile hands a file to a worker, which closes it.
+func (s *sweep) readFile(v *view, opened *hostfs.File, file places.File) {
+	where := Gap{Path: opened.Path, PID: v.holder.PID}
+	s.spawn(where, func() {
+		defer opened.Close()
+		haul, err := s.contents(v, opened, &file)
+		s.tally.failed(where, err)
+		if haul == nil {
+			return
+		}
+		if s.keepFile(v, opened.Path, opened.Info, file, haul); s.pass.first() {
+			s.tally.addClues(&haul.Clues)
+			s.followFile(v, opened, file, haul)
+		}
+	})
+}
+
+func (s *sweep) followFile(v *view, opened *hostfs.File, file places.File, haul *extract.Haul) {
+	key := fileKey{v.id, opened.Path}
+	owners := launcherOwners(file, haul.Users, s.userName)
+	for _, owner := range owners {
+		s.tally.claim(key, owner)
+	}
+	if len(haul.Pointers) == 0 {
+		return
+	}
+	from := base{view: v, folder: path.Dir(opened.Path), owner: claim{from: key}}
+	for _, account := range s.accounts {
+		inHome := !places.Shared(account.Home) && places.Within(opened.Path, account.Home)
+		if inHome || len(owners) > 0 && owners[0].user == account.Name {
+			from.home = account.Home
+			break
+		}
+		if account.UID == opened.UID {
+			from.home = cmp.Or(from.home, account.Home)
+		}
+	}
+	s.follow(from, haul.Pointers)
+}
+
+// keepFile records what a file holds.
+func (s *sweep) keepFile(v *view, name string, info hostfs.Info, file places.File, haul *extract.Haul) {
+	if len(haul.Values) == 0 {
+		return
+	}
+	s.tally.keep(s.fileHolder(v, name, info, file), haul)
+}
+
+func (s *sweep) fileHolder(v *view, name string, info hostfs.Info, file places.File) holder {
+	if v != s.host {
+		if _, onHost, err := s.host.Stat(name); err == nil && onHost.ID == info.ID {
+			v = s.host
+		}
+	}
+	h := holder{Sighting: v.holder, key: fileKey{v.id, name}, file: info.ID}
+	h.Source, h.Path, h.Tool, h.Role = SourceFile, name, file.Tool, file.Role
+	h.User = cmp.Or(h.User, s.userName(info.UID))
+	switch {
+	case h.Role == places.Login:
+		h.Source = SourceLogin
+	case h.Role == places.Cache:
+		h.Source = SourceCache
+	case h.Role == "" && (file.Format != "" || file.Bare != ""):
+		h.Role = places.Config
+	case h.Role == "":
+		h.Role = places.Other
+	}
+	for _, account := range s.accounts {
+		if slices.Contains(s.Readers, account.Name) && v == s.host && v.CanRead(name, account.UID, account.Groups) {
+			h.ReadableBy = append(h.ReadableBy, account.Name)
+		}
+	}
+	return h
+}

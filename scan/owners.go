@@ -1,0 +1,88 @@
+package scan
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/places"
+)
+
+// A fileKey is a path without links, in one view.
+type fileKey struct{ view, path string }
+
+// A claim says whom a file, or all in a folder, serves: a user, a unit, or whoever another file serves.
+type claim struct {
+	user, unit string
+	from       fileKey
+}
+
+func (s *sweep) userName(uid uint32) string {
+	for _, account := range s.accounts {
+		if account.UID == uid {
+			return account.Name
+		}
+	}
+	return strconv.FormatUint(uint64(uid), 10)
+}
+
+// launcherOwners says for whom a unit or a crontab starts programs.
+func launcherOwners(file places.File, users []string, nameOf func(uint32) string) (owners []claim) {
+	for _, user := range users {
+		if uid, err := strconv.ParseUint(user, 10, 32); err == nil {
+			user = nameOf(uint32(uid))
+		}
+		owners = append(owners, claim{user: user})
+	}
+	folder, base := path.Split(file.Name)
+	unitFile := claim{from: fileKey{path: strings.TrimSuffix(folder, ".d/")}}
+	switch {
+	case file.Format == formats.Crontab && file.Tool == "cron":
+		owners = append(owners, claim{user: base})
+	case file.Format == formats.Unit && strings.HasSuffix(folder, ".d/"):
+		owners = append(owners, claim{unit: path.Base(unitFile.from.path)}, unitFile)
+	case file.Format == formats.Unit:
+		owners = append(owners, claim{unit: base})
+	}
+	return owners
+}
+
+// ownersOf gathers the claims on a file and on the folders above it. The caller holds the lock.
+func (t *tally) ownersOf(key fileKey) (users, units []string) {
+	seen := map[fileKey]bool{}
+	var gather func(fileKey)
+	gather = func(key fileKey) {
+		for ; path.IsAbs(key.path) && !seen[key]; key.path = path.Dir(key.path) {
+			seen[key] = true
+			for c := range t.claims[key] {
+				users, units = append(users, c.user), append(units, c.unit)
+				gather(c.from)
+			}
+		}
+	}
+	gather(key)
+	return distinct(users), distinct(units)
+}
+
+// aliasesOf returns the paths that lead to a file through a link. The caller holds the lock.
+func (t *tally) aliasesOf(key fileKey) (aliases []string) {
+	for above := key; above.path != "/"; above.path = path.Dir(above.path) {
+		for _, link := range t.aliases[above] {
+			// A link to a folder above itself gives every file there a second path, of no use.
+			if !places.Within(link, above.path) {
+				aliases = append(aliases, link+key.path[len(above.path):])
+			}
+		}
+	}
+	return distinct(aliases)
+}
+
+func distinct(names []string) []string {
+	slices.Sort(names)
+	if names = slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" }); len(names) == 0 {
+		return nil
+	}
+	return names
+}

@@ -1,0 +1,160 @@
+package scan
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/extract"
+	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/procs"
+)
+
+type liveProcesses struct {
+	// table is nil if no process is in scope.
+	table *procs.Table
+	dir   string
+	// viewsFrom is the folder that stands for the machine's "/", or "" if containers are not entered.
+	viewsFrom string
+	// ours has this process and those that started it.
+	ours map[int]bool
+}
+
+func (s *sweep) listProcesses() error {
+	live := liveProcesses{dir: "/proc", viewsFrom: cmp.Or(s.Root, "/"), ours: map[int]bool{}}
+	self := os.Getpid()
+	switch {
+	case s.ProcessTree != 0 && (s.Root != "" || len(s.Paths) > 0):
+		live.viewsFrom = ""
+	case len(s.Paths) > 0:
+		return nil
+	case s.Root != "" && s.ProcessTree == 0:
+		resolved, info, err := s.host.Stat("/proc")
+		if s.tally.failed(Gap{Path: "/proc"}, err); err != nil || !info.IsDir() {
+			return nil
+		}
+		live.dir = filepath.Join(s.Root, resolved)
+		link, _ := os.Readlink(filepath.Join(live.dir, "self"))
+		self, _ = strconv.Atoi(link) // no process has the id 0
+	}
+	var err error
+	if live.table, err = procs.List(s.ctx, live.dir); err != nil {
+		s.tally.gap(Gap{Path: "/proc", Reason: "processes cannot be listed: " + reasonOf(err)})
+		return nil
+	}
+	if me := live.table.ByPID[self]; me != nil {
+		for _, p := range append(live.table.Ancestors(me), me) {
+			live.ours[p.PID] = true
+		}
+	} else if s.Root == "" {
+		live.table.Hidden = "/proc does not show this process, so it may hide others"
+	}
+	if s.ProcessTree != 0 {
+		if err := live.table.KeepTree(s.ProcessTree); err != nil {
+			return fmt.Errorf("process %d: %w", s.ProcessTree, err)
+		}
+	}
+	if s.Root != "" || s.ProcessTree != 0 {
+		delete(live.table.ByPID, self)
+	}
+	if live.table.Hidden != "" {
+		s.tally.gap(Gap{Path: "/proc", Reason: live.table.Hidden})
+	}
+	s.live = live
+	return nil
+}
+
+func (s *sweep) readProcesses() {
+	if s.live.table == nil {
+		return
+	}
+	deleted := map[hostfs.ID]*extract.Haul{}
+	for _, p := range s.live.table.Sorted() {
+		if s.ctx.Err() == nil {
+			s.guarded(Gap{PID: p.PID}, func() { s.readProcess(p, deleted) })
+		}
+	}
+}
+
+func (s *sweep) readProcess(p *procs.Process, deleted map[hostfs.ID]*extract.Haul) {
+	if s.pass.first() {
+		if procs.Inspect(s.ctx, s.live.dir, s.live.viewsFrom, p); p.Unread != "" {
+			s.tally.gap(Gap{PID: p.PID, Reason: p.Unread})
+		}
+	}
+	about := Sighting{
+		PID: p.PID, Process: p.Name, User: s.userName(p.UID), Started: p.Started,
+		Unit: p.Unit, Supervisor: s.live.table.Supervisor(p), Container: p.Container,
+	}
+	keep := func(source Source, name string, haul *extract.Haul) {
+		h := holder{Sighting: about}
+		h.Source, h.Path = source, name
+		s.tally.keep(h, haul)
+	}
+	env, argv := s.pass.Environment(p.Env), s.pass.Command(p.Argv)
+	keep(SourceEnv, "", env)
+	keep(SourceArgv, "", argv)
+	for _, open := range p.Deleted {
+		if s.outsideRoot() {
+			open.Name, _ = s.stripRoot(open.Name)
+		}
+		haul, err := s.readDeleted(open, deleted)
+		if s.tally.failed(Gap{PID: p.PID, Path: open.Name}, err); haul != nil {
+			keep(SourceOpenFile, open.Name, haul)
+		}
+	}
+	if !s.pass.first() {
+		return
+	}
+	s.tally.addClues(&env.Clues)
+	s.tally.addClues(&argv.Clues)
+	if s.live.ours[p.PID] && strings.Contains(strings.Join(p.Argv, " "), "keysweep") {
+		argv.Pointers = nil // our own flags name the operator's files
+	}
+	s.followProcess(p, about, append(env.Pointers, argv.Pointers...))
+}
+
+// outsideRoot reports whether the processes are this machine's though the files are a root's.
+func (s *sweep) outsideRoot() bool { return s.Root != "" && s.ProcessTree != 0 }
+
+// readDeleted reads each file once, however many processes hold it.
+func (s *sweep) readDeleted(open procs.OpenFile, read map[hostfs.ID]*extract.Haul) (*extract.Haul, error) {
+	opened, err := hostfs.OpenDescriptor(open.Link, open.Name)
+	if err != nil {
+		return nil, err
+	}
+	defer opened.Close()
+	haul, seen := read[opened.ID]
+	if !seen {
+		file := places.Identify(open.Name, "")
+		haul, err = s.contents(s.host, opened, &file)
+		read[opened.ID] = haul
+	}
+	return haul, err
+}
+
+// upward lists what agents look for in each folder above their working one.
+var upward = []string{".env", ".envrc", ".mcp.json", ".gemini/.env", ".aider.conf.yml", ".npmrc"}
+
+func (s *sweep) followProcess(p *procs.Process, about Sighting, pointers []extract.Pointer) {
+	from := base{view: s.viewOf(p, about), home: p.Getenv("HOME"), owner: claim{user: about.User, unit: p.Unit}, outside: s.outsideRoot()}
+	if from.view == nil {
+		return
+	}
+	if path.IsAbs(p.Cwd) {
+		from.folder = p.Cwd
+		pointers = append(pointers, extract.Pointer{Path: p.Cwd, Reach: extract.Workdir})
+		for dir := p.Cwd; dir != "/"; {
+			dir = path.Dir(dir)
+			for _, name := range upward {
+				pointers = append(pointers, extract.Pointer{Path: path.Join(dir, name), Reach: extract.SmallFile})
+			}
+		}
+	}
+	s.follow(from, pointers)
+}

@@ -1,0 +1,143 @@
+package scan
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/doppler"
+	"github.com/keysweep/keysweep/internal/extract"
+	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/keystore"
+	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/secret"
+)
+
+// The kinds of an encrypted file that could not be opened, and so counts as one key.
+const (
+	KindSealedCache = "sealed-doppler-cache"
+	KindSealedStore = "sealed-store"
+)
+
+// standIn gives a sealed file a fingerprint, which changes when the file does.
+func standIn(data []byte, kind string) *extract.Haul {
+	haul := &extract.Haul{}
+	haul.Add(secret.New(fmt.Sprintf("sealed:%x", sha256.Sum256(data))), kind, extract.Spot{})
+	return haul
+}
+
+// openStore reads an encrypted login file, if its key is at hand.
+func (s *sweep) openStore(opened *hostfs.File, file places.File, data []byte) *extract.Haul {
+	var plaintext []byte
+	var ok bool
+	switch file.Tool {
+	case places.MySQL:
+		plaintext, ok = keystore.OpenMySQL(data)
+	case places.Gemini:
+		plaintext, ok = keystore.OpenGemini(data, s.hostName, s.userName(opened.UID))
+	}
+	switch {
+	case ok:
+		return encrypted(s.pass.Store(file, plaintext))
+	case s.pass.first():
+		return standIn(data, KindSealedStore)
+	}
+	return nil
+}
+
+func encrypted(haul *extract.Haul) *extract.Haul {
+	for _, found := range haul.Values {
+		for i := range found.Spots {
+			found.Spots[i].Encoding = "encrypted"
+		}
+	}
+	return haul
+}
+
+// A cache is a Doppler fallback file. It waits for the end of the first pass,
+// when all tokens on the machine are known.
+type cache struct {
+	*doppler.Fallback
+	holder    holder
+	standIn   *extract.Haul
+	plaintext []byte
+	err       error
+}
+
+func isDopplerCache(file places.File) bool {
+	return file.Tool == places.Doppler && strings.Contains(file.Path, "fallback")
+}
+
+func (s *sweep) noteCache(v *view, opened *hostfs.File, file places.File, data []byte, whole bool) {
+	if !s.pass.first() {
+		return
+	}
+	if file.Tool = places.Doppler; file.Role != places.Backup {
+		file.Role = places.Cache
+	}
+	c := &cache{holder: s.fileHolder(v, opened.Path, opened.Info, file), standIn: standIn(data, KindSealedCache)}
+	c.Fallback, c.err = doppler.ParseFallback(path.Base(opened.Path), slices.Clone(data))
+	if !whole {
+		c.err = fmt.Errorf("a Doppler cache of more than %d MiB", formats.MaxSize>>20)
+	}
+	if c.err == nil {
+		c.err = s.tally.addCache(c, len(data))
+	}
+	s.tally.failed(c.holder.gap(), c.err)
+}
+
+// openCaches goes round while it opens any, as one cache can hold the token of another.
+func (s *sweep) openCaches() {
+	caches, opener := s.tally.caches, &doppler.Opener{Clues: s.tally.clues}
+	slices.SortFunc(caches, func(a, b *cache) int { return strings.Compare(a.holder.Path, b.holder.Path) })
+	for _, scope := range s.DopplerScopes {
+		project, config, _ := strings.Cut(scope, "/")
+		opener.AddScope(project, config)
+	}
+	for progress := len(caches) > 0; progress; {
+		progress = false
+		for _, value := range s.tally.values() {
+			if strings.HasPrefix(value.Reveal(), "dp.") {
+				opener.AddToken(value)
+			}
+		}
+		// Those that cost one guess go first, lest the others use up the budget.
+		for _, named := range []bool{true, false} {
+			for _, c := range caches {
+				if c.plaintext != nil || opener.Named(c.Fallback) != named {
+					continue
+				}
+				if c.plaintext, c.err = opener.Open(s.ctx, c.Fallback); c.err == nil {
+					progress = true
+					opener.Merge(&s.readCache(c).Clues)
+				}
+			}
+		}
+	}
+	for _, c := range caches {
+		if c.err != nil {
+			s.tally.keep(c.holder, c.standIn)
+			s.tally.failed(c.holder.gap(), c.err)
+		}
+	}
+}
+
+func (s *sweep) readCaches() {
+	for _, c := range s.tally.caches {
+		if c.err == nil {
+			s.readCache(c)
+		}
+	}
+}
+
+func (s *sweep) readCache(c *cache) *extract.Haul {
+	haul := encrypted(s.pass.Store(places.File{}, c.plaintext))
+	if haul.Project != "" && haul.Config != "" {
+		c.holder.Doppler = haul.Project + "/" + haul.Config
+	}
+	s.tally.keep(c.holder, haul)
+	return haul
+}

@@ -1,0 +1,184 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/keysweep/keysweep/internal/extract"
+	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/rules"
+)
+
+// maxWorkers keeps memory flat on a machine with many cores.
+const maxWorkers = 16
+
+// A sweep reads everything twice: first with the rules, and then for the values
+// which that found, under any name or none. One goroutine walks, and hands
+// files to workers, which write only to the tally.
+type sweep struct {
+	Options
+	ctx       context.Context
+	host      *view
+	hostName  string
+	accounts  []hostfs.Account
+	live      liveProcesses
+	rules     *rules.Set
+	stateDir  hostfs.ID
+	tokenFile hostfs.ID
+	tally     *tally
+	pass      *pass
+	// followed lists the targets of the first pass, in order, for the second.
+	followed []target
+	views    map[string]*view
+
+	slots chan struct{}
+	busy  sync.WaitGroup
+}
+
+// A pass is one reading of everything.
+type pass struct {
+	extract.Extractor
+	// depths has, for each folder that was entered, how many more levels were read below it.
+	depths  map[folderVisit]int
+	visited map[fileVisit]bool
+}
+
+func (p *pass) first() bool { return p.Known == nil }
+
+// Sweep reads the machine. What it cannot read is a Gap and no error, and so is
+// the end of ctx: Sweep then returns at once with what it has.
+func Sweep(ctx context.Context, options Options) (*Result, error) {
+	started := time.Now()
+	s, err := newSweep(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	first, err := s.firstTargets()
+	if err != nil {
+		_ = s.host.Close()
+		return nil, err
+	}
+	done := make(chan struct{})
+	// A read on a dead network mount cannot be interrupted, only left behind.
+	go func() {
+		defer close(done)
+		defer s.closeViews()
+		s.guarded(Gap{}, func() { s.run(first) })
+	}()
+	s.await(done)
+	result := s.result()
+	result.Started, result.Duration = started.UTC().Truncate(time.Second), time.Since(started)
+	return result, nil
+}
+
+func newSweep(ctx context.Context, options Options) (*sweep, error) {
+	if len(options.FingerprintKey) != secret.KeySize {
+		return nil, fmt.Errorf("the fingerprint key must have %d bytes", secret.KeySize)
+	}
+	s := &sweep{Options: options, ctx: ctx, tally: newTally(), views: map[string]*view{}}
+	s.slots = make(chan struct{}, min(runtime.GOMAXPROCS(0), maxWorkers))
+	var err error
+	if s.rules, err = rules.New(options.Rules...); err != nil {
+		return nil, err
+	}
+	root, err := hostfs.New(cmp.Or(options.Root, "/"))
+	if err != nil {
+		return nil, fmt.Errorf("cannot use %q as the root: %w", options.Root, err)
+	}
+	s.host = &view{FS: root}
+	s.stateDir, s.tokenFile = hostfs.IDOf(options.StateDir), hostfs.IDOf(options.OperatorTokenFile)
+	if s.accounts, err = root.Accounts(); len(options.Paths) == 0 {
+		s.tally.failed(Gap{Path: "/etc/passwd"}, err)
+	}
+	if options.Root == "" {
+		s.hostName, _ = os.Hostname() // a report without it is still worth having
+	} else if name, err := root.ReadFile("/etc/hostname", 255); err == nil {
+		s.hostName, _, _ = strings.Cut(strings.TrimSpace(string(name)), "\n")
+	}
+	if err := s.listProcesses(); err != nil {
+		_ = root.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *sweep) await(done <-chan struct{}) {
+	ticker := time.NewTicker(100 * time.Millisecond)
+	defer ticker.Stop()
+	for finished := false; !finished && s.ctx.Err() == nil; {
+		select {
+		case <-done:
+			finished = true
+		case <-s.ctx.Done():
+		case <-ticker.C:
+			if s.Progress != nil {
+				s.Progress(s.tally.progress())
+			}
+		}
+	}
+	if err := s.ctx.Err(); errors.Is(err, context.DeadlineExceeded) {
+		s.tally.gap(Gap{Reason: "the time limit ended the sweep"})
+	} else if err != nil {
+		s.tally.gap(Gap{Reason: "the sweep was interrupted"})
+	}
+}
+
+func (s *sweep) run(first []target) {
+	s.startPass(nil)
+	s.readProcesses()
+	// The machine's own files go before any container's, which may be the same files.
+	for targets := first; len(targets) > 0 && s.ctx.Err() == nil; targets = s.tally.takePending() {
+		s.followed = append(s.followed, targets...)
+		s.visitAll(targets)
+	}
+	s.openCaches()
+	known := rules.NewKnown(s.tally.values())
+	if known.Empty() {
+		return
+	}
+	s.startPass(known)
+	s.readProcesses()
+	s.visitAll(s.followed)
+	s.readCaches()
+}
+
+func (s *sweep) startPass(known *rules.Known) {
+	s.pass = &pass{Extractor: extract.Extractor{Rules: s.rules, Known: known}, depths: map[folderVisit]int{}, visited: map[fileVisit]bool{}}
+	if len(s.Names)+len(s.Fingerprints) == 0 {
+		return
+	}
+	s.pass.Sought = func(name string, value secret.Value) bool {
+		return slices.Contains(s.Names, name) || len(s.Fingerprints) > 0 && looks.Unguessable(value.Reveal()) &&
+			slices.Contains(s.Fingerprints, secret.Fingerprint(s.FingerprintKey, value))
+	}
+}
+
+// spawn runs job on a worker, waiting for one to be free.
+func (s *sweep) spawn(where Gap, job func()) {
+	s.slots <- struct{}{}
+	s.busy.Go(func() {
+		defer func() { <-s.slots }()
+		s.guarded(where, job)
+	})
+}
+
+// guarded turns a fault of ours into a gap, without the panic's message, which could quote a value.
+func (s *sweep) guarded(where Gap, job func()) {
+	defer func() {
+		if recover() != nil {
+			where.Reason = "keysweep failed while reading it; please report this"
+			s.tally.gap(where)
+		}
+	}()
+	job()
+}

@@ -1,0 +1,236 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/keysweep/keysweep/internal/doppler"
+	"github.com/keysweep/keysweep/internal/extract"
+	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/secret"
+)
+
+// Past each of these limits there is a gap, so that memory stays bounded and nothing is lost in silence.
+const (
+	maxFindings   = 200_000
+	maxTargets    = 200_000
+	maxGaps       = 10_000
+	maxCacheBytes = 64 << 20
+	listedPaths   = 5
+)
+
+// A holder is a file, or one part of a process. Its Sighting lacks only the line and the field.
+type holder struct {
+	Sighting
+	// key and file are set for a file that has a path.
+	key  fileKey
+	file hostfs.ID
+}
+
+func (h holder) gap() Gap { return Gap{Path: h.Path, PID: h.PID} }
+
+type holderKey struct {
+	file    fileKey
+	pid     int
+	source  Source
+	deleted string
+}
+
+type holding struct {
+	holder
+	extract.Haul
+}
+
+// A tally is all that a sweep has seen so far. It is safe for concurrent use.
+type tally struct {
+	mu       sync.Mutex
+	holdings map[holderKey]*holding
+	findings int
+	gaps     map[Gap]bool
+	skipped  map[string]*Skip
+	folders  []string
+	files    int
+	bytes    int64
+
+	queued  map[target]bool
+	pending []target
+	claims  map[fileKey]map[claim]bool
+	aliases map[fileKey][]string
+
+	clues      doppler.Clues
+	caches     []*cache
+	cacheBytes int
+}
+
+func newTally() *tally {
+	return &tally{
+		holdings: map[holderKey]*holding{}, gaps: map[Gap]bool{}, skipped: map[string]*Skip{},
+		queued: map[target]bool{}, claims: map[fileKey]map[claim]bool{}, aliases: map[fileKey][]string{},
+	}
+}
+
+func (t *tally) lock() (unlock func()) {
+	t.mu.Lock()
+	return t.mu.Unlock
+}
+
+func (t *tally) keep(h holder, haul *extract.Haul) {
+	if len(haul.Values) == 0 {
+		return
+	}
+	defer t.lock()()
+	key := holderKey{file: h.key}
+	if h.key.path == "" {
+		key = holderKey{pid: h.PID, source: h.Source, deleted: h.Path}
+	}
+	held := t.holdings[key]
+	if held == nil && t.findings >= maxFindings {
+		t.addGap(Gap{Reason: fmt.Sprintf("more than %d findings; the rest are not listed", maxFindings)})
+		return
+	}
+	if held == nil {
+		held = &holding{holder: h}
+		t.holdings[key] = held
+	} else if held.Tool == "" && (h.Tool != "" || held.Role == places.Other) { // a pointer has told what the file is
+		held.holder = h
+	}
+	before := len(held.Values)
+	held.Merge(haul)
+	if t.findings += len(held.Values) - before; held.Overflow {
+		t.addGap(Gap{Path: h.Path, PID: h.PID, Reason: fmt.Sprintf("more than %d different values; the rest are not listed", extract.MaxValues)})
+	}
+}
+
+// values returns each value that has been found.
+func (t *tally) values() []secret.Value {
+	defer t.lock()()
+	return t.distinctValues()
+}
+
+func (t *tally) distinctValues() (all []secret.Value) {
+	for _, held := range t.holdings {
+		for _, found := range held.Values {
+			all = append(all, found.Value)
+		}
+	}
+	compare := func(a, b secret.Value) int { return strings.Compare(a.Reveal(), b.Reveal()) }
+	slices.SortFunc(all, compare)
+	return slices.CompactFunc(all, func(a, b secret.Value) bool { return compare(a, b) == 0 })
+}
+
+func (t *tally) gap(g Gap) {
+	defer t.lock()()
+	t.addGap(g)
+}
+
+func (t *tally) addGap(g Gap) {
+	if len(t.gaps) >= maxGaps && (g.Path != "" || g.PID != 0) {
+		g = Gap{Reason: fmt.Sprintf("more than %d gaps; the rest are not listed", maxGaps)}
+	}
+	t.gaps[g] = true
+}
+
+// failed records err as a gap, unless it says that nothing is there. The end of
+// the sweep's context is one gap for the whole.
+func (t *tally) failed(where Gap, err error) {
+	if err != nil && !hostfs.Absent(err) && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded) {
+		where.Reason = reasonOf(err)
+		t.gap(where)
+	}
+}
+
+func reasonOf(err error) string {
+	if withPath := new(*fs.PathError); errors.As(err, withPath) {
+		err = (*withPath).Err
+	}
+	return err.Error()
+}
+
+func (t *tally) skip(what, name string) {
+	defer t.lock()()
+	skip := cmp.Or(t.skipped[what], &Skip{What: what})
+	if t.skipped[what] = skip; slices.Contains(skip.Paths, name) {
+		return
+	}
+	if skip.Count++; len(skip.Paths) < listedPaths {
+		skip.Paths = append(skip.Paths, name)
+	}
+}
+
+func (t *tally) walked(folder string) {
+	defer t.lock()()
+	t.folders = append(t.folders, folder)
+}
+
+func (t *tally) count(size int64) {
+	defer t.lock()()
+	t.files, t.bytes = t.files+1, t.bytes+size
+}
+
+func (t *tally) progress() (files int, bytes int64) {
+	defer t.lock()()
+	return t.files, t.bytes
+}
+
+func (t *tally) queue(next target) {
+	defer t.lock()()
+	if len(t.queued) >= maxTargets {
+		t.addGap(Gap{Reason: fmt.Sprintf("more than %d links and pointers; the rest were not followed", maxTargets)})
+	} else if !t.queued[next] {
+		t.queued[next], t.pending = true, append(t.pending, next)
+	}
+}
+
+// takePending returns the queued targets, in an order that does not depend on the workers.
+func (t *tally) takePending() []target {
+	defer t.lock()()
+	taken := t.pending
+	t.pending = nil
+	slices.SortStableFunc(taken, func(a, b target) int {
+		return cmp.Or(strings.Compare(a.view.id, b.view.id), int(b.Reach-a.Reach), strings.Compare(a.Path, b.Path), strings.Compare(b.Usual, a.Usual))
+	})
+	return taken
+}
+
+func (t *tally) claim(key fileKey, c claim) {
+	if c == (claim{}) {
+		return
+	}
+	defer t.lock()()
+	if t.claims[key] == nil {
+		t.claims[key] = map[claim]bool{}
+	}
+	t.claims[key][c] = true
+}
+
+func (t *tally) alias(key fileKey, link string) {
+	defer t.lock()()
+	if len(t.aliases[key]) < extract.MaxSpots {
+		t.aliases[key] = append(t.aliases[key], link)
+	}
+}
+
+func (t *tally) addClues(clues *doppler.Clues) {
+	defer t.lock()()
+	t.clues.Merge(clues)
+}
+
+func (t *tally) addCache(c *cache, size int) error {
+	defer t.lock()()
+	if slices.ContainsFunc(t.caches, func(other *cache) bool { return other.holder.key == c.holder.key }) {
+		return nil
+	}
+	const overhead = 16 << 10 // so that the number of files is bounded too
+	if t.cacheBytes += size + overhead; t.cacheBytes > maxCacheBytes {
+		return errors.New("too many Doppler caches to open")
+	}
+	t.caches = append(t.caches, c)
+	return nil
+}

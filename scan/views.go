@@ -1,0 +1,72 @@
+package scan
+
+import (
+	"slices"
+
+	"github.com/keysweep/keysweep/internal/extract"
+	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/procs"
+)
+
+// A view is a file tree: the machine's, or that of a process with other mounts.
+type view struct {
+	*hostfs.FS
+	// id is empty for the machine's.
+	id string
+	// holder describes a process that sees it.
+	holder Sighting
+}
+
+// viewOf returns the file tree as p sees it. A new one has its usual places and its own mounts queued.
+func (s *sweep) viewOf(p *procs.Process, about Sighting) *view {
+	if p.View == nil {
+		return s.host
+	}
+	if known := s.views[p.View.ID]; known != nil {
+		return known
+	}
+	root, err := hostfs.New(p.View.Root)
+	if s.tally.failed(Gap{PID: p.PID, Path: "/"}, err); err != nil {
+		return nil
+	}
+	v := &view{root, p.View.ID, about}
+	s.views[v.id] = v
+	for _, glob := range places.Roots() {
+		s.tally.queue(treeAt(v, glob, usualPlace, claim{}))
+	}
+	for _, mount := range p.View.Mounts {
+		if reach, own := s.ownMount(v, mount); own {
+			s.tally.queue(target{extract.Pointer{Path: mount, Reach: reach}, v, pointedAt, claim{}})
+		}
+	}
+	return v
+}
+
+// ownMount reports whether only the view has this mount. One in memory or in a
+// usual place is read whole; of a volume, only the config files are.
+func (s *sweep) ownMount(v *view, mount string) (extract.Reach, bool) {
+	if places.InSystem(mount) {
+		return 0, false
+	}
+	opened, err := v.Open(mount)
+	if err != nil {
+		return 0, false
+	}
+	defer opened.Close()
+	if _, onHost, err := s.host.Stat(mount); err == nil && onHost.ID == opened.ID {
+		return 0, false
+	}
+	if opened.Medium() == hostfs.Memory || slices.ContainsFunc(places.Roots(), func(root string) bool { return places.Within(mount, root) }) {
+		return extract.Tree, true
+	}
+	return extract.Workdir, true
+}
+
+func (s *sweep) closeViews() {
+	s.busy.Wait()
+	for _, v := range s.views {
+		_ = v.Close()
+	}
+	_ = s.host.Close()
+}

@@ -1,0 +1,174 @@
+package scan
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/extract"
+	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/places"
+)
+
+const (
+	// maxDepth keeps the open folders of a walk well under the limit on descriptors.
+	maxDepth     = 200
+	workdirDepth = 3
+	smallFile    = 1 << 20
+)
+
+// A folder is read again only if it has turned out to stand in for a tool's usual one.
+type folderVisit struct {
+	hostfs.ID
+	moved, whole bool
+}
+
+type fileVisit struct {
+	hostfs.ID
+	places.Place
+}
+
+// A walk reads the tree under one target.
+type walk struct {
+	*sweep
+	target
+	top string
+}
+
+func (s *sweep) walkFrom(t target, dir *hostfs.File) {
+	w := walk{s, t, dir.Path}
+	depth := maxDepth
+	if t.Reach == extract.Workdir {
+		if depth = workdirDepth; places.Vast(dir.Path) {
+			depth = 0
+		}
+	} else if _, seen := s.pass.depths[folderVisit{dir.ID, false, true}]; !seen && s.pass.first() && t.view == s.host {
+		s.tally.walked(dir.Path)
+	}
+	if t.origin == linkedTo {
+		w.enterUnlessSkipped(dir, nil, depth)
+	} else {
+		w.folder(dir, depth)
+	}
+}
+
+// folder reads dir, and depth levels below it, and closes it.
+func (w walk) folder(dir *hostfs.File, depth int) {
+	defer dir.Close()
+	if dir.ID == w.stateDir {
+		w.skip(skippedState, dir.Path)
+		return
+	}
+	_, readWhole := w.pass.depths[folderVisit{dir.ID, false, true}]
+	visit := folderVisit{dir.ID, w.Usual != "" && readWhole, w.Reach == extract.Tree}
+	depthBefore, readBefore := w.pass.depths[visit]
+	if readWhole && !visit.moved || readBefore && (visit.whole || depthBefore >= depth) {
+		return
+	}
+	w.pass.depths[visit] = depth
+	w.searchName(w.view, dir.Path, dir.Info)
+	err := dir.List(func(name string) bool {
+		w.entry(dir, name, depth, readWhole)
+		return w.ctx.Err() == nil
+	})
+	w.failedAt(w.target, dir.Path, err)
+}
+
+func (w walk) entry(dir *hostfs.File, name string, depth int, readBefore bool) {
+	full := path.Join(dir.Path, name)
+	info, err := dir.Lstat(name)
+	switch {
+	case err != nil:
+	case info.IsLink():
+		if w.pass.first() && (w.Reach == extract.Tree || isConfig(w.identify(full))) {
+			w.searchName(w.view, full, info)
+			w.link(full)
+		}
+	case info.IsDir():
+		err = w.subfolder(dir, name, info, depth)
+	case !info.IsRegular():
+		if !readBefore {
+			w.skip(skippedSpecial, full)
+		}
+	default:
+		file := w.identify(full)
+		if readBefore && file.Place == places.Identify(full, "").Place {
+			return
+		}
+		if w.Reach == extract.Workdir && !isConfig(file) && (dir.Path != w.top || info.Size > smallFile || places.InSystem(full)) {
+			return
+		}
+		if w.searchName(w.view, full, info); info.Size == 0 {
+			return
+		}
+		var opened *hostfs.File
+		if opened, err = dir.OpenEntry(name, info); err == nil {
+			w.readFile(w.view, opened, file)
+		}
+	}
+	w.failedAt(w.target, full, err)
+}
+
+// link puts a link off until the walk is over, so that a file is reported at its own path.
+func (w walk) link(name string) {
+	linked := treeAt(w.view, name, linkedTo, claim{from: fileKey{w.view.id, name}})
+	if linked.Usual = w.usualPath(name); w.Reach == extract.Workdir {
+		linked.Reach = extract.OneFile
+	}
+	w.tally.queue(linked)
+}
+
+func (w walk) usualPath(name string) string {
+	if w.Usual == "" {
+		return ""
+	}
+	return path.Join("/", w.Usual, name[len(w.top):])
+}
+
+func (w walk) identify(name string) places.File { return places.Identify(name, w.usualPath(name)) }
+
+func isConfig(file places.File) bool {
+	base := path.Base(file.Name)
+	return file.Path != "" || strings.HasPrefix(base, ".") || strings.Contains(base, "config") || strings.HasSuffix(base, ".pem") ||
+		formats.Detect(file.Name, nil) != "" || naming.Classify(strings.TrimSuffix(base, ".txt")) != naming.None
+}
+
+func (w walk) subfolder(parent *hostfs.File, name string, info hostfs.Info, depth int) error {
+	if depth == 0 {
+		if w.Reach == extract.Tree {
+			return fmt.Errorf("more than %d folders deep", maxDepth)
+		}
+		return nil
+	}
+	dir, err := parent.OpenEntry(name, info)
+	if err == nil && !dir.IsDir() { // it was swapped for a file
+		w.readFile(w.view, dir, w.identify(dir.Path))
+	} else if err == nil {
+		w.enterUnlessSkipped(dir, parent, depth-1)
+	}
+	return err
+}
+
+// enterUnlessSkipped decides on a folder that nobody asked for by name. parent is nil behind a link.
+func (w walk) enterUnlessSkipped(dir, parent *hostfs.File, depth int) {
+	_, seen := w.pass.depths[folderVisit{dir.ID, false, true}]
+	what := places.SkippedDir(dir.Path, dir.Has, func(name string) bool { return parent != nil && parent.Has(name) })
+	medium := hostfs.Disk
+	if !seen && (parent == nil || parent.Device != dir.Device) {
+		medium = dir.Medium()
+	}
+	switch {
+	case medium == hostfs.Network:
+		w.tally.gap(Gap{Path: dir.Path, PID: w.view.holder.PID, Reason: "a network or FUSE mount, which is read only when it is a home or a given path"})
+	case medium == hostfs.Image && parent != nil:
+		w.skip(places.ImageLayers, dir.Path)
+	case what != "":
+		w.skip(what, dir.Path)
+	default:
+		w.folder(dir, depth)
+		return
+	}
+	_ = dir.Close()
+}
