@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"golang.org/x/term"
+
+	"github.com/keysweep/keysweep/internal/display"
+)
+
+// An output is standard output, a device or pipe, or a draft that replaces a file once it is whole.
+type output struct {
+	*os.File
+	// replaces is the name that a draft gets.
+	replaces string
+}
+
+// openOutput fails before the work is done, and leaves an earlier file as it is until then.
+func openOutput(name string) (*output, error) {
+	if name == "" || name == "-" || name == "/dev/stdout" {
+		return &output{File: os.Stdout}, nil
+	}
+	out := &output{}
+	info, err := os.Stat(name)
+	// Renaming also means that a link which someone has left at that name is not followed.
+	if link, _ := os.Lstat(name); err == nil && !info.Mode().IsRegular() && (link.Mode()&fs.ModeSymlink == 0 || info.Mode()&fs.ModeDevice == 0) {
+		out.File, err = os.OpenFile(name, os.O_WRONLY, 0)
+	} else {
+		out.File, err = os.CreateTemp(filepath.Dir(name), ".keysweep-*")
+		out.replaces = name
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("cannot write %q: %w", name, cause.Err)
+	}
+	return out, err
+}
+
+func (o *output) write(render func(io.Writer) error) error {
+	if err := render(o.File); err != nil || o.replaces == "" {
+		return err
+	}
+	if err := errors.Join(o.Sync(), o.Close()); err != nil {
+		return err
+	}
+	return os.Rename(o.Name(), o.replaces)
+}
+
+// discard removes a draft that was not finished.
+func (o *output) discard() {
+	if o.replaces != "" {
+		_ = o.Close()
+		_ = os.Remove(o.Name())
+	}
+}
+
+// width is zero for a file or a pipe, where a wrapped path could not be searched for.
+func (o *output) width() int {
+	if columns, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && columns > 0 {
+		return columns
+	}
+	columns, _, _ := term.GetSize(int(o.Fd()))
+	return max(columns, 0)
+}
+
+func (o *output) color() bool { return isTerminal(o.File) && os.Getenv("NO_COLOR") == "" }
+
+func isTerminal(file *os.File) bool {
+	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// A progressLine is redrawn in place, and only on a terminal.
+type progressLine struct {
+	to    io.Writer
+	drawn bool
+}
+
+func newProgressLine(to *os.File) *progressLine {
+	if !isTerminal(to) {
+		return &progressLine{to: io.Discard}
+	}
+	return &progressLine{to: to}
+}
+
+const eraseLine = "\r\x1b[K"
+
+func (p *progressLine) show(files int, bytes int64) {
+	p.drawn = true
+	_, _ = fmt.Fprintf(p.to, "%sSweeping: %s, %s", eraseLine, display.Count(files, "file"), display.Size(bytes))
+}
+
+func (p *progressLine) erase() {
+	if p.drawn {
+		_, _ = io.WriteString(p.to, eraseLine)
+	}
+}

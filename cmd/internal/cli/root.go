@@ -1,0 +1,93 @@
+// Package cli holds the commands: their flags, their wiring and their exit codes.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/keysweep/keysweep/internal/display"
+	"github.com/keysweep/keysweep/internal/looks"
+)
+
+// The exit codes are a contract.
+const (
+	exitHolds    = 0
+	exitFindings = 1
+	exitFailed   = 2
+	exitGaps     = 3
+)
+
+// An outcome ends a command that ran, with an exit code and no message.
+type outcome int
+
+func (o outcome) Error() string { return fmt.Sprintf("exit code %d", int(o)) }
+
+type hinted struct {
+	error
+	hint string
+}
+
+func withHint(err error, hint string) error {
+	if err == nil {
+		return nil
+	}
+	return hinted{err, hint}
+}
+
+// Main runs the command line of this process and returns its exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// The first signal ends a sweep with a report; the second ends the program.
+	context.AfterFunc(ctx, stop)
+	err := newRootCommand().ExecuteContext(ctx)
+	if code, ok := errors.AsType[outcome](err); ok || err == nil {
+		return int(code)
+	}
+	printError(os.Stderr, err)
+	return exitFailed
+}
+
+func printError(w io.Writer, err error) {
+	// An error can quote an argument, and that can be a key pasted in the wrong place.
+	for line := range strings.Lines(looks.WithoutRandomRuns(err.Error())) {
+		if line = strings.TrimSpace(line); line != "" {
+			_, _ = fmt.Fprintf(w, "keysweep: error: %s\n", display.Escape(line))
+		}
+	}
+	if h, ok := errors.AsType[hinted](err); ok {
+		_, _ = fmt.Fprintf(w, "keysweep: hint: %s\n", display.Escape(h.hint))
+	}
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "keysweep",
+		Short: "Find the credentials on a machine that AI agents run on",
+		Long: `keysweep finds the credentials on a machine and compares them with an inventory.
+It shows fingerprints, never values. Start with: sudo keysweep scan
+
+Exit codes:
+  0  the machine matches the inventory
+  1  there are keys to deal with
+  2  keysweep could not run
+  3  nothing wrong was seen, but something could not be read`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return withHint(err, fmt.Sprintf("run %q for the flags", cmd.CommandPath()+" --help"))
+	})
+	var shared sharedFlags
+	shared.register(root)
+	root.AddCommand(newScanCommand(&shared), newFingerprintCommand(&shared), newInventoryTopic())
+	return root
+}

@@ -1,0 +1,41 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+// newInventoryTopic is for the machine that has the binary and not the docs.
+func newInventoryTopic() *cobra.Command {
+	return &cobra.Command{
+		Use:   "inventory",
+		Short: "How to declare the keys that should be on a machine",
+		Long: `An inventory says what is to become of each key. Copy names, kinds and
+fingerprints from the table of "keysweep scan", and give the file with -i.
+
+version: 1
+agents:
+  - name: infra-agent
+    user: agent                      # its Unix account
+    unit: infra-agent.service        # optional
+    keys:
+      - name: SLACK_BOT_TOKEN
+        action: keep
+        reason: connects to Slack
+        kind: slack-bot-token
+        fingerprint: 3f9a1c0de4b27785
+        in: [/home/agent/infra-agent/.env]   # optional
+        expires: 2027-06-30                  # optional
+      - {name: DD_API_KEY, action: move}     # behind the gateway
+      - {name: GITHUB_TOKEN, action: delete}
+keys:                                # the host's own, which no agent may read
+  - name: SSH host keys
+    action: keep
+    reason: identify the host
+    kind: private-key
+    in: [/etc/ssh/ssh_host_*_key]
+    rotates: true                    # any value of this kind in this place
+ignore:                              # a false alarm, or a gap that is understood
+  - {fingerprint: 77b0e2c41a9d0f35, reason: fixture in a test}
+  - {path: /srv/archive/**, reason: read-only share, expires: 2027-03-31}
+rules:                               # in-house tokens
+  - {kind: acme-token, pattern: 'acme_[A-Za-z0-9]{32}'}`,
+	}
+}

@@ -1,0 +1,85 @@
+// Package display makes text from the audited machine safe and fit to print.
+package display
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/olekukonko/tablewriter/pkg/twwidth"
+)
+
+// Escape writes as Go escapes whatever a terminal would obey or hide.
+func Escape(text string) string {
+	var out strings.Builder
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		if unicode.IsPrint(r) && (r != utf8.RuneError || size > 1) {
+			out.WriteRune(r)
+		} else {
+			out.WriteString(strings.Trim(strconv.Quote(text[:size]), `"`))
+		}
+		text = text[size:]
+	}
+	return out.String()
+}
+
+// Width returns how many columns text takes.
+func Width(text string) int { return twwidth.Width(text) }
+
+// prefix returns the length in bytes of the start of text that fits in width columns.
+func prefix(text string, width int) int {
+	for at, r := range text {
+		if width -= Width(string(r)); width < 0 && at > 0 {
+			return at
+		}
+	}
+	return len(text)
+}
+
+// Shorten cuts the end off text that is wider than width.
+func Shorten(text string, width int) string {
+	if Width(text) <= width {
+		return text
+	}
+	return text[:prefix(text, width-1)] + "…"
+}
+
+// Wrap cuts text into lines of at most width columns: after a space where it
+// can, else after a slash. The lines after the first are narrower by hang.
+func Wrap(text string, width, hang int) (lines []string) {
+	for end := prefix(text, width); end < len(text); end = prefix(text, width-hang) {
+		if space := strings.LastIndexByte(text[:end+1], ' '); space > end/3 {
+			end = space
+		} else if slash := strings.LastIndexByte(text[:end], '/'); slash > end/3 {
+			end = slash + 1
+		}
+		lines, text = append(lines, strings.TrimRight(text[:end], " ")), strings.TrimLeft(text[end:], " ")
+	}
+	return append(lines, text)
+}
+
+// Count writes a number with its noun, as in "1 key" and "2 processes".
+func Count(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "s"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// Size writes a number of bytes.
+func Size(bytes int64) string {
+	size := float64(bytes)
+	for _, unit := range []string{"kB", "MB", "GB"} {
+		if size /= 1000; size < 1000 {
+			return fmt.Sprintf("%.1f %s", size, unit)
+		}
+	}
+	return fmt.Sprintf("%.1f TB", size/1000)
+}

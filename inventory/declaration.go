@@ -1,0 +1,163 @@
+// Package inventory reads the declaration of which keys should be on a machine,
+// and compares a sweep with it. Start with Load and Diff.
+package inventory
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/keysweep/keysweep/scan"
+)
+
+// formatVersion is the version of the inventory format.
+const formatVersion = 1
+
+// An Inventory is a valid declaration. A nil one declares nothing.
+type Inventory struct {
+	path string
+	document
+}
+
+// A position is where something was declared.
+type position struct {
+	file string
+	line int
+}
+
+// The structs below are the format: each field is read from the key of its name in snake case.
+
+type document struct {
+	position
+	Version  int
+	Gateway  *gateway
+	Doppler  *dopplerAPI
+	Approval *approval
+	UndoTo   []string
+	Agents   []*agent
+	Keys     []*entry
+	Ignore   []*ignore
+	Rules    []*rule
+}
+
+type gateway struct {
+	position
+	URL     string
+	Doppler *dopplerScope
+}
+
+type dopplerAPI struct {
+	position
+	APIHost string
+}
+
+type dopplerScope struct {
+	position
+	Project, Config string
+}
+
+func (d *dopplerScope) name() string { return d.Project + "/" + d.Config }
+
+type approval struct {
+	position
+	Required int
+	People   []*person
+}
+
+type person struct {
+	position
+	Name, Key string
+}
+
+type agent struct {
+	position
+	Name, Owner, User, Unit string
+	Restart                 []string
+	Doppler                 *dopplerScope
+	ForbidPrograms          []string
+	Headers                 map[string]string
+	HeadersCommand          []string
+	Probes                  []*probe
+	Keys                    []*entry
+}
+
+type probe struct {
+	position
+	Name, Tool        string
+	Arguments, Expect any
+	Harmless          bool
+}
+
+// The actions of an entry.
+const (
+	keep   = "keep"
+	move   = "move"
+	remove = "delete"
+)
+
+// An entry declares one key.
+type entry struct {
+	position
+	Name, Action, Reason, Kind string
+	Fingerprint, In            []string
+	Rotates                    bool
+	Expires                    date
+	Probe                      string
+	// agent is nil for a key of the host's.
+	agent *agent
+}
+
+type ignore struct {
+	position
+	Fingerprint, Path, Reason string
+	Expires                   date
+}
+
+type rule struct {
+	position
+	Kind, Pattern string
+}
+
+// entries returns the host's keys, and then each agent's.
+func (inv *Inventory) entries() []*entry {
+	all := slices.Clone(inv.Keys)
+	for _, a := range inv.Agents {
+		all = append(all, a.Keys...)
+	}
+	return all
+}
+
+// AgentNames returns the names of the declared agents.
+func (inv *Inventory) AgentNames() (names []string) {
+	if inv != nil {
+		for _, a := range inv.Agents {
+			names = append(names, a.Name)
+		}
+	}
+	return names
+}
+
+// Guide adds to options what a sweep must know for Diff to be right: the
+// declared names, fingerprints, places, accounts and rules.
+func (inv *Inventory) Guide(options *scan.Options) {
+	if inv == nil {
+		return
+	}
+	options.Rules = append(options.Rules, inv.customRules()...)
+	for _, a := range inv.Agents {
+		if a.User != "" {
+			options.Readers = append(options.Readers, a.User)
+		}
+		if a.Doppler != nil {
+			options.DopplerScopes = append(options.DopplerScopes, a.Doppler.name())
+		}
+	}
+	for _, e := range inv.entries() {
+		options.Names = append(options.Names, e.Name)
+		options.Fingerprints = append(options.Fingerprints, e.Fingerprint...)
+		for _, glob := range e.In {
+			if !strings.HasPrefix(glob, "/**") { // that would be the whole disk
+				options.Globs = append(options.Globs, glob)
+			}
+		}
+	}
+}

@@ -1,0 +1,63 @@
+package inventory
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/scan"
+)
+
+// covers takes a process for the path /proc/PID.
+func (i *ignore) covers(pid int, paths ...string) bool {
+	if pid != 0 {
+		paths = append(slices.Clip(paths), fmt.Sprintf("/proc/%d", pid))
+	}
+	return i.Path == "" || matchesAny([]string{i.Path}, paths...)
+}
+
+// takesOut goes by the file's own path only: anyone can make a link to it from an ignored folder.
+func (i *ignore) takesOut(v *value, s scan.Sighting) bool {
+	if v.removal() != nil && (i.Fingerprint == "" || i.Path == "" || i.Expires == "") {
+		return false
+	}
+	return (i.Fingerprint == "" || i.Fingerprint == v.Fingerprint) && i.covers(s.PID, s.Path)
+}
+
+// applyIgnores takes sightings out of the values, and returns the gaps that are left.
+func (d *differ) applyIgnores(gaps []scan.Gap) (ignored []Ignored, left []scan.Gap) {
+	ignored, left = []Ignored{}, append([]scan.Gap{}, gaps...)
+	for _, i := range d.Ignore {
+		taken := Ignored{i.Fingerprint, i.Path, looks.WithoutRandomRuns(i.Reason), string(i.Expires), i.Expires.passed(d.now), []IgnoredKey{}, []scan.Gap{}}
+		if !taken.Expired {
+			for _, v := range d.values {
+				if out := takeOut(&v.Sightings, func(s scan.Sighting) bool { return i.takesOut(v, s) && !d.isHome(v, s) }); len(out) > 0 {
+					taken.Keys = append(taken.Keys, IgnoredKey{v.Fingerprint, out})
+				}
+			}
+			taken.Gaps = takeOut(&left, func(gap scan.Gap) bool { return i.Fingerprint == "" && i.covers(gap.PID, gap.Path) })
+		}
+		ignored = append(ignored, taken)
+	}
+	return ignored, left
+}
+
+// isHome keeps an ignore from making a kept key look missing.
+func (d *differ) isHome(v *value, s scan.Sighting) bool {
+	return v.removal() == nil && slices.ContainsFunc(v.entries, func(e *entry) bool {
+		return slices.Contains(e.Fingerprint, v.Fingerprint) && d.allows(e, s)
+	})
+}
+
+func takeOut[T any](from *[]T, test func(T) bool) []T {
+	taken, left := []T{}, []T{}
+	for _, item := range *from {
+		if test(item) {
+			taken = append(taken, item)
+		} else {
+			left = append(left, item)
+		}
+	}
+	*from = left
+	return taken
+}

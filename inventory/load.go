@@ -1,0 +1,177 @@
+package inventory
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/keysweep/keysweep/internal/trust"
+	"github.com/keysweep/keysweep/rules"
+)
+
+const (
+	maxFileSize = 4 << 20
+	maxProblems = 20
+)
+
+// Load reads an inventory file, or every .yaml and .yml file of a folder. Its
+// error names the file, the line and the fix of each problem, and quotes no value.
+func Load(path string) (*Inventory, error) {
+	names, err := filesOf(path)
+	if err != nil {
+		return nil, err
+	}
+	inv := &Inventory{path: path}
+	var found problems
+	for _, name := range names {
+		documents, err := readDocuments(name, &found)
+		if err != nil {
+			return nil, err
+		}
+		for _, d := range documents {
+			inv.merge(d, &found)
+		}
+	}
+	// A misspelt field would also be reported as a missing one.
+	if len(found) == 0 {
+		inv.validate(&found)
+	}
+	if len(found) > maxProblems {
+		found = append(found[:maxProblems], fmt.Errorf("and %d more problems", len(found)-maxProblems))
+	}
+	if err := errors.Join(found...); err != nil {
+		return nil, err
+	}
+	return inv, nil
+}
+
+// LoadRules reads the rules of an inventory, which needs to declare nothing else.
+func LoadRules(path string) (custom []rules.Rule, err error) {
+	inv, err := Load(path)
+	if err != nil {
+		return nil, err
+	}
+	if len(inv.Rules) == 0 {
+		return nil, fmt.Errorf(`%q has no "rules" list`, path)
+	}
+	return inv.customRules(), nil
+}
+
+func (inv *Inventory) customRules() (custom []rules.Rule) {
+	for _, r := range inv.Rules {
+		custom = append(custom, rules.Rule{Kind: r.Kind, Pattern: r.Pattern})
+	}
+	return custom
+}
+
+type problems []error
+
+func (p *problems) add(at position, format string, args ...any) {
+	*p = append(*p, fmt.Errorf("%s: %s", at, fmt.Sprintf(format, args...)))
+}
+
+func (p position) String() string { return fmt.Sprintf("%s:%d", p.file, p.line) }
+
+func filesOf(path string) ([]string, error) {
+	info, err := os.Stat(path)
+	if err != nil || !info.IsDir() {
+		return []string{path}, err
+	}
+	if err := trust.Check(path); err != nil {
+		return nil, err
+	}
+	listed, err := os.ReadDir(path)
+	var names []string
+	for _, file := range listed {
+		if extension := strings.ToLower(filepath.Ext(file.Name())); (extension == ".yaml" || extension == ".yml") && file.Name()[0] != '.' {
+			names = append(names, filepath.Join(path, file.Name()))
+		}
+	}
+	if err == nil && len(names) == 0 {
+		err = fmt.Errorf("%q holds no .yaml or .yml file", path)
+	}
+	return names, err
+}
+
+// readDocuments leaves encodings and line ends to the YAML library.
+func readDocuments(name string, found *problems) (documents []*document, err error) {
+	if err := trust.Check(name); err != nil {
+		return nil, err
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > maxFileSize {
+		return nil, fmt.Errorf("%q is larger than %d MiB; split it into a folder of files", name, maxFileSize>>20)
+	}
+	for parser := yaml.NewDecoder(strings.NewReader(string(data))); ; {
+		var top yaml.Node
+		switch err := parser.Decode(&top); {
+		case errors.Is(err, io.EOF) && len(documents) == 0:
+			found.add(position{name, 1}, `the file is empty; start it with "version: %d"`, formatVersion)
+			fallthrough
+		case errors.Is(err, io.EOF):
+			return documents, nil
+		case err != nil:
+			syntaxProblem(name, err, found)
+			return nil, nil
+		case !isNull(top.Content[0]):
+			documents = append(documents, decodeDocument(name, top.Content[0], found))
+		}
+	}
+}
+
+var yamlError = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
+
+func syntaxProblem(name string, err error, found *problems) {
+	at, cause := position{name, 1}, "it cannot be read"
+	if parts := yamlError.FindStringSubmatch(err.Error()); parts != nil {
+		line, _ := strconv.Atoi(parts[1])
+		at.line, cause = max(line, 1), parts[2]
+	}
+	fix := `indent with spaces, close each bracket, and quote text that has ": " or starts with a symbol`
+	if strings.Contains(cause, "anchor") { // the only message that quotes the file
+		cause, fix = "an alias has no anchor", `quote text that starts with "*"`
+	} else if strings.Contains(cause, "UTF-") || strings.Contains(cause, "control characters") {
+		fix = "save the file as UTF-8"
+	}
+	found.add(at, "not valid YAML (%s); %s", cause, fix)
+}
+
+func (inv *Inventory) merge(d *document, found *problems) {
+	setOnce(&inv.Gateway, d.Gateway, "gateway", found)
+	setOnce(&inv.Doppler, d.Doppler, "doppler", found)
+	setOnce(&inv.Approval, d.Approval, "approval", found)
+	inv.UndoTo, inv.Agents = slices.Concat(inv.UndoTo, d.UndoTo), slices.Concat(inv.Agents, d.Agents)
+	inv.Keys, inv.Ignore, inv.Rules = slices.Concat(inv.Keys, d.Keys), slices.Concat(inv.Ignore, d.Ignore), slices.Concat(inv.Rules, d.Rules)
+}
+
+func setOnce[T interface {
+	comparable
+	where() *position
+}](setting *T, value T, name string, found *problems) {
+	var unset T
+	switch {
+	case value == unset:
+	case *setting == unset:
+		*setting = value
+	default:
+		found.add(*value.where(), "%q is also set at %s; keep it in one file", name, (*setting).where())
+	}
+}
+
+func (p *position) where() *position { return p }

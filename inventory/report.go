@@ -1,0 +1,118 @@
+package inventory
+
+import (
+	"time"
+
+	"github.com/keysweep/keysweep/scan"
+)
+
+// Schema names the version of a Report's JSON form.
+const Schema = "keysweep.report/1"
+
+// A Verdict sums a report up.
+type Verdict string
+
+// The verdicts.
+const (
+	Clean      Verdict = "clean"
+	Findings   Verdict = "findings"
+	Incomplete Verdict = "incomplete" // nothing wrong was seen, but there are gaps
+)
+
+// A Status says how a key compares with its declaration.
+type Status string
+
+// The statuses, worst first.
+const (
+	Mismatched Status = "mismatched" // a kept name with another value or kind
+	Unexpected Status = "unexpected" // not declared
+	Pending    Status = "pending"    // to move or delete, and still here
+	Misplaced  Status = "misplaced"  // kept, and also somewhere it should not be
+	Expired    Status = "expired"    // kept past its date
+	Missing    Status = "missing"    // kept, but not here
+	Unseen     Status = "unseen"     // declared and not found, in a sweep that has gaps
+	Expected   Status = "expected"   // kept, and as declared
+	Gone       Status = "gone"       // to move or delete, and not here
+)
+
+var worstFirst = []Status{Mismatched, Unexpected, Pending, Misplaced, Expired, Missing, Unseen, Expected, Gone}
+
+// IsFinding reports whether someone has to deal with a key of this status.
+func (s Status) IsFinding() bool { return s != Unseen && s != Expected && s != Gone }
+
+// A Report is the key table of one machine. No list in it is nil.
+type Report struct {
+	Schema  string    `json:"schema"`
+	Host    string    `json:"host"`
+	Verdict Verdict   `json:"verdict"`
+	Started time.Time `json:"started"`
+	Seconds float64   `json:"seconds"`
+	// KeyID is equal in two reports if their fingerprints can be compared.
+	KeyID string `json:"key_id"`
+	// Inventory is the path of the inventory, and Agent the one agent that the report is narrowed to.
+	Inventory string `json:"inventory,omitempty"`
+	Agent     string `json:"agent,omitempty"`
+
+	Keys     []Row         `json:"keys"`
+	Access   []Access      `json:"access"`
+	Gaps     []scan.Gap    `json:"gaps"`
+	Ignored  []Ignored     `json:"ignored"`
+	Coverage scan.Coverage `json:"coverage"`
+}
+
+// A Row is one value, or one declared key that is absent.
+type Row struct {
+	Fingerprint string `json:"fingerprint"`
+	Name        string `json:"name"`
+	Kind        string `json:"kind"`
+	Agent       string `json:"agent"`
+	Status      Status `json:"status"`
+	// Action and the fields after it repeat the declaration.
+	Action  string `json:"action"`
+	Owner   string `json:"owner,omitempty"`
+	Reason  string `json:"reason,omitempty"`
+	Expires string `json:"expires,omitempty"`
+	// Unpinned marks a kept key that has no fingerprint, so that another value would pass for it.
+	Unpinned bool `json:"unpinned,omitempty"`
+	// Guessable marks a value that is matched only where it stands as a secret.
+	Guessable bool `json:"guessable,omitempty"`
+	// Restart lists, for a value that is in no file, the processes that hand it to the others.
+	Restart []int `json:"restart,omitempty"`
+	// Notes explain the status to a person. Their wording may change.
+	Notes []string `json:"notes"`
+	// Count includes the sightings that are past the cap for their file.
+	Count     int        `json:"count"`
+	Sightings []Sighting `json:"sightings"`
+}
+
+// A Sighting is a place of a Row.
+type Sighting struct {
+	scan.Sighting
+	// Misplaced marks a place where a kept key should not be.
+	Misplaced bool `json:"misplaced,omitempty"`
+}
+
+// Access is a way for an agent to reach a service without a key. Diff looks for none.
+type Access struct {
+	Kind  string `json:"kind"`
+	Agent string `json:"agent"`
+	Path  string `json:"path,omitempty"`
+}
+
+// Ignored is what one item of the inventory's ignore list took out.
+type Ignored struct {
+	Fingerprint string `json:"fingerprint,omitempty"`
+	Path        string `json:"path,omitempty"`
+	Reason      string `json:"reason"`
+	Expires     string `json:"expires,omitempty"`
+	// Expired says that the item no longer applies.
+	Expired bool         `json:"expired,omitempty"`
+	Keys    []IgnoredKey `json:"keys"`
+	Gaps    []scan.Gap   `json:"gaps"`
+}
+
+// An IgnoredKey is a value, with those of its places that were taken out.
+type IgnoredKey struct {
+	Fingerprint string          `json:"fingerprint"`
+	Sightings   []scan.Sighting `json:"sightings"`
+}

@@ -1,0 +1,182 @@
+package inventory
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/rules"
+	"github.com/keysweep/keysweep/scan"
+)
+
+func declaredRow(e *entry) Row {
+	row := Row{
+		Name: looks.WithoutRandomRuns(e.Name), Kind: looks.WithoutRandomRuns(e.Kind), Action: e.Action, Reason: looks.WithoutRandomRuns(e.Reason),
+		Expires: string(e.Expires), Notes: []string{}, Sightings: []Sighting{},
+	}
+	if e.agent != nil {
+		row.Agent, row.Owner = e.agent.Name, e.agent.Owner
+	}
+	return row
+}
+
+func absentRow(e *entry, gaps bool) Row {
+	row := declaredRow(e)
+	if len(e.Fingerprint) > 0 {
+		row.Fingerprint = e.Fingerprint[0]
+	}
+	switch {
+	case gaps:
+		row.Status = Unseen
+		row.note("Not found, but it may be in one of the gaps.")
+	case e.Action == keep:
+		row.Status = Missing
+	default:
+		row.Status = Gone
+	}
+	return row
+}
+
+func (r *Row) note(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}
+
+func (d *differ) presentRow(v *value) Row {
+	var row Row
+	var admitting []*entry
+	switch removal := v.removal(); {
+	case removal != nil:
+		row = d.pendingRow(v, removal)
+	case len(v.entries) > 0:
+		row, admitting = d.keptRow(v)
+	default:
+		row = d.undeclaredRow(v)
+	}
+	row.Fingerprint, row.Guessable, row.Kind = v.Fingerprint, v.Guessable, rules.KindSecret
+	if len(v.Kinds) > 0 {
+		row.Kind = v.Kinds[0]
+	}
+	for _, s := range v.Sightings {
+		stray := len(admitting) > 0 && !slices.ContainsFunc(admitting, func(e *entry) bool { return d.allows(e, s) })
+		if stray {
+			row.Status = Misplaced
+		}
+		row.Count += 1 + s.More
+		row.Sightings = append(row.Sightings, Sighting{s, stray})
+	}
+	if row.Status == Misplaced && row.Agent == "" {
+		row.note("A key of the host must be where no agent can read it.")
+	}
+	if row.Status.IsFinding() && !v.anywhere(func(s scan.Sighting) bool { return !inProcess(s) }) {
+		d.noteRestart(&row, v)
+	}
+	return row
+}
+
+func (d *differ) pendingRow(v *value, removal *entry) Row {
+	row := declaredRow(removal)
+	row.Status = Pending
+	for _, e := range v.entries {
+		if e.Action == keep {
+			row.note("The same value is kept as %s at %s; the two need keys of their own.", shown(e.Name), e.position)
+		}
+	}
+	if slices.ContainsFunc(d.Ignore, func(i *ignore) bool {
+		return !i.Expires.passed(d.now) && v.anywhere(func(s scan.Sighting) bool { return i.takesOut(&value{Key: v.Key}, s) })
+	}) {
+		row.note("A key to remove is ignored only by an item with fingerprint, path and expires.")
+	}
+	return row
+}
+
+// keptRow also returns the entries that admit the value.
+func (d *differ) keptRow(v *value) (row Row, admitting []*entry) {
+	for _, e := range v.entries {
+		if objection := d.objection(e, v); objection != "" {
+			row = declaredRow(e)
+			row.Status = Mismatched
+			row.note("%s", objection)
+			return row, nil
+		}
+	}
+	shownEntry := v.entries[max(0, slices.IndexFunc(v.entries, func(e *entry) bool { return e.Expires.passed(d.now) }))]
+	row = declaredRow(shownEntry)
+	if row.Status = Expected; shownEntry.Expires.passed(d.now) {
+		row.Status = Expired
+		row.note("Its review was due on %s: set a later date, or remove the key.", shownEntry.Expires)
+	}
+	if row.Unpinned = len(shownEntry.Fingerprint) == 0; row.Unpinned && !shownEntry.Rotates {
+		row.note("No fingerprint is declared, so another value of this kind would pass.")
+	}
+	for _, e := range v.entries {
+		if e != shownEntry && e.agent != nil {
+			row.note("Also kept by %s, as %s.", e.agent.Name, shown(e.Name))
+		}
+	}
+	return row, v.entries
+}
+
+// objection says why a kept entry does not admit a value that it locates.
+func (d *differ) objection(e *entry, v *value) string {
+	pinned := slices.Contains(e.Fingerprint, v.Fingerprint)
+	switch {
+	case len(e.Fingerprint) > 0 && !pinned:
+		return "The declared fingerprint is " + strings.Join(e.Fingerprint, " or ") + "."
+	case e.Kind != "" && !v.hasKind(e.Kind) && (!pinned || !isGeneric(e.Kind) && len(v.Kinds) > 0):
+		return "The declared kind is " + looks.WithoutRandomRuns(e.Kind) + "."
+	case !pinned && !e.Rotates && slices.ContainsFunc(d.values, func(rival *value) bool {
+		return rival != v && slices.Contains(rival.entries, e) && rival.hasKind(e.Kind) && (d.atHome(e, rival) || !d.atHome(e, v))
+	}):
+		return "The entry admits one value and has several; list the fingerprints that should stay."
+	}
+	return ""
+}
+
+func (d *differ) atHome(e *entry, v *value) bool {
+	return v.anywhere(func(s scan.Sighting) bool { return d.allows(e, s) })
+}
+
+func (d *differ) undeclaredRow(v *value) Row {
+	row := Row{Status: Unexpected, Notes: []string{}}
+	// A variable's name is the one that a person would declare.
+	for _, s := range v.Sightings {
+		if row.Name == "" || !naming.EnvStyle(row.Name) && naming.EnvStyle(s.Name) {
+			row.Name = s.Name
+		}
+		if owners := d.owners(s); row.Agent == "" && len(owners) == 1 {
+			row.Agent, row.Owner = owners[0].Name, owners[0].Owner
+		}
+	}
+	if first := v.Sightings[0]; row.Name == "" && first.Path != "" {
+		row.Name = path.Base(first.Path)
+	}
+	return row
+}
+
+// noteRestart names the topmost holders: restarting a child only hands it the value again.
+func (d *differ) noteRestart(row *Row, v *value) {
+	holds := map[int]bool{}
+	for _, s := range v.Sightings {
+		holds[s.PID] = true
+	}
+	var names []string
+	for _, s := range v.Sightings {
+		if !slices.Contains(row.Restart, s.PID) && !slices.ContainsFunc(d.ancestors(s.PID), func(pid int) bool { return holds[pid] }) {
+			row.Restart = append(row.Restart, s.PID)
+			names = append(names, fmt.Sprintf("%s (pid %d)", cmp.Or(s.Unit, s.Process), s.PID))
+		}
+	}
+	const listed = 3
+	if len(names) > listed {
+		names = append(names[:listed], fmt.Sprintf("%d more", len(names)-listed))
+	}
+	if list := strings.Join(names, ", "); len(row.Restart) < len(holds) {
+		row.note("In no file. Restart the parent, %s, without it: its children inherit it.", list)
+	} else {
+		row.note("In no file. Restart %s without it.", list)
+	}
+}

@@ -1,0 +1,180 @@
+package inventory
+
+import (
+	"errors"
+	"path"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+var (
+	fingerprintForm = regexp.MustCompile(`^[0-9a-f]{16}$`)
+	kindForm        = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]*$`)
+)
+
+// A nameSet refuses a second declaration of a name.
+type nameSet map[string]position
+
+func (s nameSet) add(what, name string, at position, found *problems) {
+	if first, taken := s[name]; name == "" {
+		found.add(at, `this %s has no name; add "name:"`, what)
+	} else if taken {
+		found.add(at, "%s %s is also declared at %s; remove or rename one", what, shown(name), first)
+	} else {
+		s[name] = at
+	}
+}
+
+// validate also brings letter case and unit names into one form.
+func (inv *Inventory) validate(found *problems) {
+	agents := nameSet{}
+	validateEntries(inv.Keys, nil, found)
+	for _, a := range inv.Agents {
+		agents.add("agent", a.Name, a.position, found)
+		a.validate(found)
+	}
+	kept := map[string]*entry{}
+	for _, e := range inv.entries() {
+		for _, fingerprint := range e.Fingerprint {
+			if other := kept[fingerprint]; other != nil && (other.agent == e.agent || (other.Action == keep) != (e.Action == keep)) {
+				found.add(e.position, "fingerprint %s is also declared at %s; one value takes one entry, and one action", fingerprint, other.position)
+			}
+			kept[fingerprint] = e
+		}
+	}
+	for _, i := range inv.Ignore {
+		if i.validate(found); kept[i.Fingerprint] != nil && i.Path == "" {
+			found.add(i.position, `this ignores the key declared at %s everywhere; add "path:", or remove one of the two`, kept[i.Fingerprint].position)
+		}
+	}
+	for _, r := range inv.Rules {
+		r.validate(found)
+	}
+	if inv.Gateway != nil {
+		inv.Gateway.Doppler.validate(found)
+	}
+	if inv.Approval != nil {
+		inv.Approval.validate(found)
+	}
+}
+
+func (a *agent) validate(found *problems) {
+	if a.Unit != "" && !strings.HasSuffix(a.Unit, ".service") {
+		a.Unit += ".service"
+	}
+	a.Doppler.validate(found)
+	probes := nameSet{}
+	for _, p := range a.Probes {
+		probes.add("probe", p.Name, p.position, found)
+	}
+	validateEntries(a.Keys, a, found)
+	for _, e := range a.Keys {
+		if _, declared := probes[e.Probe]; e.Probe != "" && !declared {
+			found.add(e.position, `this agent has no probe %s; add it under "probes:", or correct the name`, shown(e.Probe))
+		}
+	}
+}
+
+func (d *dopplerScope) validate(found *problems) {
+	if d != nil && (d.Project == "" || d.Config == "") {
+		found.add(d.position, `"doppler" needs both "project" and "config"`)
+	}
+}
+
+func (a *approval) validate(found *problems) {
+	people := nameSet{}
+	for _, p := range a.People {
+		if people.add("person", p.Name, p.position, found); p.Key == "" {
+			found.add(p.position, `this person has no key; add "key:" with an SSH public key`)
+		}
+	}
+	if a.Required < 0 || a.Required > len(a.People) {
+		found.add(a.position, `"required" must be between 0 and the number of people, %d`, len(a.People))
+	}
+}
+
+func validateEntries(entries []*entry, owner *agent, found *problems) {
+	names := nameSet{}
+	for _, e := range entries {
+		e.agent, e.Action, e.Kind = owner, strings.ToLower(e.Action), strings.ToLower(e.Kind)
+		names.add("key", e.Name, e.position, found)
+		for i := range e.Fingerprint {
+			validateFingerprint(&e.Fingerprint[i], e.position, found)
+		}
+		for i := range e.In {
+			validateGlob(&e.In[i], e.position, found)
+		}
+		if problem := e.problem(); problem != "" {
+			found.add(e.position, "key %s %s", shown(e.Name), problem)
+		}
+	}
+}
+
+func (e *entry) problem() string {
+	switch {
+	case !slices.Contains([]string{keep, move, remove}, e.Action):
+		return `needs "action:" with one of keep, move and delete`
+	case e.Kind != "" && !kindForm.MatchString(e.Kind):
+		return `has a kind that cannot be one; copy it from the KIND column of "keysweep scan"`
+	case e.Action != keep && (e.Rotates || e.Expires != ""):
+		return `is not kept, so "rotates" and "expires" do not apply; remove them`
+	case e.Action != keep:
+		return ""
+	case e.Reason == "":
+		return `is kept without a reason; add "reason:" and say why it must stay`
+	case e.Kind == "" && len(e.Fingerprint) == 0:
+		return `is kept, and any value would pass for it; add "kind:" and "fingerprint:" from "keysweep scan"`
+	case e.Rotates && len(e.Fingerprint) > 0:
+		return `rotates, so no fingerprint will last; remove "fingerprint" or "rotates"`
+	}
+	return ""
+}
+
+func validateFingerprint(fingerprint *string, at position, found *problems) {
+	if *fingerprint = strings.ToLower(*fingerprint); !fingerprintForm.MatchString(*fingerprint) {
+		*fingerprint = "(not shown)"
+		found.add(at, `a fingerprint is 16 hex digits, never the key itself; copy it from "keysweep scan" or "keysweep fingerprint"`)
+	}
+}
+
+func validateGlob(glob *string, at position, found *problems) {
+	if strings.HasPrefix(*glob, "**/") {
+		*glob = "/" + *glob
+	}
+	if !path.IsAbs(*glob) {
+		found.add(at, `a path must start with "/" or "**/"; write out "~" and relative paths`)
+	} else if *glob = path.Clean(*glob); !doublestar.ValidatePattern(*glob) {
+		found.add(at, `a path has an unclosed "[" or "{"; close it, or put a backslash before it`)
+	}
+}
+
+func (i *ignore) validate(found *problems) {
+	if i.Fingerprint != "" {
+		validateFingerprint(&i.Fingerprint, i.position, found)
+	}
+	if i.Path != "" {
+		validateGlob(&i.Path, i.position, found)
+	}
+	if i.Fingerprint == "" && i.Path == "" {
+		found.add(i.position, `this ignores nothing; add "fingerprint:", "path:" or both`)
+	}
+	if i.Reason == "" {
+		found.add(i.position, `this is ignored without a reason; add "reason:"`)
+	}
+}
+
+func (r *rule) validate(found *problems) {
+	if r.Kind = strings.ToLower(r.Kind); !kindForm.MatchString(r.Kind) {
+		found.add(r.position, `this rule needs "kind:", in letters, digits and dashes`)
+	}
+	pattern, err := regexp.Compile(r.Pattern)
+	if invalid, ok := errors.AsType[*syntax.Error](err); ok {
+		found.add(r.position, "the pattern is not a regular expression (%s); use Go's syntax, in single quotes", invalid.Code)
+	} else if err != nil || pattern.MatchString("") {
+		found.add(r.position, `this rule needs "pattern:", and one that does not match empty text`)
+	}
+}

@@ -1,0 +1,161 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/display"
+	"github.com/keysweep/keysweep/inventory"
+	"github.com/keysweep/keysweep/scan"
+)
+
+const listedGaps = 10
+
+func (p *page) gaps() {
+	gaps := p.report.Gaps
+	if len(gaps) == 0 {
+		return
+	}
+	p.paragraph("", bold, "GAPS (a key may be in any of these)")
+	shown := p.listed(len(gaps), listedGaps)
+	for _, gap := range gaps[:shown] {
+		p.paragraph(indent, yellow, describeGap(gap))
+	}
+	if shown < len(gaps) {
+		p.paragraph(indent, faint, "and "+display.Count(len(gaps)-shown, "more gap")+allHint(true))
+	}
+	p.WriteString("\n")
+}
+
+func describeGap(gap scan.Gap) string {
+	where := gap.Path
+	if gap.PID != 0 {
+		where = strings.TrimSpace(fmt.Sprintf("pid %d %s", gap.PID, gap.Path))
+	}
+	if where == "" {
+		return gap.Reason
+	}
+	return where + ": " + gap.Reason
+}
+
+func (p *page) ignored() {
+	if len(p.report.Ignored) == 0 {
+		return
+	}
+	p.paragraph("", bold, "IGNORED")
+	for _, item := range p.report.Ignored {
+		effect := display.Count(len(item.Keys), "key") + ", " + display.Count(len(item.Gaps), "gap")
+		if item.Expired {
+			effect = "expired on " + item.Expires + ", so it no longer applies"
+		} else if item.Expires != "" {
+			effect += ", until " + item.Expires
+		}
+		p.paragraph(indent, plain, fmt.Sprintf("%s (%s): %s", strings.TrimSpace(item.Fingerprint+" "+item.Path), item.Reason, effect))
+		for _, key := range item.Keys[:p.listed(len(item.Keys), listedPlaces)] {
+			for _, s := range key.Sightings[:p.listed(len(key.Sightings), 1)] {
+				p.paragraph(indent+indent, faint, key.Fingerprint+"  "+place(s, "", true))
+			}
+		}
+		for _, gap := range item.Gaps[:p.listed(len(item.Gaps), listedPlaces)] {
+			p.paragraph(indent+indent, faint, describeGap(gap))
+		}
+	}
+	p.WriteString("\n")
+}
+
+func (p *page) summary() {
+	r, c := p.report, p.report.Coverage
+	item := func(label, style, text string) {
+		if text != "" {
+			p.paragraph(fmt.Sprintf("%-13s", label), style, text)
+		}
+	}
+	style := map[inventory.Verdict]string{inventory.Clean: green, inventory.Incomplete: yellow, inventory.Findings: red}[r.Verdict]
+	item("Verdict", style, fmt.Sprintf("%s on %s: %s", r.Verdict, cmp.Or(r.Host, c.Root, "this machine"), p.tally()))
+	item("Inventory", plain, cmp.Or(r.Inventory, "none, so every key is unexpected"))
+	item("Agent", plain, r.Agent)
+	item("Read", plain, fmt.Sprintf("%s (%s) and %s in %.1f s", display.Count(c.Files, "file"), display.Size(c.Bytes), display.Count(c.Processes, "process"), r.Seconds))
+	item("Root", plain, c.Root)
+	item("Folders", plain, p.some(c.Folders, 2*listedGaps))
+	var skipped []string
+	for _, skip := range c.Skipped {
+		detail := fmt.Sprint(skip.Count)
+		if p.All && len(skip.Paths) > 0 {
+			detail += ", such as " + strings.Join(skip.Paths, ", ")
+		}
+		skipped = append(skipped, fmt.Sprintf("%s (%s)", skip.What, detail))
+	}
+	item("Skipped", plain, strings.Join(skipped, "; "))
+	item("Not covered", plain, strings.Join(c.NotCovered, "; "))
+	advice, command := p.next()
+	item("Next", plain, advice)
+	// Wrapping would keep the command from being pasted.
+	if command != "" && p.Command != "" {
+		p.WriteString(strings.Repeat(" ", 13) + p.paint(bold, display.Escape(command)) + "\n")
+	}
+}
+
+func (p *page) some(names []string, limit int) string {
+	shown := p.listed(len(names), limit)
+	if shown < len(names) {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], " "), len(names)-shown)
+	}
+	return strings.Join(names, " ")
+}
+
+// tally counts the rows by status. They come sorted by it.
+func (p *page) tally() string {
+	var parts []string
+	for rows := p.report.Keys; len(rows) > 0; {
+		n := slices.IndexFunc(rows, func(row inventory.Row) bool { return row.Status != rows[0].Status })
+		if n < 0 {
+			n = len(rows)
+		}
+		parts, rows = append(parts, fmt.Sprintf("%d %s", n, rows[0].Status)), rows[n:]
+	}
+	if len(parts) == 0 {
+		parts = []string{"no keys"}
+	}
+	if gaps := len(p.report.Gaps); gaps > 0 {
+		parts = append(parts, display.Count(gaps, "gap"))
+	}
+	return strings.Join(parts, ", ")
+}
+
+var remedies = map[inventory.Status]string{
+	inventory.Mismatched: "check each mismatched key against its entry",
+	inventory.Unexpected: "declare each unexpected key (keep, move or delete)",
+	inventory.Pending:    "remove each pending key from all its places",
+	inventory.Misplaced:  "remove the copies marked !",
+	inventory.Expired:    "review each expired key",
+	inventory.Missing:    "restore each missing key or drop its entry",
+}
+
+func (p *page) next() (advice, command string) {
+	r := p.report
+	gapWith := func(reason string) bool {
+		return slices.ContainsFunc(r.Gaps, func(gap scan.Gap) bool { return strings.Contains(gap.Reason, reason) })
+	}
+	switch {
+	case !p.Privileged && gapWith("permission denied"):
+		return "Close the gaps by sweeping as root:", "sudo " + p.Command
+	case gapWith("time limit"):
+		return "Give the sweep more time:", p.Command + " --timeout 1h"
+	case r.Verdict == inventory.Clean:
+		return "Nothing to do. Run it from cron to keep it so:", p.Command
+	case r.Verdict == inventory.Incomplete:
+		return `Close each gap, or accept it under "ignore" in an inventory. Then:`, p.Command
+	case r.Inventory == "":
+		return `Say in an inventory which keys are to stay ("keysweep help inventory" shows how). Then:`, p.Command + " -i inventory.yaml"
+	}
+	var steps []string
+	for _, row := range r.Keys {
+		if remedy := remedies[row.Status]; remedy != "" && !slices.Contains(steps, remedy) {
+			steps = append(steps, remedy)
+		}
+	}
+	advice = strings.Join(steps, "; ")
+	return "To do: " + advice + ". Then:", p.Command
+}

@@ -1,0 +1,208 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/renderer"
+	"github.com/olekukonko/tablewriter/tw"
+
+	"github.com/keysweep/keysweep/internal/display"
+	"github.com/keysweep/keysweep/inventory"
+)
+
+// TableOptions say how a table is laid out.
+type TableOptions struct {
+	// Width is the number of columns. With zero, no line is wrapped.
+	Width int
+	Color bool
+	// All lists every place and gap, where a few would stand for the rest.
+	All bool
+	// Command is the command line that made the report, for the advice at its end.
+	Command string
+	// Privileged says that the sweep ran as root.
+	Privileged bool
+}
+
+const (
+	// wide is the width from which the declaration gets columns of its own.
+	wide         = 120
+	listedPlaces = 6
+	indent       = "    "
+)
+
+// Table writes the report for a terminal: one row a value, with its places
+// under it, and then what was covered and what to do next.
+func Table(w io.Writer, report *inventory.Report, options TableOptions) error {
+	p := &page{TableOptions: options, report: report}
+	if len(report.Keys) > 0 {
+		if err := p.keys(); err != nil {
+			return err
+		}
+	}
+	p.gaps()
+	p.ignored()
+	p.summary()
+	_, err := io.WriteString(w, p.String())
+	return err
+}
+
+// A column's cells are cut to its width, if that is not zero.
+type column struct {
+	title string
+	width int
+	cell  func(inventory.Row) string
+}
+
+func (p *page) declarationInColumns() bool { return p.report.Inventory != "" && p.width() >= wide }
+
+func (p *page) columns() []column {
+	const statusAndFingerprint, gap, actionWidth = 30, 2, 6
+	longest := func(c column, most int) int {
+		width := len(c.title)
+		for _, row := range p.report.Keys {
+			width = max(width, display.Width(display.Escape(c.cell(row))))
+		}
+		return min(width, most)
+	}
+	name := column{title: "KEY", cell: func(row inventory.Row) string { return row.Name }}
+	kind := column{title: "KIND", cell: func(row inventory.Row) string { return row.Kind }}
+	room := p.width() - statusAndFingerprint - gap
+	var declaration []column
+	if p.declarationInColumns() {
+		agent := column{title: "AGENT", cell: func(row inventory.Row) string { return row.Agent }}
+		agent.width = longest(agent, 20)
+		declaration = []column{agent, {"ACTION", 0, func(row inventory.Row) string { return row.Action }}}
+		room -= agent.width + actionWidth + 2*gap
+	}
+	kind.width = longest(kind, max(room/2, room-longest(name, room)))
+	name.width = longest(name, min(room-kind.width, 48))
+	return append([]column{
+		{"STATUS", 0, func(row inventory.Row) string { return string(row.Status) }},
+		{"FINGERPRINT", 0, func(row inventory.Row) string { return row.Fingerprint }},
+		name, kind,
+	}, declaration...)
+}
+
+// align returns the header and one line for each key.
+func (p *page) align(columns []column) ([]string, error) {
+	var out strings.Builder
+	table := tablewriter.NewTable(&out,
+		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
+			Borders: tw.BorderNone, Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone},
+		})),
+		tablewriter.WithPadding(tw.Padding{Right: "  ", Overwrite: true}),
+		tablewriter.WithHeaderAlignment(tw.AlignLeft),
+		tablewriter.WithHeaderAutoFormat(tw.Off),
+		tablewriter.WithRowAutoWrap(tw.WrapNone),
+	)
+	var titles []string
+	for _, c := range columns {
+		titles = append(titles, c.title)
+	}
+	table.Header(titles)
+	for _, row := range p.report.Keys {
+		var cells []string
+		for _, c := range columns {
+			cells = append(cells, display.Shorten(display.Escape(cmp.Or(c.cell(row), "-")), cmp.Or(c.width, wide)))
+		}
+		if err := table.Append(cells); err != nil {
+			return nil, err
+		}
+	}
+	err := table.Render()
+	return strings.Split(out.String(), "\n"), err
+}
+
+func (p *page) keys() error {
+	columns := p.columns()
+	lines, err := p.align(columns)
+	if err != nil {
+		return err
+	}
+	p.WriteString(p.paint(bold, strings.TrimRight(lines[0], " ")) + "\n")
+	for i, row := range p.report.Keys {
+		rest := strings.TrimPrefix(strings.TrimRight(lines[i+1], " "), string(row.Status))
+		p.WriteString(p.paint(styleOf(row.Status), display.Escape(string(row.Status))) + p.paint(bold, rest) + "\n")
+		p.details(row, rest)
+	}
+	p.WriteString("\n")
+	return nil
+}
+
+func styleOf(status inventory.Status) string {
+	switch {
+	case status == inventory.Pending || status == inventory.Unseen:
+		return yellow
+	case status.IsFinding():
+		return red
+	}
+	return green
+}
+
+// details writes what goes under a row, whose cells were written as line.
+func (p *page) details(row inventory.Row, line string) {
+	fits := func(cell string) bool { return strings.Contains(line, display.Escape(cell)) }
+	if declared := p.declaration(row); declared != "" {
+		p.paragraph(indent, plain, declared)
+	}
+	if !fits(row.Kind) {
+		p.paragraph(indent, plain, "kind "+row.Kind)
+	}
+	if !fits(row.Name) && !slices.ContainsFunc(row.Sightings, func(s inventory.Sighting) bool { return strings.Contains(s.Field, row.Name) }) {
+		p.paragraph(indent, plain, "name "+row.Name)
+	}
+	// The places that are wrong are the ones to see.
+	sightings := slices.Concat(filter(row.Sightings, true), filter(row.Sightings, false))
+	shown := sightings[:p.listed(len(sightings), listedPlaces)]
+	hidden := row.Count - len(shown)
+	for _, s := range shown {
+		if s.Misplaced {
+			p.paragraph("  ! ", yellow, place(s.Sighting, row.Name, fits(row.Name)))
+		} else {
+			p.paragraph(indent, plain, place(s.Sighting, row.Name, fits(row.Name)))
+		}
+	}
+	if hidden > 0 {
+		p.paragraph(indent, faint, fmt.Sprintf("and %s%s", display.Count(hidden, "more place"), allHint(len(shown) < len(sightings))))
+	}
+	for _, note := range row.Notes {
+		p.paragraph(indent, faint, note)
+	}
+}
+
+func allHint(helps bool) string {
+	if helps {
+		return " (see --all)"
+	}
+	return ""
+}
+
+func filter(sightings []inventory.Sighting, misplaced bool) []inventory.Sighting {
+	return slices.DeleteFunc(slices.Clone(sightings), func(s inventory.Sighting) bool { return s.Misplaced != misplaced })
+}
+
+// declaration words what the inventory says of a key, less what the columns show.
+func (p *page) declaration(row inventory.Row) string {
+	whose := cmp.Or(row.Agent, "the host")
+	what := map[string]string{"keep": "keep", "move": "move behind the gateway", "delete": "delete"}[row.Action]
+	switch {
+	case p.declarationInColumns() && row.Reason == "", row.Action == "" && row.Agent == "":
+		return ""
+	case row.Action == "":
+		return whose + ": not declared"
+	case !p.declarationInColumns():
+		what = whose + ": " + what
+	}
+	if row.Reason != "" {
+		what += " (" + row.Reason + ")"
+	}
+	if row.Expires != "" {
+		what += "; review by " + row.Expires
+	}
+	return what
+}
