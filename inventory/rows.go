@@ -9,6 +9,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/looks"
 	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/places"
 	"github.com/keysweep/keysweep/rules"
 	"github.com/keysweep/keysweep/scan"
 )
@@ -151,7 +152,7 @@ func (d *differ) undeclaredRow(v *value) Row {
 			row.Agent, row.Owner = owners[0].Name, owners[0].Owner
 		}
 	}
-	if first := v.Sightings[0]; row.Name == "" && first.Path != "" {
+	if first := v.Sightings[0]; row.Name == "" && (first.Role == places.Login || first.Role == places.Config || first.Line <= 1 && first.Role == places.Other) {
 		row.Name = path.Base(first.Path)
 	}
 	return row

@@ -36,7 +36,7 @@ type target struct {
 const (
 	skippedSpecial = "pipes, sockets and devices"
 	skippedOutside = "links that lead out of the given paths"
-	skippedSystem  = "links to the system's own folders"
+	skippedSystem  = "links into system folders"
 	skippedState   = "keysweep state folders"
 	skippedToken   = "copies of the operator's Doppler token"
 )

@@ -47,11 +47,13 @@ func Shorten(text string, width int) string {
 	return text[:prefix(text, width-1)] + "…"
 }
 
-// Wrap cuts text into lines of at most width columns: after a space where it
-// can, else after a slash. The lines after the first are narrower by hang.
+// Wrap cuts text into lines of at most width columns: at a double space where
+// it can, else at a space, else after a slash. The lines after the first are narrower by hang.
 func Wrap(text string, width, hang int) (lines []string) {
 	for end := prefix(text, width); end < len(text); end = prefix(text, width-hang) {
-		if space := strings.LastIndexByte(text[:end+1], ' '); space > end/3 {
+		if gap := strings.LastIndex(text[:min(end+2, len(text))], "  "); gap > 0 {
+			end = gap
+		} else if space := strings.LastIndexByte(text[:end+1], ' '); space > end/3 {
 			end = space
 		} else if slash := strings.LastIndexByte(text[:end], '/'); slash > end/3 {
 			end = slash + 1

@@ -45,7 +45,7 @@ var byOption = map[string]Pointer{
 	"configpath": {Reach: Workdir}, "mcpconfig": {}, "settings": {}, "fallback": {}, "netrcfile": {Usual: ".netrc"},
 	"defaultsfile": {Usual: ".my.cnf"}, "defaultsextrafile": {Usual: ".my.cnf"}, "userconfig": {Usual: ".npmrc"},
 	"include": {Reach: SmallFile}, "includedir": {Reach: Workdir},
-	"secretidfilepath": {Bare: "secret_id"}, "awswebidentitytokenfile": {Bare: "token"},
+	"secretidfilepath": {Bare: "approle_secret"}, "awswebidentitytokenfile": {Bare: "token"},
 }
 
 // byLauncherOption holds the names that are common, and point only in a unit or the like.
@@ -96,8 +96,6 @@ func (r *reading) pointerInEntry(e formats.Entry) {
 	case e.Name == "helper" && strings.HasPrefix(e.Value, "store"): // git's
 		_, file, _ := strings.Cut(e.Value, "--file")
 		r.point(Pointer{Usual: ".git-credentials"}, strings.TrimLeft(file, "= "))
-	case e.Name == "command" && r.launches && strings.Contains(e.Value, " "):
-		r.within(e, formats.Shell)
 	default:
 		r.pointerByName(e.Name, e.Value)
 	}

@@ -99,6 +99,8 @@ func (r *reading) value(e formats.Entry) {
 	var seenWithin map[string]bool
 	if start := strings.TrimSpace(e.Value); strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[") {
 		seenWithin = r.within(e, formats.JSON)
+	} else if e.Name == "command" && !r.file.Sample && strings.Contains(start, " ") {
+		seenWithin = r.within(e, formats.Shell)
 	}
 	r.search(e, seenWithin)
 }
@@ -123,7 +125,7 @@ func (r *reading) search(e formats.Entry, skip map[string]bool) {
 		}
 		spot := Spot{Line: e.Line + lines.before(m.Start), Field: formats.Field(e.Path), Name: e.Name, Encoding: m.Encoding}
 		// A variable names all that is in it, unless it holds further variables.
-		if m.Name != "" && (e.Name == "" || m.Start > 0 && (naming.EnvStyle(m.Name) || naming.Classify(m.Name) != naming.None && !e.Variable)) {
+		if m.Name != "" && (e.Name == "" || m.Start > 0 && (naming.EnvStyle(m.Name) || naming.Classify(m.Name) != naming.None && naming.Classify(e.Name) == naming.None && !e.Variable)) {
 			spot.Name = m.Name
 		}
 		if e.Base64 {

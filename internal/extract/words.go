@@ -121,6 +121,10 @@ func (c *command) name(e *formats.Entry, listName string) {
 		e.Name = c.previous
 	case pair != nil:
 		e.Name, e.Value, e.Variable = pair[1], e.Value[len(pair[0]):], naming.EnvStyle(pair[1])
+		// Aider's "api-key" takes provider=key.
+		if (listName == "api-key" || c.previous == "--api-key") && naming.Classify(e.Name) == naming.None {
+			e.Name = "api-key"
+		}
 	case afterName && naming.EnvStyle(c.previous) && !slices.Contains(setters, strings.ToLower(c.previous)):
 		e.Name = c.previous
 	case naming.Classify(listName) != naming.None:

@@ -68,3 +68,8 @@ func JWT() string {
 func PEM(label string) string {
 	return string(pem.EncodeToMemory(&pem.Block{Type: label, Bytes: Bytes(600)}))
 }
+
+// Password returns one such as a person picks, with symbols.
+func Password() string {
+	return "plum-" + Chars(1, Upper) + Chars(4, Lower) + "!" + Chars(3, Digits) + "@k"
+}

@@ -55,7 +55,8 @@ var (
 
 // Classify judges a name such as "GITHUB_TOKEN", "clientSecret" or "--api-key".
 func Classify(name string) Class {
-	if len(name) > 128 || !hasStem(name) {
+	// Git's "signingkey" is the id of a key.
+	if len(name) > 128 || !hasStem(name) || name == "signingkey" {
 		return None
 	}
 	words := significant(Words(name))

@@ -111,8 +111,8 @@ var table = []Place{
 
 	// What hands a key to a program at its next start.
 	{Tool: "systemd", Path: "/usr/lib/systemd/{system,user}/**", Role: Config},
-	{Tool: "systemd", Path: "/lib/systemd/system/**", Role: Config},
 	{Tool: "systemd", Path: "/usr/local/lib/systemd/**", Role: Config},
+	{Tool: "systemd", Path: "/lib/systemd/system/**", Role: Config},
 	{Tool: "systemd", Path: "/usr/lib/credstore*/**", Role: Config, Bare: "*"},
 	{Tool: "systemd", Path: "credstore/**", Role: Config, Bare: "*"},
 	{Tool: "systemd", Path: "credstore.encrypted/**", Role: Config, Sealed: true},

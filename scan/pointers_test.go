@@ -1,0 +1,99 @@
+package scan
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/keysweep/keysweep/internal/fixture"
+)
+
+func TestPointersLeadOutOfTheUsualPlaces(t *testing.T) {
+	result := checkPlantings(t, []planting{
+		{"/etc/systemd/system/bot.service", "[Service]\nUser=agent\nEnvironmentFile=-/data/unit/*.vars\nEnvironment=CODEX_HOME=/data/codex\n" +
+			"LoadCredential=db:/data/db\nWorkingDirectory=/data/app\nExecStart=/data/bin/start --config /data/app.cfg\nStandardOutput=append:/var/log/bot.log\n"},
+		{"/data/unit/a.vars", "a_password=<PASSWORD>"},
+		{"/data/codex/auth.json", `{"agent_identity": "<OPAQUE>"}`},
+		{"/data/db", "<OPAQUE>\n"},
+		{"/data/app/config/prod/app.yaml", "token: <OPAQUE>"},
+		{"/data/bin/start", "#!/bin/sh\nDIR=/data/more\n. \"$DIR/first\"\nsource \"$(dirname \"$0\")/beside\"\n"},
+		{"/data/more/first", "A_TOKEN=<SHORT>\n. /data/more/first\n. /data/more/second"},
+		{"/data/more/second", "B_TOKEN=<SHORT>"},
+		{"/data/bin/beside", "C_TOKEN=<SHORT>"},
+		{"/data/app.cfg", "password = <PASSWORD>"},
+		{"/var/log/bot.log", "<GH>"},
+		{".bashrc", "[ -f /data/rc ] && source /data/rc\nexport KUBECONFIG=/data/k1:/data/k2 DB_PASSWORD_FILE=/data/pw\n"},
+		{"/data/rc", "export D_TOKEN=<SHORT>"},
+		{"/data/k1", "users: [{user: {token: <SHORT>}}]"},
+		{"/data/k2", "users: [{user: {token: <SHORT>}}]"},
+		{"/data/pw", "<PASSWORD>\n"},
+		{"/etc/cron.d/job", "0 9 * * * deploy . /data/cron-vars && cd /data/job && ./run\n"},
+		{"/data/cron-vars", "E_TOKEN=<SHORT>"},
+		{"/data/job/.env", "F_TOKEN=<SHORT>"},
+		{"app/compose.yaml", "services:\n  a:\n    env_file: [/data/compose-vars]\nsecrets:\n  upstream: {file: ../../../data/upstream}\n"},
+		{"/data/compose-vars", "G_TOKEN=<SHORT>"},
+		{"/data/upstream", "<OPAQUE>"},
+		{"/etc/vault.d/agent.hcl", "auto_auth {\n sink \"file\" {\n  config = { path = \"/ram/sink\" }\n }\n method { config = { secret_id_file_path = \"/ram/id\" } }\n}"},
+		{"/ram/sink", "<UUID>"},
+		{"/ram/id", "<UUID>"},
+		{".gitconfig", "[include]\npath = /data/git\n[credential]\nhelper = store --file /data/git-store\n"},
+		{"/data/git", "[github]\ntoken = <HEX>"},
+		{"/data/git-store", "https://me:<SHORT>@h"},
+		{"/etc/docker/daemon.json", `{"data-root": "/data/docker"}`},
+		{"/data/docker/containers/1a/config.v2.json", `{"Config": {"Env": ["H_TOKEN=<SHORT>"]}}`},
+		{"/data/unrelated", "<GH|decoy>"},
+		{"/data/app/node_modules/a/.env", "X=<GH|decoy>"},
+	})
+	for _, key := range result.Keys {
+		seen := key.Sightings[0]
+		if seen.Path == "/data/more/second" && (!slices.Equal(seen.ForUsers, []string{"agent"}) || !slices.Equal(seen.ForUnits, []string{"bot.service"})) {
+			t.Errorf("a file three pointers from a unit serves %v and %v", seen.ForUsers, seen.ForUnits)
+		}
+		if seen.Path == "/data/cron-vars" && !slices.Equal(seen.ForUsers, []string{"deploy"}) {
+			t.Errorf("a cron job's file serves %v", seen.ForUsers)
+		}
+	}
+}
+
+func TestALinkedFileIsReportedAtItsOwnPathAndReadByTheLinksName(t *testing.T) {
+	h := fixture.New(t)
+	netrc, inFolder := h.Plant("/data/blob", "machine h password <PASSWORD>"), h.Plant("/data/dotfiles/token", "<OPAQUE>")
+	h.Link("/home/agent/.netrc", "/data/blob")
+	h.Link("/home/agent/dotfiles", "../../data/dotfiles")
+	h.Link("/home/agent/everything", "/")
+	h.Plant("/var/elsewhere", "<GH>")
+	result := sweepHost(t, h)
+	result.only(netrc[0], inFolder[0])
+	seen := result.at(netrc[0], "/data/blob")
+	if !slices.Equal(seen.Aliases, []string{"/home/agent/.netrc"}) || !slices.Equal(seen.ForUsers, []string{"agent"}) || seen.Source != SourceLogin {
+		t.Errorf("got %+v", seen)
+	}
+}
+
+func TestNoPathLeadsOutOfTheRoot(t *testing.T) {
+	h, outside := fixture.New(t), fixture.New(t)
+	outside.Plant("/.env", "X=<GH>")
+	h.Link("/home/agent/absolute", outside.Root)
+	h.Link("/home/agent/relative", "../../../../../../../.."+outside.Root)
+	h.Link("/proc", outside.Root)
+	h.Write("/home/agent/.bashrc", ". "+outside.Root+"/.env\n. ../../../../../../../.."+outside.Root+"/.env\n")
+	result := sweepHost(t, h)
+	result.only()
+	result.noGaps()
+}
+
+func TestGivenPathsAreAllThatIsRead(t *testing.T) {
+	h := fixture.New(t)
+	inside := h.Plant("/work/a/run.sh", "A_TOKEN=<OPAQUE>\n. /work/b/vars\n")
+	asked := h.Plant("/work/node_modules/x", "<GH>")
+	h.Plant("/work/b/vars", "X=<GH>")
+	h.Plant("/home/agent/.env", "X=<GH>")
+	h.Link("/work/a/link", "/home/agent")
+	result := sweepHost(t, h, func(o *Options) { o.Paths = []string{"/work/a", h.Path("/work/node_modules")} })
+	result.only(inside[0], asked[0])
+	if result.Coverage.Whole || result.skipped(skippedOutside) != 1 {
+		t.Errorf("coverage: %+v", result.Coverage)
+	}
+	if _, err := Sweep(t.Context(), Options{FingerprintKey: testKey, Root: h.Root, Paths: []string{"/typo"}}); err == nil {
+		t.Error("a path that does not exist passed for clean")
+	}
+}
