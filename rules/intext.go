@@ -158,7 +158,7 @@ func (r *textReader) assignment(start, end int) {
 	name := string(r.text[start:end])
 	inQuery := start > 0 && how == tight && (r.text[start-1] == '?' || r.text[start-1] == '&')
 	class, setting := r.weigh(name, how, inQuery)
-	if class == naming.None {
+	if class == naming.None || name == "passwd" && start > 0 && r.text[start-1] == '/' {
 		return
 	}
 	ends := &endsToken
@@ -192,6 +192,8 @@ func (r *textReader) weigh(name string, how link, inQuery bool) (naming.Class, S
 	switch {
 	case inQuery && strings.EqualFold(name, "key"):
 		return naming.Token, InText
+	case strings.EqualFold(name, "pass") && how != tight && !r.quotedValue(), name == "PWD", name == "OLDPWD": // a test's result, and the shell's folders
+		return naming.None, InText
 	case class == naming.Hint && variable && strings.Contains(name, "_"):
 		return class, InVariable
 	case class == naming.Hint && (how == spaced || !naming.EnvStyle(name)):
@@ -204,6 +206,13 @@ func (r *textReader) weigh(name string, how link, inQuery bool) (naming.Class, S
 		return class, r.setting
 	}
 	return class, InText
+}
+
+// quotedValue reports whether the name that was read last has a value in quotes.
+func (r *textReader) quotedValue() bool {
+	_, at := r.linkAfter(r.resume)
+	_, _, quoted := r.valueAt(at, &endsPassword)
+	return quoted
 }
 
 // tightValue returns the value of the NAME=value whose name was read last.

@@ -22,6 +22,10 @@ func (r *textReader) urlLogin(at int) {
 			break
 		}
 	}
+	if last < 0 && end < len(r.text) && r.text[end] == '/' {
+		last = slashedLogin(r.text, start, end)
+		end = max(end, last+1)
+	}
 	if last < 0 {
 		return
 	}
@@ -40,6 +44,21 @@ func (r *textReader) urlLogin(at int) {
 		password, c.encoding = decoded, "percent"
 	}
 	r.addLogin(c, user, password)
+}
+
+// slashedLogin returns the offset of the "@" after a base64 password whose
+// slashes were left unescaped, the first at offset slash; or -1.
+func slashedLogin(text []byte, start, slash int) int {
+	_, first, ok := bytes.Cut(text[start:slash], []byte(":"))
+	if isPort := len(first) > 0 && len(bytes.Trim(first, "0123456789")) == 0; !ok || isPort {
+		return -1
+	}
+	near := text[slash:min(slash+maxName, len(text))]
+	end := slash + len(near) - len(bytes.TrimLeft(near, base64Chars+"="))
+	if end < len(text) && text[end] == '@' && looks.Unguessable(string(text[slash-len(first):end])) {
+		return end
+	}
+	return -1
 }
 
 func schemeStart(text []byte, at int) int {

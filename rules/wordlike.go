@@ -27,6 +27,14 @@ func isCode(value string) bool {
 	return !slices.ContainsFunc(strings.FieldsFunc(value, isPunctuation), func(part string) bool { return len(part) >= 10 && looks.Random(part) })
 }
 
+// openExpression is a call or a literal that a space has cut short, an address, or a group of a pattern.
+var openExpression = regexp.MustCompile(`^[&*]?[A-Za-z_][\w.]*[({][\w.&"'{}]*$|^[&*][a-z]\w*[})]?$|^\(.*\)|=\$`)
+
+// isSourceText spots what stands after "password =" in source code, besides isCode.
+func isSourceText(value string) bool {
+	return openExpression.MatchString(value) || naming.Classify(value) != naming.None && isToken(value) && !looks.Random(value) && !unicode.IsDigit(rune(value[len(value)-1]))
+}
+
 func isPunctuation(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 func isCamelCase(value string) bool { return camelCase.MatchString(value) }

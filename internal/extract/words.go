@@ -73,11 +73,12 @@ func (r *reading) words(list formats.Entry) {
 		case e.Name != "" || len(e.Value) >= 12:
 			r.value(e)
 		}
+		folder, program := path.Split(word.Value)
+		if len(c.programs) < mostPrograms && (i == 0 || folder == "" || strings.HasSuffix(folder, "bin/")) && (c.previous == "--" || !strings.HasPrefix(c.previous, "-")) {
+			c.programs = append(c.programs, program)
+		}
 		c.previous = word.Value
 		c.afterSetter = c.afterSetter || slices.Contains(setters, strings.ToLower(word.Value))
-		if len(c.programs) < mostPrograms {
-			c.programs = append(c.programs, path.Base(word.Value))
-		}
 	}
 }
 

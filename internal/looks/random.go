@@ -31,6 +31,9 @@ const (
 	oddShare    = 0.45
 	window      = 16
 	oddInWindow = 10
+	// A name has a few odd pairs by chance, and they count for less in a long one.
+	manyPairs      = 19
+	oddShareOfMany = 0.36
 )
 
 // Random reports whether value, or a good stretch of it, reads as drawn at
@@ -47,7 +50,8 @@ func Random(value string) bool {
 		} else if hexRun >= 16 && Hex(value[i-15:i+1]) {
 			return true // hex has too few letters for the pairs to tell
 		}
-		if i == 0 || !isAlnum(value[i-1]) || !isAlnum(value[i]) {
+		// Two digits say nothing either way.
+		if i == 0 || !isAlnum(value[i-1]) || !isAlnum(value[i]) || isDigit(value[i-1]) && isDigit(value[i]) {
 			continue
 		}
 		pairs++
@@ -59,7 +63,11 @@ func Random(value string) bool {
 			return true
 		}
 	}
-	return pairs >= 5 && float64(odd) >= oddShare*float64(pairs) || len(value) >= 32 && Hex(value)
+	share := oddShare
+	if pairs >= manyPairs {
+		share = oddShareOfMany
+	}
+	return pairs >= 5 && float64(odd) >= share*float64(pairs) || len(value) >= 32 && Hex(value)
 }
 
 // oddPair reports whether text's first two characters would be rare in a name.

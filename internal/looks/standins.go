@@ -39,6 +39,8 @@ var notSecret = lazyRegexp(
 	// Public keys and identifiers.
 	`^(?:ssh-|ecdsa-sha2-|sk-ssh-|sk-ecdsa-)[\w@.-]+ `, `^AAAA[BCE][23][NV]`, `^age1[a-z0-9]{58}$`, `^(?:AKIA|ASIA)[A-Z0-9]{16}$`,
 	`^(?:pk[_-](?:live|test|lf)[_-]|pk\.eyJ|phc_|sb_publishable_|LS0tLS1CRUdJTi)`, `\.apps\.googleusercontent\.com$`,
+	// Colour codes and floating-point numbers.
+	`^\\(?:x1b|033|e)\[`, `^-?\d+\.\d+e[+-]?\d+$`,
 	// Addresses, dates, versions and quantities.
 	`^[a-zA-Z][\w+.-]{1,20}://`, `^unix:`, `^[\w.+-]+@[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}$`, `^[a-z0-9.-]+:\d{2,5}$`,
 	`^\d{4}-\d\d-\d\d(?:$|[T ])`, `^[~^<>=v ]*\d+\.\d+(?:\.[\dx*]+)*(?:$|[-+ ,])`, `^-?\d{1,5}(?:ms|[smhd]|[kKMG]i?B?)?$`,
