@@ -16,7 +16,8 @@ import (
 	"github.com/keysweep/keysweep/inventory"
 )
 
-const defaultInventory = "/etc/keysweep/inventory.yaml"
+// A variable, so that tests do not read the inventory of the machine that they run on.
+var defaultInventory = "/etc/keysweep/inventory.yaml"
 
 // sharedFlags are accepted by every command, before or after its name.
 type sharedFlags struct {

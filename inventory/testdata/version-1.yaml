@@ -1,0 +1,43 @@
+# Every field of version 1. Each later release must load this file as it is.
+version: 1
+gateway:
+  url: https://gateway.example/mcp
+  doppler: {project: gateway, config: prd}
+doppler: {api_host: "https://doppler.example"}
+approval:
+  required: 1
+  people:
+    - {name: on-call, key: ssh-ed25519 AAAA}
+undo_to: [age1recipient]
+agents:
+  - name: bot
+    owner: platform
+    user: agent
+    unit: bot.service
+    restart: [supervisorctl, restart, bot]
+    doppler: {project: bot, config: prd}
+    forbid_programs: [kubectl]
+    headers:
+      Authorization: Bearer ${GATEWAY_TOKEN}
+    headers_command: [sign-identity]
+    probes:
+      - {name: metrics, tool: query, arguments: {query: up}, expect: {contains: series}}
+      - {name: no-deploy, tool: deploy, expect: denied, harmless: true}
+    keys:
+      - name: SLACK_BOT_TOKEN
+        action: keep
+        reason: connects to Slack
+        kind: slack-bot-token
+        fingerprint: [1234567890123e45, 0000000000000012]
+        in: [/home/agent/bot/.env]
+        expires: 2027-06-30
+      - {name: model login, action: keep, reason: runs the model, kind: anthropic-oauth-token, rotates: true}
+      - {name: DD_API_KEY, action: move, probe: metrics}
+      - {name: GITHUB_TOKEN, action: delete}
+keys:
+  - {name: host key, action: keep, reason: identifies the host, fingerprint: aaaaaaaaaaaaaaab}
+ignore:
+  - {fingerprint: bbbbbbbbbbbbbbbc, reason: a fixture}
+  - {path: /srv/archive/**, reason: a read-only share, expires: 2027-03-31}
+rules:
+  - {kind: acme-token, pattern: 'acme_\d{10}'}
