@@ -21,6 +21,9 @@ linters:
         # Files that are only read; those that are written check Close by hand.
         - (*os.File).Close
         - (io.Closer).Close
+        - (*github.com/keysweep/keysweep/internal/hostfs.File).Close
+    misspell:
+      ignore-rules: [mosquitto]
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

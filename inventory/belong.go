@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -17,7 +18,10 @@ func inProcess(s scan.Sighting) bool {
 
 func matchesAny(globs []string, paths ...string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool {
-		return slices.ContainsFunc(paths, func(name string) bool { return name != "" && doublestar.MatchUnvalidated(glob, name) })
+		// A plain path that names a folder stands for all under it.
+		return slices.ContainsFunc(paths, func(name string) bool {
+			return name != "" && (places.Within(name, glob) || doublestar.MatchUnvalidated(glob, name))
+		})
 	})
 }
 
@@ -31,21 +35,29 @@ type tie int
 
 const (
 	untied tie = iota
-	// byDefault is for an agent that declares neither user nor unit.
+	// byDefault is for an agent that declares neither user nor unit, and for
+	// one whose files are swept away from its machine.
 	byDefault
 	byUser
 	byName // its unit, its Doppler config, or a file that it lists
 )
 
-func (a *agent) tie(s scan.Sighting) tie {
+// account returns the name by which sightings know the agent's user, and whether the machine has it.
+func (d *differ) account(a *agent) (name string, known bool) {
+	declared := cmp.Or(a.User, a.Unit)
+	return cmp.Or(d.readers[declared], declared), d.readers[declared] != ""
+}
+
+func (d *differ) tie(a *agent, s scan.Sighting) tie {
+	user, known := d.account(a)
 	switch {
 	case a.Unit != "" && (s.Unit == a.Unit || slices.Contains(s.ForUnits, a.Unit)),
 		a.Doppler != nil && s.Doppler == a.Doppler.name(),
 		slices.ContainsFunc(a.Keys, func(e *entry) bool { return e.lists(s) }):
 		return byName
-	case a.User != "" && (s.User == a.User || slices.Contains(s.ForUsers, a.User)):
+	case user != "" && (s.User == user || slices.Contains(s.ForUsers, user)):
 		return byUser
-	case a.User == "" && a.Unit == "":
+	case user == "", !known && !d.coverage.Whole:
 		return byDefault
 	}
 	return untied
@@ -54,7 +66,7 @@ func (a *agent) tie(s scan.Sighting) tie {
 func (d *differ) owners(s scan.Sighting) (closest []*agent) {
 	best := byDefault
 	for _, a := range d.Agents {
-		if t := a.tie(s); t > best {
+		if t := d.tie(a, s); t > best {
 			best, closest = t, []*agent{a}
 		} else if t == best {
 			closest = append(closest, a)
@@ -67,11 +79,22 @@ func (d *differ) owners(s scan.Sighting) (closest []*agent) {
 func (d *differ) within(e *entry, s scan.Sighting) bool {
 	owners := d.owners(s)
 	if e.agent == nil {
-		return e.lists(s) || !slices.ContainsFunc(owners, func(a *agent) bool { return a.tie(s) > byDefault })
+		return e.Action != keep || e.lists(s) || !slices.ContainsFunc(owners, func(a *agent) bool { return d.tie(a, s) > byDefault })
 	}
 	// A file of nobody's, such as /etc/environment, serves whoever can read it.
 	nobodys := len(owners)+len(s.ForUsers)+len(s.ForUnits) == 0
-	return slices.Contains(owners, e.agent) || nobodys && slices.Contains(s.ReadableBy, e.agent.User) || d.supervises(s, e.agent)
+	return slices.Contains(owners, e.agent) || nobodys && d.canRead(e.agent, s) || d.supervises(s, e.agent) || d.mayBe(e.agent, s)
+}
+
+func (d *differ) canRead(a *agent, s scan.Sighting) bool {
+	user, _ := d.account(a)
+	return slices.Contains(s.ReadableBy, user)
+}
+
+// mayBe keeps a misspelt user from hiding an agent's keys: any place that is no other agent's may be its.
+func (d *differ) mayBe(a *agent, s scan.Sighting) bool {
+	_, known := d.account(a)
+	return !known && len(d.owners(s)) == 0
 }
 
 // supervises reports whether the sighting is in a process above one of the agent's.
@@ -106,7 +129,7 @@ func (d *differ) allows(e *entry, s scan.Sighting) bool {
 	}
 	inFile := e.lists(s) || len(e.In) == 0 && (s.Role == places.Config || s.Role == places.Login)
 	if e.agent == nil {
-		agents := slices.ContainsFunc(d.Agents, func(a *agent) bool { return a.tie(s) > byDefault })
+		agents := slices.ContainsFunc(d.Agents, func(a *agent) bool { return d.tie(a, s) > byDefault })
 		return !agents && len(s.ReadableBy) == 0 && (inProcess(s) || inFile)
 	}
 	own := slices.Contains(d.owners(s), e.agent)

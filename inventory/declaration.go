@@ -3,9 +3,11 @@
 package inventory
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/keysweep/keysweep/internal/naming"
 	"github.com/keysweep/keysweep/scan"
 )
 
@@ -22,6 +24,13 @@ type Inventory struct {
 type position struct {
 	file string
 	line int
+	// fieldLines has the line of each field there.
+	fieldLines map[string]int
+}
+
+// of returns the position of one field.
+func (p position) of(field string) position {
+	return position{file: p.file, line: cmp.Or(p.fieldLines[field], p.line)}
 }
 
 // The structs below are the format: each field is read from the key of its name in snake case.
@@ -144,15 +153,18 @@ func (inv *Inventory) Guide(options *scan.Options) {
 	}
 	options.Rules = append(options.Rules, inv.customRules()...)
 	for _, a := range inv.Agents {
-		if a.User != "" {
-			options.Readers = append(options.Readers, a.User)
+		if reader := cmp.Or(a.User, a.Unit); reader != "" {
+			options.Readers = append(options.Readers, reader)
 		}
 		if a.Doppler != nil {
 			options.DopplerScopes = append(options.DopplerScopes, a.Doppler.name())
 		}
 	}
 	for _, e := range inv.entries() {
-		options.Names = append(options.Names, e.Name)
+		// A field's name, such as "url", is too common to make a key of whatever it holds.
+		if naming.EnvStyle(e.Name) {
+			options.Names = append(options.Names, e.Name)
+		}
 		options.Fingerprints = append(options.Fingerprints, e.Fingerprint...)
 		for _, glob := range e.In {
 			if !strings.HasPrefix(glob, "/**") { // that would be the whole disk

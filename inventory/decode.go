@@ -25,7 +25,7 @@ func decodeDocument(file string, top *yaml.Node, found *problems) *document {
 	d := &document{}
 	var fieldProblems problems
 	decoder{file, &fieldProblems}.value(top, reflect.ValueOf(d).Elem(), "the file")
-	switch at := (position{file, top.Line}); {
+	switch at := (position{file: file, line: top.Line}); {
 	case d.Version > formatVersion: // its other fields may well be unknown here
 		found.add(at, "this keysweep reads version %d of the format, not %d; upgrade keysweep", formatVersion, d.Version)
 	case d.Version < formatVersion && len(fieldProblems) == 0:
@@ -39,7 +39,7 @@ func decodeDocument(file string, top *yaml.Node, found *problems) *document {
 func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }
 
 func (d decoder) problem(n *yaml.Node, format string, args ...any) {
-	d.found.add(position{d.file, n.Line}, format, args...)
+	d.found.add(position{file: d.file, line: n.Line}, format, args...)
 }
 
 func (d decoder) value(n *yaml.Node, into reflect.Value, name string) {
@@ -115,12 +115,12 @@ func (d decoder) fields(n *yaml.Node, into reflect.Value, name string) {
 		}
 	}
 	known := slices.Sorted(maps.Keys(byKey))
-	*into.Addr().Interface().(interface{ where() *position }).where() = position{d.file, n.Line}
+	firstAt := map[string]int{}
+	*into.Addr().Interface().(interface{ where() *position }).where() = position{d.file, n.Line, firstAt}
 	if n.Kind != yaml.MappingNode {
 		d.problem(n, "%s must have fields: %s", name, strings.Join(known, ", "))
 		return
 	}
-	firstAt := map[string]int{}
 	for pair := range slices.Chunk(withMerges(n), 2) {
 		key := snakeCase(pair[0].Value)
 		field, ok := byKey[key]
@@ -153,7 +153,7 @@ func snakeCase(name string) string { return strings.Join(naming.Words(name), "_"
 
 // shown quotes a name, unless it may be a secret that was pasted in the wrong place.
 func shown(name string) string {
-	if len(name) > 64 || looks.Unguessable(name) {
+	if len(name) > 64 || looks.Unguessable(name) || strings.ContainsAny(name, "=:") {
 		return "(not shown)"
 	}
 	return strconv.Quote(name)

@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -21,13 +22,18 @@ type differ struct {
 	*Inventory
 	now         time.Time
 	values      []*value
+	readers     map[string]string
+	coverage    scan.Coverage
 	processes   map[int]scan.Process
 	supervisors map[*agent]map[int]bool
 }
 
 // Diff makes the key table from a sweep that inv has guided. It is a pure function.
 func Diff(inv *Inventory, result *scan.Result, options DiffOptions) *Report {
-	d := &differ{Inventory: cmp.Or(inv, &Inventory{}), now: options.Now, processes: map[int]scan.Process{}, supervisors: map[*agent]map[int]bool{}}
+	d := &differ{
+		Inventory: cmp.Or(inv, &Inventory{}), now: options.Now, readers: result.Readers, coverage: result.Coverage,
+		processes: map[int]scan.Process{}, supervisors: map[*agent]map[int]bool{},
+	}
 	for _, p := range result.Processes {
 		d.processes[p.PID] = p
 	}
@@ -35,15 +41,13 @@ func Diff(inv *Inventory, result *scan.Result, options DiffOptions) *Report {
 		d.values = append(d.values, &value{Key: key})
 	}
 	d.locate()
-	// A value that was only sought by name is no key unless that name is its agent's.
-	d.values = slices.DeleteFunc(d.values, func(v *value) bool { return v.Sought && len(v.entries) == 0 })
 	report := &Report{
 		Schema: Schema, Host: result.Host, Started: result.Started, Seconds: result.Duration.Round(time.Millisecond).Seconds(),
 		KeyID: result.KeyID, Inventory: d.path, Agent: options.Agent, Access: []Access{}, Coverage: result.Coverage,
 	}
 	report.Ignored, report.Gaps = d.applyIgnores(result.Gaps)
-	d.values = slices.DeleteFunc(d.values, func(v *value) bool { return len(v.Sightings) == 0 })
-	report.Keys = d.rows(options.Agent, len(report.Gaps) > 0)
+	report.Keys = d.rows(report)
+	report.Notes = d.notes()
 	switch {
 	case slices.ContainsFunc(report.Keys, func(row Row) bool { return row.Status.IsFinding() }):
 		report.Verdict = Findings
@@ -55,22 +59,30 @@ func Diff(inv *Inventory, result *scan.Result, options DiffOptions) *Report {
 	return report
 }
 
-func (d *differ) rows(only string, gaps bool) []Row {
+func (d *differ) valuesOf(e *entry) []*value {
+	return slices.DeleteFunc(slices.Clone(d.values), func(v *value) bool { return !slices.Contains(v.entries, e) || !v.listed() })
+}
+
+// listed is false for a value that has been ignored, or was sought by a name that is not its agent's.
+func (v *value) listed() bool { return len(v.Sightings) > 0 && (!v.Sought || len(v.entries) > 0) }
+
+// concerns reports whether the agent declares the value, holds it or can read it.
+func (d *differ) concerns(a *agent, v *value) bool {
+	return slices.ContainsFunc(v.entries, func(e *entry) bool { return e.agent == a }) ||
+		v.anywhere(func(s scan.Sighting) bool { return slices.Contains(d.owners(s), a) || d.canRead(a, s) || d.mayBe(a, s) })
+}
+
+func (d *differ) rows(report *Report) []Row {
 	rows := []Row{}
-	wanted := func(a *agent) bool { return only == "" || a != nil && a.Name == only }
-	present := map[*entry]bool{}
+	only := slices.IndexFunc(d.Agents, func(a *agent) bool { return a.Name == report.Agent })
 	for _, v := range d.values {
-		for _, e := range v.entries {
-			present[e] = true
-		}
-		if only == "" || slices.ContainsFunc(v.entries, func(e *entry) bool { return wanted(e.agent) }) ||
-			v.anywhere(func(s scan.Sighting) bool { return slices.ContainsFunc(d.owners(s), wanted) || d.readableBy(s, only) }) {
+		if v.listed() && (only < 0 || d.concerns(d.Agents[only], v)) {
 			rows = append(rows, d.presentRow(v))
 		}
 	}
 	for _, e := range d.entries() {
-		if !present[e] && wanted(e.agent) {
-			rows = append(rows, absentRow(e, gaps))
+		if len(d.valuesOf(e)) == 0 && (only < 0 || e.agent == d.Agents[only]) {
+			rows = append(rows, d.absentRow(e, report))
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b Row) int {
@@ -80,8 +92,31 @@ func (d *differ) rows(only string, gaps bool) []Row {
 	return rows
 }
 
-func (d *differ) readableBy(s scan.Sighting, name string) bool {
-	return slices.ContainsFunc(d.Agents, func(a *agent) bool { return a.Name == name && slices.Contains(s.ReadableBy, a.User) })
+// notes point out the likely causes of a table that is wrong throughout.
+func (d *differ) notes() []string {
+	notes := []string{}
+	if d.coverage.Root != "" && d.coverage.Files == 0 {
+		notes = append(notes, "No file was read. Is the root mounted?")
+	}
+	for _, a := range d.Agents {
+		if user, known := d.account(a); user != "" && !known && d.coverage.Whole {
+			notes = append(notes, fmt.Sprintf(`This machine has no %s, so the places of agent %s are not known. Correct "user", or give its numeric id.`, shown(user), a.Name))
+		}
+	}
+	pinned, matched := 0, 0
+	for _, e := range d.entries() {
+		for _, v := range d.valuesOf(e) {
+			if slices.Contains(e.Fingerprint, v.Fingerprint) {
+				matched++
+			} else if len(e.Fingerprint) > 0 {
+				pinned++
+			}
+		}
+	}
+	if pinned > 0 && matched == 0 {
+		notes = append(notes, "No declared fingerprint was seen. Each state folder has a fingerprint key of its own: were they made with this one?")
+	}
+	return notes
 }
 
 // reach puts a secret manager's login first: it opens every key in its scope.

@@ -48,7 +48,8 @@ func diff(t *testing.T, declared string, result scan.Result, only string) *Repor
 	for n := range 4 {
 		declared = strings.ReplaceAll(declared, fmt.Sprint("#", n), key(n, "").Fingerprint)
 	}
-	result.Processes = processes
+	result.Processes, result.Coverage.Whole = processes, len(result.Coverage.Folders) == 0
+	result.Readers = map[string]string{"agent": "agent", "1000": "agent", "bot.service": "agent", "deploy": "deploy"}
 	return Diff(mustLoad(t, "version: 1\n"+declared), &result, DiffOptions{Now: today, Agent: only})
 }
 
@@ -118,19 +119,29 @@ func TestStatuses(t *testing.T) {
 		{"the host's, in an agent", hostKey, "misplaced:1", []scan.Key{jwt(1, hostFile, process(scan.SourceEnv, 11, ""))}},
 		{"two agents of one user", "agents: [{name: a, user: agent, unit: a, keys: [" + keepA + "}]}, {name: b, user: agent, unit: b, keys: [{name: A_KEY, action: delete}]}]",
 			"pending:2 expected:1", []scan.Key{jwt(1, ofUnit("a.service")), jwt(2, ofUnit("b.service"))}},
+		{"its user by id", "agents: [{name: bot, user: 1000, keys: [" + keepA + "}]}]", "expected:1", []scan.Key{jwt(1, home)}},
+		{"its user by unit", "agents: [{name: bot, unit: bot, keys: [" + keepA + "}]}]", "expected:1", []scan.Key{jwt(1, home)}},
+		{"its user misspelt", "agents: [{name: bot, user: agnet, keys: [{name: A_KEY, action: delete}]}]", "pending:1", []scan.Key{key(1, "", home)}},
+		{"to delete from the whole host", bot("") + "keys: [{name: A_KEY, action: delete}]", "pending:1", []scan.Key{key(1, "", home)}},
+		{"a common field name", bot("{name: accessToken, action: delete, fingerprint: #1}"), "unexpected:2 gone:-", []scan.Key{jwt(2, login)}},
+		{"a second key beside one that rotates", bot(keepA + ", rotates: true, in: /home/agent}"), "unexpected:2 expected:1", []scan.Key{jwt(1, home), jwt(2, dotenv("B_KEY"))}},
+		{"its home ignored", unpinned + "ignore: [{path: /home/agent, reason: r}]", "expected:1", []scan.Key{jwt(1, home)}},
+		{"to delete, ignored everywhere", deleted + "ignore: [{fingerprint: #1, path: /**, reason: r, expires: 2028-01-01}]", "pending:1", []scan.Key{jwt(1, home)}},
 		{"ignored", "ignore: [{fingerprint: #1, reason: r}, {path: /proc/30, reason: r}]", "", []scan.Key{jwt(1, home), jwt(2, process(scan.SourceEnv, 30, ""))}},
 		{"ignored in one place", "ignore: [{path: /etc/**, reason: r}]", "unexpected:1", []scan.Key{jwt(1, home, hostFile)}},
 		{"no longer ignored", "ignore: [{fingerprint: #1, reason: r, expires: 2027-01-01}]", "unexpected:1", []scan.Key{jwt(1, home)}},
 		{"a stray copy ignored", pinned + "ignore: [{path: /home/**, reason: r}]", "expected:1", []scan.Key{jwt(1, home, history)}},
 		{"to delete, loosely ignored", deleted + "ignore: [{path: /home/**, reason: r, expires: 2028-01-01}, {fingerprint: #1, path: /home/**, reason: r}]",
 			"pending:1", []scan.Key{jwt(1, home)}},
-		{"to delete, strictly ignored", deleted + "ignore: [{fingerprint: #1, path: /home/**, reason: r, expires: 2028-01-01}]", "gone:-", []scan.Key{jwt(1, home)}},
+		{"to delete, strictly ignored", deleted + "ignore: [{fingerprint: #1, path: /home/**, reason: r, expires: 2028-01-01}]", "ignored:-", []scan.Key{jwt(1, home)}},
 	} {
 		report := diff(t, c.declared, scan.Result{Keys: c.keys}, "")
 		if got := statuses(report); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.what, got, c.want)
 		}
-		clean := !slices.ContainsFunc(strings.Fields(c.want), func(row string) bool { return !strings.HasPrefix(row, "expected") && row != "gone:-" })
+		clean := !slices.ContainsFunc(strings.Fields(c.want), func(row string) bool {
+			return !strings.HasPrefix(row, "expected") && row != "gone:-" && row != "ignored:-"
+		})
 		if (report.Verdict == Clean) != clean {
 			t.Errorf("%s: the verdict is %s", c.what, report.Verdict)
 		}
@@ -145,6 +156,13 @@ func TestAKeyIsNotGoneWhileThereIsAGap(t *testing.T) {
 	result.Gaps = append(result.Gaps, scan.Gap{Reason: "time limit"})
 	if report := diff(t, declared+"ignore: [{path: /**, reason: r}]", result, ""); len(report.Gaps) != 1 {
 		t.Errorf("a gap without a place was accepted: %+v", report)
+	}
+}
+
+func TestASweepOfSomePathsCallsNoKeyGone(t *testing.T) {
+	declared := bot("{name: A_KEY, action: delete}, {name: B_KEY, action: keep, reason: r, kind: jwt}, {name: C_KEY, action: keep, reason: r, kind: jwt, in: /app/.env}")
+	if got := statuses(diff(t, declared, scan.Result{Coverage: scan.Coverage{Folders: []string{"/app"}}}, "")); got != "missing:- unseen:- unseen:-" {
+		t.Error(got)
 	}
 }
 

@@ -3,6 +3,7 @@ package inventory
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/keysweep/keysweep/internal/looks"
 	"github.com/keysweep/keysweep/scan"
@@ -18,7 +19,7 @@ func (i *ignore) covers(pid int, paths ...string) bool {
 
 // takesOut goes by the file's own path only: anyone can make a link to it from an ignored folder.
 func (i *ignore) takesOut(v *value, s scan.Sighting) bool {
-	if v.removal() != nil && (i.Fingerprint == "" || i.Path == "" || i.Expires == "") {
+	if v.removal() != nil && (i.Fingerprint == "" || i.Path == "" || strings.HasPrefix(i.Path, "/*") || i.Expires == "") {
 		return false
 	}
 	return (i.Fingerprint == "" || i.Fingerprint == v.Fingerprint) && i.covers(s.PID, s.Path)
@@ -28,10 +29,13 @@ func (i *ignore) takesOut(v *value, s scan.Sighting) bool {
 func (d *differ) applyIgnores(gaps []scan.Gap) (ignored []Ignored, left []scan.Gap) {
 	ignored, left = []Ignored{}, append([]scan.Gap{}, gaps...)
 	for _, i := range d.Ignore {
-		taken := Ignored{i.Fingerprint, i.Path, looks.WithoutRandomRuns(i.Reason), string(i.Expires), i.Expires.passed(d.now), []IgnoredKey{}, []scan.Gap{}}
+		taken := Ignored{
+			Fingerprint: i.Fingerprint, Path: looks.WithoutRandomRuns(i.Path), Reason: looks.WithoutRandomRuns(i.Reason),
+			Expires: string(i.Expires), Expired: i.Expires.passed(d.now), Keys: []IgnoredKey{}, Gaps: []scan.Gap{},
+		}
 		if !taken.Expired {
 			for _, v := range d.values {
-				if out := takeOut(&v.Sightings, func(s scan.Sighting) bool { return i.takesOut(v, s) && !d.isHome(v, s) }); len(out) > 0 {
+				if out := takeOut(&v.Sightings, func(s scan.Sighting) bool { return i.takesOut(v, s) && !d.isHome(i, v, s) }); len(out) > 0 {
 					taken.Keys = append(taken.Keys, IgnoredKey{v.Fingerprint, out})
 				}
 			}
@@ -43,9 +47,10 @@ func (d *differ) applyIgnores(gaps []scan.Gap) (ignored []Ignored, left []scan.G
 }
 
 // isHome keeps an ignore from making a kept key look missing.
-func (d *differ) isHome(v *value, s scan.Sighting) bool {
+func (d *differ) isHome(i *ignore, v *value, s scan.Sighting) bool {
 	return v.removal() == nil && slices.ContainsFunc(v.entries, func(e *entry) bool {
-		return slices.Contains(e.Fingerprint, v.Fingerprint) && d.allows(e, s)
+		meant := len(e.Fingerprint) == 0 && i.Fingerprint == "" && (e.lists(s) || len(d.valuesOf(e)) == 1)
+		return (meant || slices.Contains(e.Fingerprint, v.Fingerprint)) && d.allows(e, s)
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -22,7 +23,7 @@ const (
 	maxProblems = 20
 )
 
-// Load reads an inventory file, or every .yaml and .yml file of a folder. Its
+// Load reads an inventory file, or every .yaml and .yml file under a folder. Its
 // error names the file, the line and the fix of each problem, and quotes no value.
 func Load(path string) (*Inventory, error) {
 	names, err := filesOf(path)
@@ -85,16 +86,24 @@ func filesOf(path string) ([]string, error) {
 	if err != nil || !info.IsDir() {
 		return []string{path}, err
 	}
-	if err := trust.Check(path); err != nil {
-		return nil, err
-	}
-	listed, err := os.ReadDir(path)
 	var names []string
-	for _, file := range listed {
-		if extension := strings.ToLower(filepath.Ext(file.Name())); (extension == ".yaml" || extension == ".yml") && file.Name()[0] != '.' {
-			names = append(names, filepath.Join(path, file.Name()))
+	err = filepath.WalkDir(path+"/", func(name string, file fs.DirEntry, err error) error {
+		hidden := name != path+"/" && strings.HasPrefix(file.Name(), ".")
+		switch extension := strings.ToLower(filepath.Ext(name)); {
+		case err != nil:
+			return err
+		case hidden && file.IsDir():
+			return filepath.SkipDir
+		case file.IsDir():
+			return trust.Check(name)
+		case hidden, extension != ".yaml" && extension != ".yml":
+		case file.Type().IsRegular() || file.Type() == fs.ModeSymlink:
+			names = append(names, name)
+		default:
+			return fmt.Errorf("%q is not a file", name)
 		}
-	}
+		return nil
+	})
 	if err == nil && len(names) == 0 {
 		err = fmt.Errorf("%q holds no .yaml or .yml file", path)
 	}
@@ -122,7 +131,7 @@ func readDocuments(name string, found *problems) (documents []*document, err err
 		var top yaml.Node
 		switch err := parser.Decode(&top); {
 		case errors.Is(err, io.EOF) && len(documents) == 0:
-			found.add(position{name, 1}, `the file is empty; start it with "version: %d"`, formatVersion)
+			found.add(position{file: name, line: 1}, `the file is empty; start it with "version: %d"`, formatVersion)
 			fallthrough
 		case errors.Is(err, io.EOF):
 			return documents, nil
@@ -138,7 +147,7 @@ func readDocuments(name string, found *problems) (documents []*document, err err
 var yamlError = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
 
 func syntaxProblem(name string, err error, found *problems) {
-	at, cause := position{name, 1}, "it cannot be read"
+	at, cause := position{file: name, line: 1}, "it cannot be read"
 	if parts := yamlError.FindStringSubmatch(err.Error()); parts != nil {
 		line, _ := strconv.Atoi(parts[1])
 		at.line, cause = max(line, 1), parts[2]
@@ -149,7 +158,7 @@ func syntaxProblem(name string, err error, found *problems) {
 	} else if strings.Contains(cause, "UTF-") || strings.Contains(cause, "control characters") {
 		fix = "save the file as UTF-8"
 	}
-	found.add(at, "not valid YAML (%s); %s", cause, fix)
+	found.add(at, "not valid YAML, on this line or below it (%s); %s", cause, fix)
 }
 
 func (inv *Inventory) merge(d *document, found *problems) {

@@ -21,6 +21,9 @@ func folderOf(t testing.TB, files ...string) string {
 	err := os.Mkdir(dir, 0o700)
 	for file := range slices.Chunk(files, 2) {
 		if err == nil {
+			err = os.MkdirAll(filepath.Dir(filepath.Join(dir, file[0])), 0o700)
+		}
+		if err == nil {
 			err = os.WriteFile(filepath.Join(dir, file[0]), []byte(file[1]), 0o600)
 		}
 	}
@@ -55,7 +58,7 @@ func TestVersion1LoadsWhole(t *testing.T) {
 	inv := mustLoad(t, version1(t))
 	var options scan.Options
 	inv.Guide(&options)
-	if !slices.Equal(options.Fingerprints, []string{"aaaaaaaaaaaaaaab", "1234567890123e45", "0000000000000012"}) || len(options.Names) != 5 ||
+	if !slices.Equal(options.Fingerprints, []string{"aaaaaaaaaaaaaaab", "1234567890123e45", "0000000000000012"}) || len(options.Names) != 3 ||
 		len(options.Rules) != 1 || !slices.Equal(options.DopplerScopes, []string{"bot/prd"}) || !slices.Equal(options.Readers, []string{"agent"}) {
 		t.Errorf("options: %+v", options)
 	}
@@ -103,6 +106,8 @@ func TestABadInventoryIsRefusedWithItsLineAndTheFix(t *testing.T) {
 		"version: 1\nrules:\n- {kind: a, pattern: '(" + token + "'}":                  `3: the pattern is not a regular expression`,
 		keys + "- {name: A, action: keep, kind: jwt}":                                 `3: key "A" is kept without a reason; add "reason:"`,
 		keys + "- {name: A, action: keep, reason: r}":                                 `3: key "A" is kept, and any value would pass`,
+		keys + "- name: A\n  action: delete\n  fingerprint: 12":                       `5: a fingerprint is 16 hex digits`,
+		keys + "- {name: A=" + token + ", action: delete}":                            `3: this name seems to hold a value`,
 		keys + "- {name: A, action: remove}":                                          `3: key "A" needs "action:" with one of`,
 		keys + "- {name: A, action: delete}\n- {name: A, action: move}":               `4: key "A" is also declared at`,
 		keys + "- {name: A, action: delete, in: [~/.env]}":                            `3: a path must start with "/"`,
@@ -117,7 +122,7 @@ func TestABadInventoryIsRefusedWithItsLineAndTheFix(t *testing.T) {
 
 func TestAFolderOfTeamsFilesIsOneInventory(t *testing.T) {
 	const a, b = "version: 1\ngateway: {url: x}\nagents: [{name: a}]", "version: 1\nagents: [{name: b}]"
-	inv, err := Load(folderOf(t, "a.yaml", a, "b.YML", b, "README.md", "no: [", ".a.yaml", a))
+	inv, err := Load(folderOf(t, "a.yaml", a, "team/b.YML", b, "README.md", "no: [", ".a.yaml", a))
 	if err != nil || !slices.Equal(inv.AgentNames(), []string{"a", "b"}) {
 		t.Fatalf("got %v, %v", inv.AgentNames(), err)
 	}

@@ -33,41 +33,47 @@ func (v *value) hasKind(kind string) bool {
 	return slices.Contains(v.Kinds, kind) || isGeneric(kind) && (len(v.Kinds) == 0 || isGeneric(v.Kinds[0]))
 }
 
-// locate binds each entry to its values: by fingerprint and name, and then by
+// locate binds each entry to its values: by fingerprint, by name, and then by
 // place for the values that no entry has taken.
 func (d *differ) locate() {
 	found := map[*entry]bool{}
-	for _, e := range d.entries() {
+	bind := func(locates func(*entry, *value) bool) {
+		var newly []*entry
 		for _, v := range d.values {
-			if slices.Contains(e.Fingerprint, v.Fingerprint) || d.named(e, v) {
-				v.entries, found[e] = append(v.entries, e), true
-			}
+			matched := slices.DeleteFunc(d.entries(), func(e *entry) bool { return slices.Contains(v.entries, e) || !locates(e, v) })
+			v.entries, newly = append(v.entries, matched...), append(newly, matched...)
+		}
+		for _, e := range newly {
+			found[e] = true
 		}
 	}
+	bind(func(e *entry, v *value) bool { return slices.Contains(e.Fingerprint, v.Fingerprint) })
+	bind(func(e *entry, v *value) bool {
+		return naming.EnvStyle(e.Name) && d.named(e, v) || len(v.entries) == 0 && !found[e] && d.namedAsField(e, v)
+	})
 	// A kept entry goes first, lest an entry for the rest of its file take its key.
 	for _, kept := range []bool{true, false} {
-		for _, v := range d.values {
-			if len(v.entries) > 0 || v.Sought {
-				continue
-			}
-			for _, e := range d.entries() {
-				if (e.Action == keep) == kept && (e.Rotates || !found[e]) && d.placed(e, v) {
-					v.entries = append(v.entries, e)
-				}
-			}
-		}
+		bind(func(e *entry, v *value) bool {
+			return (e.Action == keep) == kept && len(v.entries) == 0 && !v.Sought && (e.Rotates && len(e.In) > 0 || !found[e]) && d.placed(e, v)
+		})
 	}
 }
 
+func calls(s scan.Sighting, name string) bool {
+	return s.Name == name || s.Field == name || strings.HasSuffix(s.Field, "."+name)
+}
+
 func (d *differ) named(e *entry, v *value) bool {
-	// Two logins can have the same field names, and are then told apart by kind and place.
-	if e.Action != keep && (e.Kind != "" && !v.hasKind(e.Kind) && !naming.EnvStyle(e.Name)) {
-		return false
+	return v.anywhere(func(s scan.Sighting) bool { return calls(s, e.Name) && d.within(e, s) })
+}
+
+// namedAsField is for a name such as "token", which many tools use. It counts
+// only together with all else that the entry says.
+func (d *differ) namedAsField(e *entry, v *value) bool {
+	if len(e.In) > 0 {
+		return (e.Action == keep || e.Kind == "" || v.hasKind(e.Kind)) && v.anywhere(func(s scan.Sighting) bool { return calls(s, e.Name) && e.lists(s) })
 	}
-	return v.anywhere(func(s scan.Sighting) bool {
-		called := s.Name == e.Name || s.Field == e.Name || strings.HasSuffix(s.Field, "."+e.Name)
-		return called && (naming.EnvStyle(e.Name) || len(e.In) == 0 || e.lists(s)) && d.within(e, s)
-	})
+	return (e.Kind == "" || v.hasKind(e.Kind)) && (e.Action == keep || len(e.Fingerprint) == 0) && d.named(e, v)
 }
 
 // placed reports whether e, whose name is then only a label, means v by its place and kind.
@@ -76,10 +82,10 @@ func (d *differ) placed(e *entry, v *value) bool {
 		return false
 	}
 	if e.Rotates && len(e.In) == 0 {
-		return !isGeneric(e.Kind) && v.anywhere(func(s scan.Sighting) bool { return !inProcess(s) && d.allows(e, s) })
+		return !isGeneric(e.Kind) && !naming.EnvStyle(e.Name) && v.anywhere(func(s scan.Sighting) bool { return s.Source == scan.SourceLogin && d.allows(e, s) })
 	}
 	return v.anywhere(func(s scan.Sighting) bool {
 		// An entry for one variable does not stand for the other variables in its file.
-		return e.lists(s) && (e.Rotates || !naming.EnvStyle(e.Name) || !naming.EnvStyle(s.Name))
+		return e.lists(s) && (!naming.EnvStyle(e.Name) || !naming.EnvStyle(s.Name))
 	})
 }

@@ -30,15 +30,16 @@ const (
 	Misplaced  Status = "misplaced"  // kept, and also somewhere it should not be
 	Expired    Status = "expired"    // kept past its date
 	Missing    Status = "missing"    // kept, but not here
-	Unseen     Status = "unseen"     // declared and not found, in a sweep that has gaps
+	Unseen     Status = "unseen"     // declared and not found, in a sweep that has gaps or was given paths
+	Tolerated  Status = "ignored"    // to move or delete, and here only in places that are ignored
 	Expected   Status = "expected"   // kept, and as declared
 	Gone       Status = "gone"       // to move or delete, and not here
 )
 
-var worstFirst = []Status{Mismatched, Unexpected, Pending, Misplaced, Expired, Missing, Unseen, Expected, Gone}
+var worstFirst = []Status{Mismatched, Unexpected, Pending, Misplaced, Expired, Missing, Unseen, Tolerated, Expected, Gone}
 
 // IsFinding reports whether someone has to deal with a key of this status.
-func (s Status) IsFinding() bool { return s != Unseen && s != Expected && s != Gone }
+func (s Status) IsFinding() bool { return s != Unseen && s != Tolerated && s != Expected && s != Gone }
 
 // A Report is the key table of one machine. No list in it is nil.
 type Report struct {
@@ -58,6 +59,8 @@ type Report struct {
 	Gaps     []scan.Gap    `json:"gaps"`
 	Ignored  []Ignored     `json:"ignored"`
 	Coverage scan.Coverage `json:"coverage"`
+	// Notes are for a person. Their wording may change.
+	Notes []string `json:"notes"`
 }
 
 // A Row is one value, or one declared key that is absent.

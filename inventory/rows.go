@@ -20,24 +20,40 @@ func declaredRow(e *entry) Row {
 		Expires: string(e.Expires), Notes: []string{}, Sightings: []Sighting{},
 	}
 	if e.agent != nil {
-		row.Agent, row.Owner = e.agent.Name, e.agent.Owner
+		row.Agent, row.Owner = e.agent.Name, looks.WithoutRandomRuns(e.agent.Owner)
 	}
 	return row
 }
 
-func absentRow(e *entry, gaps bool) Row {
+func (d *differ) absentRow(e *entry, report *Report) Row {
 	row := declaredRow(e)
 	if len(e.Fingerprint) > 0 {
 		row.Fingerprint = e.Fingerprint[0]
 	}
+	ignored := slices.IndexFunc(d.values, func(v *value) bool { return slices.Contains(v.entries, e) })
+	inSweptFolders := len(e.In) > 0 && !slices.ContainsFunc(e.In, func(glob string) bool { return !matchesAny(d.coverage.Folders, glob) })
 	switch {
-	case gaps:
+	case ignored >= 0 && e.Action != keep:
+		row.Status, row.Fingerprint = Tolerated, d.values[ignored].Fingerprint
+		row.note(`Still here, but only in places that "ignore" accepts.`)
+	case len(report.Gaps) > 0:
 		row.Status = Unseen
 		row.note("Not found, but it may be in one of the gaps.")
+	case !d.coverage.Whole && (e.Action != keep || !inSweptFolders):
+		row.Status = Unseen
+		row.note("Not in the given paths.")
 	case e.Action == keep:
 		row.Status = Missing
 	default:
-		row.Status = Gone
+		if row.Status = Gone; slices.ContainsFunc(report.Ignored, func(item Ignored) bool { return len(item.Gaps) > 0 }) {
+			row.note(`The gaps that "ignore" accepts were not searched.`)
+		}
+	}
+	for _, v := range d.values {
+		if i := slices.IndexFunc(v.Sightings, func(s scan.Sighting) bool { return calls(s, e.Name) }); i >= 0 && len(v.entries) == 0 && naming.EnvStyle(e.Name) {
+			row.note(`The name is set in %s, which is not this agent's; "in" would make it so.`, cmp.Or(v.Sightings[i].Path, fmt.Sprint("pid ", v.Sightings[i].PID)))
+			break
+		}
 	}
 	return row
 }
@@ -70,7 +86,12 @@ func (d *differ) presentRow(v *value) Row {
 		row.Sightings = append(row.Sightings, Sighting{s, stray})
 	}
 	if row.Status == Misplaced && row.Agent == "" {
-		row.note("A key of the host must be where no agent can read it.")
+		row.note("A key of the host must be where no agent can read it: remove the copy, or close its permissions.")
+	} else if row.Status == Misplaced && !slices.ContainsFunc(row.Sightings, func(s Sighting) bool { return !s.Misplaced && !inProcess(s.Sighting) }) {
+		row.note(`If a config file above is its proper place, list that under "in".`)
+	}
+	if row.Kind == scan.KindSealedCache {
+		row.note(`Whoever has its old token can open it. Remove it, as "doppler run clean --all" does.`)
 	}
 	if row.Status.IsFinding() && !v.anywhere(func(s scan.Sighting) bool { return !inProcess(s) }) {
 		d.noteRestart(&row, v)
@@ -89,7 +110,7 @@ func (d *differ) pendingRow(v *value, removal *entry) Row {
 	if slices.ContainsFunc(d.Ignore, func(i *ignore) bool {
 		return !i.Expires.passed(d.now) && v.anywhere(func(s scan.Sighting) bool { return i.takesOut(&value{Key: v.Key}, s) })
 	}) {
-		row.note("A key to remove is ignored only by an item with fingerprint, path and expires.")
+		row.note("A key to remove is ignored only by an item with its fingerprint, a definite path and an expiry.")
 	}
 	return row
 }
@@ -130,7 +151,7 @@ func (d *differ) objection(e *entry, v *value) string {
 	case e.Kind != "" && !v.hasKind(e.Kind) && (!pinned || !isGeneric(e.Kind) && len(v.Kinds) > 0):
 		return "The declared kind is " + looks.WithoutRandomRuns(e.Kind) + "."
 	case !pinned && !e.Rotates && slices.ContainsFunc(d.values, func(rival *value) bool {
-		return rival != v && slices.Contains(rival.entries, e) && rival.hasKind(e.Kind) && (d.atHome(e, rival) || !d.atHome(e, v))
+		return rival != v && rival.listed() && slices.Contains(rival.entries, e) && rival.hasKind(e.Kind) && (d.atHome(e, rival) || !d.atHome(e, v))
 	}):
 		return "The entry admits one value and has several; list the fingerprints that should stay."
 	}
@@ -149,7 +170,7 @@ func (d *differ) undeclaredRow(v *value) Row {
 			row.Name = s.Name
 		}
 		if owners := d.owners(s); row.Agent == "" && len(owners) == 1 {
-			row.Agent, row.Owner = owners[0].Name, owners[0].Owner
+			row.Agent, row.Owner = owners[0].Name, looks.WithoutRandomRuns(owners[0].Owner)
 		}
 	}
 	if first := v.Sightings[0]; row.Name == "" && (first.Role == places.Login || first.Role == places.Config || first.Line <= 1 && first.Role == places.Other) {

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/keysweep/keysweep/internal/looks"
 )
 
 var (
@@ -22,6 +24,8 @@ type nameSet map[string]position
 func (s nameSet) add(what, name string, at position, found *problems) {
 	if first, taken := s[name]; name == "" {
 		found.add(at, `this %s has no name; add "name:"`, what)
+	} else if strings.Contains(name, "=") || looks.WithoutRandomRuns(name) != name {
+		found.add(at.of("name"), "this name seems to hold a value; write the name alone")
 	} else if taken {
 		found.add(at, "%s %s is also declared at %s; remove or rename one", what, shown(name), first)
 	} else {
@@ -74,7 +78,7 @@ func (a *agent) validate(found *problems) {
 	validateEntries(a.Keys, a, found)
 	for _, e := range a.Keys {
 		if _, declared := probes[e.Probe]; e.Probe != "" && !declared {
-			found.add(e.position, `this agent has no probe %s; add it under "probes:", or correct the name`, shown(e.Probe))
+			found.add(e.of("probe"), `this agent has no probe %s; add it under "probes:", or correct the name`, shown(e.Probe))
 		}
 	}
 }
@@ -103,35 +107,35 @@ func validateEntries(entries []*entry, owner *agent, found *problems) {
 		e.agent, e.Action, e.Kind = owner, strings.ToLower(e.Action), strings.ToLower(e.Kind)
 		names.add("key", e.Name, e.position, found)
 		for i := range e.Fingerprint {
-			validateFingerprint(&e.Fingerprint[i], e.position, found)
+			validateFingerprint(&e.Fingerprint[i], e.of("fingerprint"), found)
 		}
 		for i := range e.In {
-			validateGlob(&e.In[i], e.position, found)
+			validateGlob(&e.In[i], e.of("in"), found)
 		}
-		if problem := e.problem(); problem != "" {
-			found.add(e.position, "key %s %s", shown(e.Name), problem)
+		if field, problem := e.problem(); problem != "" {
+			found.add(e.of(field), "key %s %s", shown(e.Name), problem)
 		}
 	}
 }
 
-func (e *entry) problem() string {
+func (e *entry) problem() (field, problem string) {
 	switch {
 	case !slices.Contains([]string{keep, move, remove}, e.Action):
-		return `needs "action:" with one of keep, move and delete`
+		return "action", `needs "action:" with one of keep, move and delete`
 	case e.Kind != "" && !kindForm.MatchString(e.Kind):
-		return `has a kind that cannot be one; copy it from the KIND column of "keysweep scan"`
+		return "kind", `has a kind that cannot be one; copy it from the KIND column of "keysweep scan"`
 	case e.Action != keep && (e.Rotates || e.Expires != ""):
-		return `is not kept, so "rotates" and "expires" do not apply; remove them`
+		return "action", `is not kept, so "rotates" and "expires" do not apply; remove them`
 	case e.Action != keep:
-		return ""
+		return "", ""
 	case e.Reason == "":
-		return `is kept without a reason; add "reason:" and say why it must stay`
+		return "reason", `is kept without a reason; add "reason:" and say why it must stay`
 	case e.Kind == "" && len(e.Fingerprint) == 0:
-		return `is kept, and any value would pass for it; add "kind:" and "fingerprint:" from "keysweep scan"`
+		return "kind", `is kept, and any value would pass for it; add "kind:" and "fingerprint:" from "keysweep scan"`
 	case e.Rotates && len(e.Fingerprint) > 0:
-		return `rotates, so no fingerprint will last; remove "fingerprint" or "rotates"`
+		return "rotates", `rotates, so no fingerprint will last; remove "fingerprint" or "rotates"`
 	}
-	return ""
+	return "", ""
 }
 
 func validateFingerprint(fingerprint *string, at position, found *problems) {
@@ -154,10 +158,10 @@ func validateGlob(glob *string, at position, found *problems) {
 
 func (i *ignore) validate(found *problems) {
 	if i.Fingerprint != "" {
-		validateFingerprint(&i.Fingerprint, i.position, found)
+		validateFingerprint(&i.Fingerprint, i.of("fingerprint"), found)
 	}
 	if i.Path != "" {
-		validateGlob(&i.Path, i.position, found)
+		validateGlob(&i.Path, i.of("path"), found)
 	}
 	if i.Fingerprint == "" && i.Path == "" {
 		found.add(i.position, `this ignores nothing; add "fingerprint:", "path:" or both`)
@@ -173,7 +177,7 @@ func (r *rule) validate(found *problems) {
 	}
 	pattern, err := regexp.Compile(r.Pattern)
 	if invalid, ok := errors.AsType[*syntax.Error](err); ok {
-		found.add(r.position, "the pattern is not a regular expression (%s); use Go's syntax, in single quotes", invalid.Code)
+		found.add(r.of("pattern"), "the pattern is not a regular expression (%s); use Go's syntax, in single quotes", invalid.Code)
 	} else if err != nil || pattern.MatchString("") {
 		found.add(r.position, `this rule needs "pattern:", and one that does not match empty text`)
 	}

@@ -89,6 +89,9 @@ func (p *page) summary() {
 	}
 	item("Skipped", plain, strings.Join(skipped, "; "))
 	item("Not covered", plain, strings.Join(c.NotCovered, "; "))
+	for _, note := range r.Notes {
+		item("Note", yellow, note)
+	}
 	advice, command := p.next()
 	item("Next", plain, advice)
 	// Wrapping would keep the command from being pasted.
@@ -128,7 +131,7 @@ var remedies = map[inventory.Status]string{
 	inventory.Mismatched: "check each mismatched key against its entry",
 	inventory.Unexpected: "declare each unexpected key (keep, move or delete)",
 	inventory.Pending:    "remove each pending key from all its places",
-	inventory.Misplaced:  "remove the copies marked !",
+	inventory.Misplaced:  "deal with the places marked \"!\"",
 	inventory.Expired:    "review each expired key",
 	inventory.Missing:    "restore each missing key or drop its entry",
 }
@@ -143,6 +146,8 @@ func (p *page) next() (advice, command string) {
 		return "Close the gaps by sweeping as root:", "sudo " + p.Command
 	case gapWith("time limit"):
 		return "Give the sweep more time:", p.Command + " --timeout 1h"
+	case r.Verdict == inventory.Clean && !r.Coverage.Whole:
+		return "Nothing to do in these paths. Without paths, all of the machine is swept.", ""
 	case r.Verdict == inventory.Clean:
 		return "Nothing to do. Run it from cron to keep it so:", p.Command
 	case r.Verdict == inventory.Incomplete:

@@ -136,7 +136,7 @@ func (p *page) keys() error {
 
 func styleOf(status inventory.Status) string {
 	switch {
-	case status == inventory.Pending || status == inventory.Unseen:
+	case status == inventory.Pending || status == inventory.Unseen || status == inventory.Tolerated:
 		return yellow
 	case status.IsFinding():
 		return red
@@ -195,11 +195,12 @@ func (p *page) declaration(row inventory.Row) string {
 		return ""
 	case row.Action == "":
 		return whose + ": not declared"
-	case !p.declarationInColumns():
+	case p.declarationInColumns():
+		what = "reason: " + row.Reason
+	case row.Reason != "":
+		what = whose + ": " + what + " (" + row.Reason + ")"
+	default:
 		what = whose + ": " + what
-	}
-	if row.Reason != "" {
-		what += " (" + row.Reason + ")"
 	}
 	if row.Expires != "" {
 		what += "; review by " + row.Expires

@@ -21,6 +21,7 @@ func (s *sweep) result() *Result {
 	m := newMask(s.rules, append(t.distinctValues(), s.OperatorToken))
 	result := &Result{Host: m.path(s.hostName), KeyID: secret.Fingerprint(s.FingerprintKey, secret.New("keysweep key id"))}
 	var leftOut int
+	result.Readers = t.readers
 	result.Keys, leftOut = s.keys(m)
 	for gap := range t.gaps {
 		gap.Path = m.path(gap.Path)

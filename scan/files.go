@@ -3,7 +3,6 @@ package scan
 import (
 	"cmp"
 	"path"
-	"slices"
 
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/formats"
@@ -75,6 +74,9 @@ func (s *sweep) followFile(v *view, opened *hostfs.File, file places.File, haul 
 	for _, owner := range owners {
 		s.tally.claim(key, owner)
 	}
+	if file.Format == formats.Unit && v == s.host {
+		s.tally.noteUnit(key)
+	}
 	if len(haul.Pointers) == 0 {
 		return
 	}
@@ -118,11 +120,6 @@ func (s *sweep) fileHolder(v *view, name string, info hostfs.Info, file places.F
 		h.Role = places.Config
 	case h.Role == "":
 		h.Role = places.Other
-	}
-	for _, account := range s.accounts {
-		if slices.Contains(s.Readers, account.Name) && v == s.host && v.CanRead(name, account.UID, account.Groups) {
-			h.ReadableBy = append(h.ReadableBy, account.Name)
-		}
 	}
 	return h
 }

@@ -26,13 +26,14 @@ type Options struct {
 	Globs []string
 	// Names and Fingerprints are looked for even where no rule sees a credential.
 	Names, Fingerprints []string
-	// Readers are the accounts for which Sighting.ReadableBy is worked out.
+	// Readers are the accounts for which Sighting.ReadableBy is worked out, each
+	// as a name, a numeric id, or a unit ("a.service") that runs as it.
 	Readers []string
 	// DopplerScopes are "project/config" pairs to try on Doppler's caches.
 	DopplerScopes []string
 
 	// OperatorToken is the Doppler token that the caller was given. It is not
-	// reported in OperatorTokenFile, in this process or in those that started it.
+	// reported in OperatorTokenFile, in this process, its pipeline or those that started it.
 	OperatorToken     rules.Value
 	OperatorTokenFile string
 

@@ -56,6 +56,10 @@ func (t *tally) ownersOf(key fileKey) (users, units []string) {
 	gather = func(key fileKey) {
 		for ; path.IsAbs(key.path) && !seen[key]; key.path = path.Dir(key.path) {
 			seen[key] = true
+			// A home can outlive its account, or belong to one in a directory service.
+			if path.Dir(key.path) == "/home" && len(t.claims[key]) == 0 {
+				users = append(users, path.Base(key.path))
+			}
 			for c := range t.claims[key] {
 				users, units = append(users, c.user), append(units, c.unit)
 				gather(c.from)

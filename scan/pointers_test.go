@@ -1,6 +1,8 @@
 package scan
 
 import (
+	"maps"
+	"os"
 	"slices"
 	"testing"
 
@@ -66,6 +68,20 @@ func TestALinkedFileIsReportedAtItsOwnPathAndReadByTheLinksName(t *testing.T) {
 	seen := result.at(netrc[0], "/data/blob")
 	if !slices.Equal(seen.Aliases, []string{"/home/agent/.netrc"}) || !slices.Equal(seen.ForUsers, []string{"agent"}) || seen.Source != SourceLogin {
 		t.Errorf("got %+v", seen)
+	}
+}
+
+func TestAReaderIsANameAnIDOrAUnit(t *testing.T) {
+	h := fixture.New(t)
+	h.Write("/etc/systemd/system/bot.service", "[Service]\nUser=deploy\n")
+	key := h.Plant("/etc/environment", "X=<GH>")[0]
+	for _, name := range []string{h.Root, h.Path("/etc"), h.Path("/etc/environment")} {
+		h.Must(os.Chmod(name, 0o755))
+	}
+	result := sweepHost(t, h, func(o *Options) { o.Readers = []string{"70001", "bot.service", "agnet"} })
+	if !maps.Equal(result.Readers, map[string]string{"70001": "agent", "bot.service": "deploy"}) ||
+		!slices.Equal(result.at(key, "/etc/environment").ReadableBy, []string{"agent", "agnet", "deploy"}) {
+		t.Errorf("got %v and %+v", result.Readers, result.Keys)
 	}
 }
 

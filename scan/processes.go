@@ -21,7 +21,7 @@ type liveProcesses struct {
 	dir   string
 	// viewsFrom is the folder that stands for the machine's "/", or "" if containers are not entered.
 	viewsFrom string
-	// ours has this process and those that started it.
+	// ours has this process, those that started it, and the rest of its pipeline.
 	ours map[int]bool
 }
 
@@ -50,6 +50,11 @@ func (s *sweep) listProcesses() error {
 	if me := live.table.ByPID[self]; me != nil {
 		for _, p := range append(live.table.Ancestors(me), me) {
 			live.ours[p.PID] = true
+		}
+		for _, p := range live.table.ByPID {
+			if p.Group == me.Group && p.Parent == me.Parent && p.UID == me.UID {
+				live.ours[p.PID] = true
+			}
 		}
 	} else if s.Root == "" {
 		live.table.Hidden = "/proc does not show this process, so it may hide others"

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -26,6 +27,11 @@ func TestMain(m *testing.M) {
 		child := exec.Command(os.Args[0])
 		child.Env, child.Stdin, child.Stdout = append(os.Environ(), holderVariable+"=child"), os.Stdin, os.Stdout
 		_ = child.Run()
+	case "contained":
+		if syscall.Chroot("..") != nil {
+			os.Exit(1)
+		}
+		fallthrough
 	default:
 		fmt.Println(os.Getpid())
 		_, _ = io.Copy(io.Discard, os.Stdin)

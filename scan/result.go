@@ -14,6 +14,8 @@ type Result struct {
 	Processes []Process
 	Gaps      []Gap
 	Coverage  Coverage
+	// Readers gives the account's name for each of Options.Readers that the machine knows.
+	Readers map[string]string
 }
 
 // A Key is one value, with every place where it was seen.
@@ -81,7 +83,8 @@ type Sighting struct {
 	// processes, units and crontabs that point at it.
 	ForUsers []string `json:"for_users,omitempty"`
 	ForUnits []string `json:"for_units,omitempty"`
-	// ReadableBy lists those of Options.Readers who can read the file.
+	// ReadableBy names the accounts of Options.Readers that can read the file.
+	// One that the machine does not know can read what everyone can.
 	ReadableBy []string `json:"readable_by,omitempty"`
 }
 

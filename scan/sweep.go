@@ -142,14 +142,13 @@ func (s *sweep) run(first []target) {
 		s.visitAll(targets)
 	}
 	s.openCaches()
-	known := rules.NewKnown(s.tally.values())
-	if known.Empty() {
-		return
+	if known := rules.NewKnown(s.tally.values()); !known.Empty() {
+		s.startPass(known)
+		s.readProcesses()
+		s.visitAll(s.followed)
+		s.readCaches()
 	}
-	s.startPass(known)
-	s.readProcesses()
-	s.visitAll(s.followed)
-	s.readCaches()
+	s.noteReaders()
 }
 
 func (s *sweep) startPass(known *rules.Known) {

@@ -63,6 +63,8 @@ type tally struct {
 	pending []target
 	claims  map[fileKey]map[claim]bool
 	aliases map[fileKey][]string
+	units   []fileKey
+	readers map[string]string
 
 	clues      doppler.Clues
 	caches     []*cache
@@ -208,6 +210,11 @@ func (t *tally) claim(key fileKey, c claim) {
 		t.claims[key] = map[claim]bool{}
 	}
 	t.claims[key][c] = true
+}
+
+func (t *tally) noteUnit(file fileKey) {
+	defer t.lock()()
+	t.units = append(t.units, file)
 }
 
 func (t *tally) alias(key fileKey, link string) {

@@ -48,14 +48,14 @@ func Shorten(text string, width int) string {
 }
 
 // Wrap cuts text into lines of at most width columns: at a double space where
-// it can, else at a space, else after a slash. The lines after the first are narrower by hang.
+// it can, else at a space, else after a slash or a dash. The lines after the first are narrower by hang.
 func Wrap(text string, width, hang int) (lines []string) {
 	for end := prefix(text, width); end < len(text); end = prefix(text, width-hang) {
 		if gap := strings.LastIndex(text[:min(end+2, len(text))], "  "); gap > 0 {
 			end = gap
 		} else if space := strings.LastIndexByte(text[:end+1], ' '); space > end/3 {
 			end = space
-		} else if slash := strings.LastIndexByte(text[:end], '/'); slash > end/3 {
+		} else if slash := strings.LastIndexAny(text[:end], "/-"); slash > end/3 {
 			end = slash + 1
 		}
 		lines, text = append(lines, strings.TrimRight(text[:end], " ")), strings.TrimLeft(text[end:], " ")

@@ -18,7 +18,8 @@ const maxQuoted = 64 << 10
 // shell reader the lines that only a shell would understand.
 func readDotenv(text string, visit visitor) bool {
 	lines := lineCounter{text: text}
-	for at, end := 0, 0; at < len(text); at = end + 1 {
+	var end int
+	for at := 0; at < len(text); at = end + 1 {
 		end = lineEnd(text, at)
 		line := text[at:end]
 		parts := dotenvStart.FindStringSubmatch(line)

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -12,7 +13,8 @@ var iniSetting = regexp.MustCompile(`^(?://\S*?:([^\s:=]+)\s*=|([\w.-]+(?: [\w.-
 func readINI(text string, visit visitor) bool {
 	lines := lineCounter{text: text}
 	var section []string
-	for at, end := 0, 0; at < len(text); at = end + 1 {
+	var end int
+	for at := 0; at < len(text); at = end + 1 {
 		end = lineEnd(text, at)
 		line, number := strings.TrimSpace(text[at:end]), lines.at(at)
 		if line == "" || line[0] == '#' || line[0] == ';' {
@@ -29,7 +31,7 @@ func readINI(text string, visit visitor) bool {
 		}
 		name, value := parts[1]+parts[2]+parts[3], line[len(parts[0]):]
 		key := strings.TrimRight(parts[0], " \t=:")
-		path := append(section[:len(section):len(section)], key)
+		path := slices.Concat(section, []string{key})
 		if name != "environment" {
 			visit(Entry{Path: path, Name: name, Value: unquoted(value, "#;"), Line: number})
 			continue
@@ -61,7 +63,7 @@ func directive(section []string, line string, number int, visit visitor) {
 	words := splitWords(strings.TrimRight(line, `;\`), blanks, number)
 	if len(words) == 2 && !isPair(words[1].Value) {
 		name := words[0].Value
-		visit(Entry{Path: append(section[:len(section):len(section)], name), Name: name, Value: words[1].Value, Line: number})
+		visit(Entry{Path: slices.Concat(section, []string{name}), Name: name, Value: words[1].Value, Line: number})
 	} else if len(words) > 1 {
 		visit(Entry{Words: words, Line: number})
 	}

@@ -5,7 +5,8 @@ import "strings"
 func readUnit(text string, visit visitor) bool {
 	lines := lineCounter{text: text}
 	var section []string
-	for at, end := 0, 0; at < len(text); at = end + 1 {
+	var end int
+	for at := 0; at < len(text); at = end + 1 {
 		end = lineEnd(text, at)
 		line := strings.TrimSpace(text[at:end])
 		if line == "" || line[0] == '#' || line[0] == ';' {

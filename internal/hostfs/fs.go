@@ -167,28 +167,3 @@ func (fs *FS) list(name string, visit func(name string)) error {
 	defer dir.Close()
 	return dir.List(func(name string) bool { visit(name); return true })
 }
-
-// CanRead reports whether modes and owners let an account read the file at
-// resolved, a path without links, and pass through each folder above it.
-func (fs *FS) CanRead(resolved string, uid uint32, groups []uint32) bool {
-	const read, search = 4, 1
-	for at, need := resolved, uint32(read); uid != 0; at, need = path.Dir(at), search {
-		_, info, err := fs.Stat(at)
-		if err != nil {
-			return false
-		}
-		granted := info.Mode
-		if info.UID == uid {
-			granted = read | search // an owner can grant itself the rest
-		} else if slices.Contains(groups, info.GID) {
-			granted >>= 3
-		}
-		if granted&need == 0 {
-			return false
-		}
-		if at == "/" {
-			break
-		}
-	}
-	return true
-}

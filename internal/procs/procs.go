@@ -14,9 +14,11 @@ import (
 // A Process is a snapshot of one process.
 type Process struct {
 	PID, Parent int
-	Name        string
-	UID         uint32
-	Started     time.Time
+	// Group is its process group, which the commands of a pipeline share.
+	Group   int
+	Name    string
+	UID     uint32
+	Started time.Time
 	// Unit is its systemd unit, and Container the short id of its container.
 	Unit, Container string
 	Env, Argv       []string

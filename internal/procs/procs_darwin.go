@@ -31,7 +31,7 @@ func list(_ context.Context, procDir string) (*Table, error) {
 	for _, info := range all {
 		if pid := int(info.Proc.P_pid); pid != 0 && info.Proc.P_stat != zombie {
 			table.ByPID[pid] = &Process{
-				PID: pid, Parent: int(info.Eproc.Ppid), Name: unix.ByteSliceToString(info.Proc.P_comm[:]),
+				PID: pid, Parent: int(info.Eproc.Ppid), Group: int(info.Eproc.Pgid), Name: unix.ByteSliceToString(info.Proc.P_comm[:]),
 				UID: info.Eproc.Pcred.P_ruid, Started: time.Unix(info.Proc.P_starttime.Sec, 0).UTC(),
 			}
 		}

@@ -120,7 +120,7 @@ func (p *Process) identify(dir string, boot time.Time) bool {
 		}
 		return n
 	}
-	if p.Parent = field(4); !boot.IsZero() {
+	if p.Parent, p.Group = field(4), field(5); !boot.IsZero() {
 		p.Started = boot.Add(time.Duration(field(22)) * (time.Second / ticksPerSecond)).Truncate(time.Second)
 	}
 	return field(9)&kernelThread == 0

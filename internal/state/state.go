@@ -18,7 +18,8 @@ import (
 	"github.com/keysweep/keysweep/internal/trust"
 )
 
-const keyFile = "fingerprint.key"
+// KeyPath returns the path of the fingerprint key in the state folder dir.
+func KeyPath(dir string) string { return filepath.Join(dir, "fingerprint.key") }
 
 // DefaultDir returns the state folder of the invoking user.
 func DefaultDir() (string, error) {
@@ -43,7 +44,7 @@ func FingerprintKey(dir string) ([]byte, error) {
 	if err := trust.Check(dir); err != nil {
 		return nil, err
 	}
-	name := filepath.Join(dir, keyFile)
+	name := KeyPath(dir)
 	info, err := os.Stat(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = createKey(name); err == nil {

@@ -25,24 +25,36 @@ func Check(name string) error {
 	if info.Mode()&os.ModeNamedPipe != 0 {
 		return nil
 	}
-	return checkFolder(name)
+	absolute, err := filepath.Abs(name)
+	if err != nil {
+		return err
+	}
+	if resolved, err := filepath.EvalSymlinks(absolute); err == nil && resolved != absolute {
+		if err := checkWay(name, resolved); err != nil {
+			return err
+		}
+	}
+	return checkWay(name, absolute)
 }
 
-// checkFolder refuses a folder in which another user could put something else in name's place.
-func checkFolder(name string) error {
-	resolved, err := filepath.EvalSymlinks(name)
-	if err != nil {
-		return err
-	}
-	folder := filepath.Dir(resolved)
-	info, err := os.Stat(folder)
-	if err != nil {
-		return err
-	}
-	if info.Mode()&0o002 != 0 && info.Mode()&os.ModeSticky == 0 {
-		return fmt.Errorf("%q is in a folder that everyone can write; move it, or run: chmod o-w %q", name, folder)
+// checkWay refuses a path with a step at which another user could put something else in its place.
+func checkWay(name, way string) error {
+	for step := way; step != "/"; step = filepath.Dir(step) {
+		info, err := os.Lstat(step)
+		if err != nil {
+			continue // the working folder may lie under one that we cannot enter
+		}
+		open := info.Mode()&0o002 != 0 || info.Mode()&0o020 != 0 && !trustedGroup(int(info.Sys().(*syscall.Stat_t).Gid))
+		if !trusted(ownerOf(info)) || info.IsDir() && open && info.Mode()&os.ModeSticky == 0 {
+			return fmt.Errorf("another user could replace %q, by way of %q; keep it where only you or root can write, such as /etc/keysweep", name, step)
+		}
 	}
 	return nil
+}
+
+// Many systems give each user a group of their own, and let it write their folders.
+func trustedGroup(gid int) bool {
+	return gid == 0 || gid == os.Getegid() || os.Geteuid() == 0 && fmt.Sprint(gid) == os.Getenv("SUDO_GID")
 }
 
 func ownerOf(info os.FileInfo) int { return int(info.Sys().(*syscall.Stat_t).Uid) }

@@ -52,7 +52,7 @@ func printFingerprint(flags *sharedFlags) error {
 	if err != nil {
 		return err
 	}
-	out, err := openOutput(flags.output)
+	out, err := flags.openOutput()
 	if err != nil {
 		return err
 	}
@@ -84,9 +84,7 @@ func readValue(from *os.File, name string) (secret.Value, error) {
 	var data []byte
 	var err error
 	if term.IsTerminal(int(from.Fd())) {
-		fmt.Fprint(os.Stderr, "Value (not shown): ")
-		data, err = term.ReadPassword(int(from.Fd()))
-		fmt.Fprintln(os.Stderr)
+		data, err = prompt(from)
 	} else {
 		data, err = io.ReadAll(io.LimitReader(transform.NewReader(from, unicode.BOMOverride(transform.Nop)), maxValueSize+1))
 	}
@@ -100,4 +98,21 @@ func readValue(from *os.File, name string) (secret.Value, error) {
 		return secret.Value{}, fmt.Errorf("%s is empty", name)
 	}
 	return secret.New(text), nil
+}
+
+// prompt reads in raw mode, where Ctrl-C is a key and so cannot leave the terminal without its echo.
+func prompt(terminal *os.File) ([]byte, error) {
+	before, err := term.MakeRaw(int(terminal.Fd()))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = term.Restore(int(terminal.Fd()), before) }()
+	line, err := term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{terminal, os.Stderr}, "").ReadPassword("Value (not shown): ")
+	if errors.Is(err, io.EOF) {
+		_, err = fmt.Fprint(os.Stderr, "\r\n")
+	}
+	return []byte(line), err
 }

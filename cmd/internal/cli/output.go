@@ -7,11 +7,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"golang.org/x/term"
 
 	"github.com/keysweep/keysweep/internal/display"
+	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/state"
 )
 
 // An output is standard output, a device or pipe, or a draft that replaces a file once it is whole.
@@ -21,16 +24,25 @@ type output struct {
 	replaces string
 }
 
-// openOutput fails before the work is done, and leaves an earlier file as it is until then.
-func openOutput(name string) (*output, error) {
+// openOutput fails before the work is done, and leaves an earlier file as it is
+// until then. It refuses to write over keysweep's own files and other inputs.
+func (f *sharedFlags) openOutput(inputs ...string) (*output, error) {
+	name := f.output
 	if name == "" || name == "-" || name == "/dev/stdout" {
 		return &output{File: os.Stdout}, nil
 	}
+	id := hostfs.IDOf(name)
+	for _, input := range append(inputs, f.inventory, f.dopplerTokenFile, state.KeyPath(f.stateDir)) {
+		if id != (hostfs.ID{}) && id == hostfs.IDOf(input) {
+			return nil, fmt.Errorf("--output would overwrite %q, which keysweep reads", input)
+		}
+	}
 	out := &output{}
-	info, err := os.Stat(name)
 	// Renaming also means that a link which someone has left at that name is not followed.
-	if link, _ := os.Lstat(name); err == nil && !info.Mode().IsRegular() && (link.Mode()&fs.ModeSymlink == 0 || info.Mode()&fs.ModeDevice == 0) {
-		out.File, err = os.OpenFile(name, os.O_WRONLY, 0)
+	info, err := os.Lstat(name)
+	descriptor := slices.Contains([]string{"/dev", "/dev/fd", "/proc/self/fd"}, filepath.Dir(name))
+	if descriptor || err == nil && !info.Mode().IsRegular() && info.Mode()&fs.ModeSymlink == 0 {
+		out.File, err = os.OpenFile(name, os.O_WRONLY|os.O_APPEND, 0)
 	} else {
 		out.File, err = os.CreateTemp(filepath.Dir(name), ".keysweep-*")
 		out.replaces = name

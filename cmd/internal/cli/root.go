@@ -2,14 +2,11 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -44,11 +41,7 @@ func withHint(err error, hint string) error {
 
 // Main runs the command line of this process and returns its exit code.
 func Main() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	// The first signal ends a sweep with a report; the second ends the program.
-	context.AfterFunc(ctx, stop)
-	err := newRootCommand().ExecuteContext(ctx)
+	err := newRootCommand().Execute()
 	if code, ok := errors.AsType[outcome](err); ok || err == nil {
 		return int(code)
 	}

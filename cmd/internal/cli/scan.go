@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -60,7 +62,7 @@ func (f *scanFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	inv.Guide(&options)
-	out, err := openOutput(f.output)
+	out, err := f.openOutput(f.rules)
 	if err != nil {
 		return err
 	}
@@ -115,6 +117,9 @@ func (f *scanFlags) operatorToken() (rules.Value, error) {
 }
 
 func (f *scanFlags) sweep(ctx context.Context, options scan.Options) (*scan.Result, error) {
+	// A signal ends the sweep with a report of what it has.
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
 	if f.timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, f.timeout)

@@ -78,7 +78,7 @@ func (f *sharedFlags) loadInventory() (inv *inventory.Inventory, err error) {
 	if _, err := os.Lstat(defaultInventory); path == "" && !errors.Is(err, fs.ErrNotExist) {
 		path = defaultInventory
 	}
-	if path != "" {
+	if f.inventory = path; path != "" {
 		if inv, err = inventory.Load(path); err != nil {
 			return nil, withHint(err, `nothing was swept; "keysweep help inventory" shows the format`)
 		}

@@ -1,0 +1,129 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/keysweep/keysweep/internal/fixture"
+	"github.com/keysweep/keysweep/internal/mint"
+)
+
+var builtIn = sync.OnceValues(func() (*Set, error) { return New() })
+
+func newSet(t testing.TB) *Set {
+	set, err := builtIn()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return set
+}
+
+func valuesOf(matches []Match) (values []string) {
+	for _, m := range matches {
+		values = append(values, m.Value.Reveal())
+	}
+	return values
+}
+
+func TestShapesHaveTheirKindAndAreTakenWhole(t *testing.T) {
+	for kind, value := range map[string]string{
+		"github-pat": mint.GitHub(), "slack-bot-token": mint.SlackBot(), "jwt": mint.JWT(),
+		"anthropic-api-key": mint.Anthropic("api03"), "anthropic-oauth-token": mint.Anthropic("oat01"), "anthropic-refresh-token": mint.Anthropic("ort01"),
+		"doppler-cli-token": mint.Doppler("ct"), "doppler-service-token": mint.Doppler("st.prd"), "doppler-service-account-token": mint.Doppler("sa"),
+		"vault-service-token": "hvs." + mint.Opaque(24), "google-refresh-token": "1//0" + mint.Opaque(98), "gitlab-pat": "glpat-" + mint.Opaque(17) + "x7Q",
+		"github-app-token": "ghs_123_" + mint.JWT(), "private-key": strings.TrimSpace(mint.PEM("RSA PRIVATE KEY")),
+	} {
+		for _, context := range []string{"%s", "a %s b", `"%s"`, "<b>%s</b>", "(%s),", "\x00%s\x00", `\n%s\n`, "%s # gitleaks:allow"} {
+			matches := newSet(t).Find(fmt.Appendf(nil, context, value))
+			if len(matches) != 1 || matches[0].Kind != kind || matches[0].Value.Reveal() != value {
+				t.Errorf("%s in %q: got %+v", kind, context, matches)
+			}
+		}
+	}
+}
+
+func TestFreeText(t *testing.T) {
+	for _, template := range []string{
+		"export A_TOKEN=<OPAQUE>", `{"client_secret": "<HEX>"}`, "password: <PASSWORD>", "-H 'X-Api-Key: <UUID>'", "Authorization: Basic <SHORT|login|base64>",
+		"app --api-key <OPAQUE>", "amqp://u:<PASSWORD|percent>@h/v", "s3://id:<AWS>@bucket", "https://h/?a=1&access_token=<OPAQUE>&b=2",
+		"Server=db;Password=<SHORT>;Timeout=5", `{\"token\":\"<OPAQUE>\"}`, "<GH|base64|base64>", "curl -u me:<SHORT> https://h", "key: |\n    <PEM|indent>",
+		// None of these holds a key.
+		"--- PASS: TestParse/v2_Empty (0.00s)", "pass := &analysis.Pass{", "url.password = utf8Encode(password, true)", "token = os.Getenv(\"A_TOKEN\")",
+		"commit <HEX|decoy>", "cache_key: <HEX|decoy>", "next_page_token=<OPAQUE|decoy>", "Authorization: Bearer $TOKEN", "https://user:password@host",
+		"ghp_" + strings.Repeat("x", 36), "https://host:8443/a/b@c", "PWD=build2024Dir", "password: ********", "/etc/passwd: mysql:x:100:101:MySQL",
+	} {
+		text, want := fixture.Fill(template)
+		if got := valuesOf(newSet(t).Find([]byte(text))); !slices.Equal(got, want) {
+			t.Errorf("%q: found %d values, want %d and no other", template, len(got), len(want))
+		}
+	}
+}
+
+func TestASettingLowersTheBar(t *testing.T) {
+	for _, c := range []struct {
+		name, value string
+		least       Setting
+	}{
+		{"password", mint.Password(), InText}, {"password", "hunter", InConfig}, {"apiKey", "sunflower", InVariable},
+		{"acme_key", mint.Hex(32), InVariable}, {"anything", "blue green", AsSecret},
+	} {
+		for setting := InText; setting <= AsSecret; setting++ {
+			if found := newSet(t).FindField(Field{Name: c.name, Value: NewValue(c.value), Setting: setting}); (len(found) == 1) != (setting >= c.least) {
+				t.Errorf("%s in setting %d: %d matches", c.name, setting, len(found))
+			}
+		}
+	}
+}
+
+// The test for randomness is statistical, so a few values fail it. These bounds are the ones in the docs.
+func TestHowOftenARandomValueIsMissedInFreeText(t *testing.T) {
+	const draws = 2000
+	for _, c := range []struct {
+		alphabet     string
+		length, most int
+	}{{mint.Alnum, 16, draws / 50}, {mint.Alnum, 32, draws / 500}, {mint.Digits + "abcdef", 32, draws / 500}} {
+		var text []byte
+		for range draws {
+			text = fmt.Appendf(text, "token: %s\n", mint.Chars(c.length, c.alphabet))
+		}
+		if missed := draws - len(newSet(t).Find(text)); missed > c.most {
+			t.Errorf("missed %d of %d values of %d characters", missed, draws, c.length)
+		}
+	}
+}
+
+func TestKnownFindsAValueAtEveryOffset(t *testing.T) {
+	value := mint.Opaque(30)
+	known := NewKnown([]Value{NewValue(value), NewValue("postgres")})
+	for offset := range 9 {
+		matches := known.Find([]byte(strings.Repeat(".", offset) + value + " postgres " + value[:29]))
+		if len(matches) != 1 || matches[0].Start != offset {
+			t.Errorf("offset %d: got %+v", offset, matches)
+		}
+	}
+}
+
+func TestAMatchPrintsNoValue(t *testing.T) {
+	token := mint.GitHub()
+	matches := newSet(t).Find([]byte(token))
+	if printed := fmt.Sprintf("%v %+v %#v %q %x", matches, matches, matches, matches[0].Value, matches[0].Value); fixture.Leaked(printed, token) {
+		t.Error("a value was printed")
+	}
+}
+
+func FuzzFind(f *testing.F) {
+	for _, template := range []string{"A_TOKEN=<OPAQUE>", "a://u:<AWS>@h", "<PEM|escape>", "<GH|base64>", "${K:-<GH>}"} {
+		text, _ := fixture.Fill(template)
+		f.Add("token", text)
+	}
+	f.Fuzz(func(t *testing.T, name, text string) {
+		for _, m := range append(newSet(t).Find([]byte(text)), newSet(t).FindField(Field{Name: name, Value: NewValue(text), Setting: InVariable})...) {
+			if m.Start < 0 || m.Start > m.End || m.End > len(text) || m.Value.Reveal() == "" {
+				t.Errorf("a match from %d to %d in %d bytes", m.Start, m.End, len(text))
+			}
+		}
+	})
+}

@@ -1,0 +1,81 @@
+package scan
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/hostfs"
+)
+
+// noteReaders works out who can read each file that holds a key. It comes
+// last, since only the sweep tells which account a unit runs as.
+func (s *sweep) noteReaders() {
+	names := map[string]string{}
+	accounts := map[string]hostfs.Account{}
+	for _, reader := range s.Readers {
+		account, known := s.accountOf(reader)
+		if accounts[account.Name] = account; known {
+			names[reader] = account.Name
+		}
+	}
+	unlock := s.tally.lock()
+	s.tally.readers = names
+	holdings := slices.Collect(maps.Values(s.tally.holdings))
+	unlock()
+	for _, held := range holdings {
+		var readers []string
+		for name, account := range accounts {
+			if held.key.path != "" && held.key.view == "" && s.host.CanRead(held.key.path, account.UID, account.Groups) {
+				readers = append(readers, name)
+			}
+		}
+		unlock := s.tally.lock()
+		held.ReadableBy = distinct(readers)
+		unlock()
+	}
+}
+
+func (s *sweep) accountOf(reader string) (account hostfs.Account, known bool) {
+	name := reader
+	if strings.HasSuffix(reader, ".service") {
+		name = cmp.Or(s.userOfUnit(reader), reader)
+	}
+	uid, err := strconv.ParseUint(name, 10, 32)
+	for _, account := range s.accounts {
+		if account.Name == name || err == nil && account.UID == uint32(uid) {
+			return account, true
+		}
+	}
+	if err != nil {
+		uid = math.MaxUint32 // nobody's
+	}
+	return hostfs.Account{Name: name, UID: uint32(uid)}, err == nil
+}
+
+// userOfUnit asks the unit's files, and then its processes.
+func (s *sweep) userOfUnit(unit string) string {
+	defer s.tally.lock()()
+	defined := false
+	for _, file := range s.tally.units {
+		if users, units := s.tally.ownersOf(file); slices.Contains(units, unit) {
+			if defined = true; len(users) > 0 {
+				return users[0]
+			}
+		}
+	}
+	if s.live.table != nil {
+		for _, p := range slices.Backward(s.live.table.Sorted()) {
+			if p.Unit == unit {
+				return s.userName(p.UID)
+			}
+		}
+	}
+	if defined {
+		return "root"
+	}
+	return ""
+}
