@@ -36,7 +36,7 @@ func (s *Set) FindField(f Field) []Match {
 		}
 		return s.detect(text, min(f.Setting, InVariable), namesFrom)
 	})
-	found = slices.DeleteFunc(found, func(c candidate) bool { return c.end <= len(prefix) })
+	found = slices.DeleteFunc(found, func(c candidate) bool { return c.start < len(prefix) && c.end <= len(prefix) })
 	for i := range found {
 		found[i].start, found[i].end = max(found[i].start-len(prefix), 0), found[i].end-len(prefix)
 	}
@@ -66,6 +66,10 @@ func (f Field) ownSecrets(value string) []candidate {
 	offset := strings.Index(value, trimmed)
 	if c, ok := f.secretURL(trimmed); ok {
 		add(offset, c, ok)
+	} else if parts := f.parts(class, trimmed); len(parts) > 0 {
+		for _, c := range parts {
+			add(offset, c, true)
+		}
 	} else if class != naming.None || f.Setting == AsSecret {
 		c, ok = f.wholeValue(class, trimmed)
 		add(offset, c, ok)
@@ -83,6 +87,8 @@ func (f Field) class() naming.Class {
 	}
 	bareKey := strings.EqualFold(f.Name, "key") || strings.EqualFold(f.Name, "--key")
 	switch {
+	case parent == "encryptedData": // of a SealedSecret
+		return naming.None
 	case class == naming.Hint && slices.ContainsFunc(f.Parents, isEnvBlock):
 		return class
 	case bareKey || strings.EqualFold(f.Name, "value"):
@@ -104,7 +110,7 @@ func isEnvBlock(key string) bool {
 
 func (f Field) wholeValue(class naming.Class, value string) (candidate, bool) {
 	setting := f.Setting
-	if setting == InConfig && (naming.EnvStyle(f.Name) || slices.ContainsFunc(f.Parents, isEnvBlock)) {
+	if setting == InConfig && (naming.EnvStyle(f.Name) || f.Name == "--key" || slices.ContainsFunc(f.Parents, isEnvBlock)) {
 		setting = InVariable
 	}
 	encoded := candidate{name: f.Name, value: value, end: len(value)}
@@ -136,7 +142,7 @@ func (f Field) secretURL(value string) (candidate, bool) {
 		return candidate{}, false
 	}
 	webhook := strings.Contains(strings.ToLower(f.Name), "webhook")
-	mcp := f.Name == "url" && slices.ContainsFunc(f.Parents, func(key string) bool { return strings.HasPrefix(key, "mcp") })
+	mcp := (f.Name == "url" || f.Name == "serverUrl" || f.Name == "") && slices.ContainsFunc(f.Parents, func(key string) bool { return strings.HasPrefix(key, "mcp") })
 	for part := range strings.SplitSeq(address.Path, "/") {
 		if len(part) < 24 || !looks.Random(part) || hasWords(part) || looks.Placeholder(part) || looks.Reference(part) {
 			continue

@@ -14,11 +14,13 @@ const (
 	cueURL      = "://"
 	cueUser     = " -u"
 	cueLongUser = " --user"
+	cuePassword = " -p"
 	maxName     = 100
+	maxPassword = 256
 )
 
 // textCues are the words, besides the stems of names, that start a closer look.
-var textCues = []string{cueURL, cueUser, cueLongUser}
+var textCues = []string{cueURL, cueUser, cueLongUser, cuePassword}
 
 // A textReader finds named values in text that no parser has read.
 type textReader struct {
@@ -36,6 +38,8 @@ func (r *textReader) at(word string, at int) {
 		r.urlLogin(at)
 	case word == cueUser, word == cueLongUser:
 		r.curlLogin(at, at+len(word))
+	case word == cuePassword:
+		r.mysqlPassword(at, at+len(word))
 	case at >= r.resume:
 		end := at
 		for end < len(r.text) && inName[r.text[end]] {
@@ -82,6 +86,9 @@ const (
 // {"name": "X", "value": ...}, <key>X</key><string>... and setenv("X", ...).
 var pairedValue = regexp.MustCompile(`\A(?i:["']?,?\s{0,40}["']?value["']?\s?[:=] ?|</key>\s{0,40}<string>)`)
 
+// codeDefault leads to a literal in `env.X || "..."` and `x: str = "..."`.
+var codeDefault = regexp.MustCompile(`\A(?:\)? ?(?:\|\||\?\?|or) |: ?(?:str|string|String) = )["']`)
+
 // linkAfter reads what follows a name, and returns where the value starts.
 func (r *textReader) linkAfter(nameEnd int) (link, int) {
 	rest := r.text[nameEnd:min(nameEnd+maxName, len(r.text))]
@@ -93,6 +100,8 @@ func (r *textReader) linkAfter(nameEnd int) (link, int) {
 	skip(" \t")
 	switch {
 	case len(rest) == 0:
+	case bytes.IndexByte([]byte("|?:)o"), rest[0]) >= 0 && codeDefault.Match(rest):
+		rest, how = rest[len(codeDefault.Find(rest))-1:], assigned
 	case rest[0] == '=' || rest[0] == ':' || rest[0] == '>' && len(rest) == whole:
 		if how = assigned; rest[0] == '=' && len(rest) == whole {
 			how = tight
@@ -121,6 +130,9 @@ func (r *textReader) linkAfter(nameEnd int) (link, int) {
 // valueAt returns the span of the quoted string or the word at offset at.
 func (r *textReader) valueAt(at int, ends *[256]bool) (start, end int, quoted bool) {
 	limit := min(at+maxValue, len(r.text))
+	if ends == &endsPassword {
+		limit = min(at+maxPassword, limit)
+	}
 	if at < limit && (r.text[at] == '"' || r.text[at] == '\'' || r.text[at] == '`') {
 		quote := r.text[at]
 		for end = at + 1; end < limit && r.text[end] != '\n'; end++ {
@@ -138,7 +150,24 @@ func (r *textReader) valueAt(at int, ends *[256]bool) (start, end int, quoted bo
 			end++
 		}
 	}
-	return at, at + len(bytes.TrimRight(r.text[at:end], ".,;:")), false
+	return at, at + len(withoutTail(r.text[at:end])), false
+}
+
+var nextPair = regexp.MustCompile(`[;,&][A-Za-z_]\w*=`)
+
+// withoutTail cuts off a bare value what belongs to the text round it: the next
+// pair of a list, a bracket that it did not open, and punctuation.
+func withoutTail(value []byte) []byte {
+	if bytes.ContainsAny(value, ";,&") {
+		if next := nextPair.FindIndex(value); next != nil {
+			value = value[:next[0]]
+		}
+	}
+	value = bytes.TrimRight(value, ".,;:")
+	if !bytes.Contains(value, []byte("(")) {
+		value = bytes.TrimRight(value, ")")
+	}
+	return bytes.TrimSuffix(value, []byte(":*")) // of a permission rule
 }
 
 // assignment reads the value of the name at text[start:end], if it has one.
@@ -167,6 +196,12 @@ func (r *textReader) assignment(start, end int) {
 	}
 	from, to, quoted := r.valueAt(at, ends)
 	value := string(r.text[from:to])
+	// Reading a long run again for each name inside it would take quadratic time.
+	if !quoted && to-from >= maxPassword-1 {
+		if r.resume = to; class == naming.Password {
+			return
+		}
+	}
 	if !quoted && inQuery {
 		value, _, _ = strings.Cut(value, "#")
 		to = from + len(value)
@@ -192,7 +227,7 @@ func (r *textReader) weigh(name string, how link, inQuery bool) (naming.Class, S
 	switch {
 	case inQuery && strings.EqualFold(name, "key"):
 		return naming.Token, InText
-	case strings.EqualFold(name, "pass") && how != tight && !r.quotedValue(), name == "PWD", name == "OLDPWD": // a test's result, and the shell's folders
+	case strings.EqualFold(name, "pass") && how != tight && !r.quotedValue(): // a test's result
 		return naming.None, InText
 	case class == naming.Hint && variable && strings.Contains(name, "_"):
 		return class, InVariable

@@ -93,16 +93,19 @@ func fits(name string, class naming.Class, value string, setting Setting) bool {
 	switch {
 	case setting == AsSecret:
 		return true
+	case looks.Hex(value) && len(value) <= 40 && strings.Contains(strings.ToLower(name), "gpg") && class != naming.Password: // a key's id
+		return false
 	case class == naming.None, spaced && class != naming.Password, isStructure(value):
 		return false
 	case class == naming.Hint:
-		// Hex under a vague name is more often a hash or an id.
-		return len(value) >= 16 && isToken(value) && looks.Random(value) && (setting == InVariable || !looks.Hex(value)) && !hasWords(value)
+		// Hex under a vague name is more often a hash or an id, as a shell's session has.
+		hexCounts := setting == InVariable && !strings.HasSuffix(strings.ToLower(name), "session")
+		return len(value) >= 16 && isToken(value) && looks.Random(value) && (hexCounts || !looks.Hex(value)) && !hasWords(value)
 	case class == naming.Token && setting == InText:
 		return len(value) >= 16 && isToken(value) && looks.Random(value) && !isCode(value) && !hasWords(value)
 	case class == naming.Token:
 		return len(value) >= 8 && !isCode(value) && (looks.Random(value) && !isResourceName(value) || looks.Mixed(value) && !isCamelCase(value) ||
-			setting == InVariable && !isResourceName(value))
+			setting == InVariable && !isResourceName(value) && !isPhrase(value))
 	case setting == InText:
 		return len(value) >= 8 && !spaced && !isCode(value) && !isSourceText(value) && (looks.Unguessable(value) || looks.Mixed(value) && !isCamelCase(value))
 	case setting == InConfig:

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/naming"
 )
 
 var endsAuthority = byteSet(" \t\r\n\x00\"'`<>/\\")
@@ -77,6 +79,19 @@ func (r *textReader) curlLogin(flag, end int) {
 	user, password, _ := strings.Cut(string(r.text[from:to]), ":")
 	if bytes.Contains(r.text[max(0, flag-4*maxName):flag], []byte("curl")) {
 		r.addLogin(candidate{name: "curl --user", start: to - len(password), end: to}, user, password)
+	}
+}
+
+var mysqlCommand = regexp.MustCompile(`\b(?:mysql|mariadb)(?:dump|admin)?(?: +-[^\s|;&]*(?: [^\s|;&-][^\s|;&]*)?)*$`)
+
+// mysqlPassword reads what is joined to the -p at text[flag:end].
+func (r *textReader) mysqlPassword(flag, end int) {
+	if before := r.text[max(0, flag-maxName):flag]; (bytes.Contains(before, []byte("mysql")) || bytes.Contains(before, []byte("mariadb"))) && mysqlCommand.Match(before) {
+		from, to, _ := r.valueAt(end, &endsPassword)
+		if c, ok := named("password", naming.Password, string(r.text[from:to]), InText); ok {
+			c.start, c.end = from, to
+			r.found = append(r.found, c)
+		}
 	}
 }
 

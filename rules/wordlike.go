@@ -70,6 +70,11 @@ func isResourceName(value string) bool {
 	}) || naming.Classify(value) != naming.None
 }
 
+// isPhrase spots a filler such as "set-by-the-proxy".
+func isPhrase(value string) bool {
+	return strings.ContainsAny(value, "-_") && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz-_") == "" && !looks.Random(value)
+}
+
 // isLabel spots the text of a form or a translation, as in "password": "Passwort".
 func isLabel(name, value string) bool {
 	if looks.HasDigit(value) && !strings.Contains(value, " ") {

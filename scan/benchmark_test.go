@@ -31,6 +31,22 @@ func BenchmarkTranscript(b *testing.B) {
 	benchmarkSweep(b, h)
 }
 
+// Each of these has been a way to make a reader slow.
+func BenchmarkRepetitiveFiles(b *testing.B) {
+	for name, content := range map[string]string{
+		"names.log": strings.Repeat("password=", 100_000), "tokens.log": strings.Repeat("token=", 150_000), "unclosed.env": strings.Repeat("A=\"x\n", 200_000),
+		"same.json": "[" + strings.Repeat(`{"token": "`+mint.GitHub()+`"},`, 20_000) + "1]",
+	} {
+		b.Run(name, func(b *testing.B) {
+			h := fixture.New(b)
+			h.Write("/tmp/"+name, content)
+			for b.Loop() {
+				b.SetBytes(sweepHost(b, h).Coverage.Bytes)
+			}
+		})
+	}
+}
+
 func BenchmarkSmallFiles(b *testing.B) {
 	h := fixture.New(b)
 	for i := range 10_000 {

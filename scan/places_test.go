@@ -48,7 +48,7 @@ var placeSamples = []planting{
 	{".local/share/opencode/storage/part/1.json", `{"text": "<GH>"}`},
 	{".config/opencode/opencode.jsonc", `{"mcp": {"a": {"environment": {"A_KEY": "<HEX>"}}}}`},
 	{".config/goose/secrets.yaml", "ANYTHING: <SHORT>"},
-	{"goose-root/config/secrets.yaml", "A_KEY: <HEX>"},
+	{"goose/config/secrets.yaml", "a: <SHORT>"},
 	{".aider.conf.yml", "api-key:\n- acme=<OPAQUE>\nopenai-api-key: <OPAQUE>"},
 	{".aider/oauth-keys.env", "OPENROUTER_API_KEY=\"<OPAQUE>\""},
 	{"p/.aider.chat.history.md", "> <GH>"},

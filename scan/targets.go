@@ -37,6 +37,7 @@ const (
 	skippedSpecial = "pipes, sockets and devices"
 	skippedOutside = "links that lead out of the given paths"
 	skippedSystem  = "links into system folders"
+	skippedWorkdir = "working folders' files past the first few thousand, but for configs"
 	skippedState   = "keysweep state folders"
 	skippedToken   = "copies of the operator's Doppler token"
 )
@@ -138,9 +139,9 @@ func (s *sweep) visitAll(targets []target) {
 	s.busy.Wait()
 }
 
-// failedAt records a gap, unless the path is outside the sweep or was a mere guess.
+// failedAt records a gap, unless the path is outside the sweep.
 func (s *sweep) failedAt(t target, name string, err error) {
-	if t.Reach != extract.SmallFile && s.inScope(t.view, name) {
+	if s.inScope(t.view, name) {
 		s.tally.failed(Gap{Path: name, PID: t.view.holder.PID}, err)
 	}
 }

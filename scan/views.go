@@ -35,6 +35,9 @@ func (s *sweep) viewOf(p *procs.Process, about Sighting) *view {
 	for _, glob := range places.Roots() {
 		s.tally.queue(treeAt(v, glob, usualPlace, claim{}))
 	}
+	for _, usual := range []string{"/app", "/workspace", "/usr/src/app"} {
+		s.tally.queue(target{extract.Pointer{Path: usual, Reach: extract.Workdir}, v, pointedAt, claim{}})
+	}
 	for _, mount := range p.View.Mounts {
 		if reach, own := s.ownMount(v, mount); own {
 			s.tally.queue(target{extract.Pointer{Path: mount, Reach: reach}, v, pointedAt, claim{}})

@@ -3,6 +3,7 @@ package scan
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/extract"
@@ -17,6 +18,8 @@ const (
 	maxDepth     = 200
 	workdirDepth = 3
 	smallFile    = 1 << 20
+	// workdirExtras is how many small files of a working folder are read besides its configs.
+	workdirExtras = 5000
 )
 
 // A folder is read again only if it has turned out to stand in for a tool's usual one.
@@ -35,10 +38,12 @@ type walk struct {
 	*sweep
 	target
 	top string
+	// extras counts the files of a working folder that are no configs.
+	extras *int
 }
 
 func (s *sweep) walkFrom(t target, dir *hostfs.File) {
-	w := walk{s, t, dir.Path}
+	w := walk{s, t, dir.Path, new(int)}
 	depth := maxDepth
 	if t.Reach == extract.Workdir {
 		if depth = workdirDepth; places.Vast(dir.Path) {
@@ -97,7 +102,7 @@ func (w walk) entry(dir *hostfs.File, name string, depth int, readBefore bool) {
 		if readBefore && file.Place == places.Identify(full, "").Place {
 			return
 		}
-		if w.Reach == extract.Workdir && !isConfig(file) && (dir.Path != w.top || info.Size > smallFile || places.InSystem(full)) {
+		if w.Reach == extract.Workdir && !isConfig(file) && !w.takesExtra(full, info) {
 			return
 		}
 		if w.searchName(w.view, full, info); info.Size == 0 {
@@ -109,6 +114,16 @@ func (w walk) entry(dir *hostfs.File, name string, depth int, readBefore bool) {
 		}
 	}
 	w.failedAt(w.target, full, err)
+}
+
+func (w walk) takesExtra(name string, info hostfs.Info) bool {
+	if info.Size > smallFile || places.InSystem(name) {
+		return false
+	}
+	if *w.extras++; *w.extras == workdirExtras {
+		w.skip(skippedWorkdir, w.top)
+	}
+	return *w.extras < workdirExtras
 }
 
 // link puts a link off until the walk is over, so that a file is reported at its own path.
@@ -131,7 +146,8 @@ func (w walk) identify(name string) places.File { return places.Identify(name, w
 
 func isConfig(file places.File) bool {
 	base := path.Base(file.Name)
-	return file.Path != "" || strings.HasPrefix(base, ".") || strings.Contains(base, "config") || strings.HasSuffix(base, ".pem") ||
+	return file.Path != "" || strings.HasPrefix(base, ".") || strings.Contains(base, "config") ||
+		slices.Contains([]string{".pem", ".db", ".sqlite", ".sqlite3", ".db-wal", ".sqlite-wal"}, path.Ext(base)) ||
 		formats.Detect(file.Name, nil) != "" || naming.Classify(strings.TrimSuffix(base, ".txt")) != naming.None
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/looks"
 	"github.com/keysweep/keysweep/internal/naming"
 	"github.com/keysweep/keysweep/internal/places"
 	"github.com/keysweep/keysweep/rules"
@@ -57,6 +58,7 @@ func (r *reading) document(data []byte) *Haul {
 	} else if r.file.Format != "" {
 		allParsed = formats.Parse(r.file.Format, data, r.entry) == nil
 	}
+	r.pointFromFolders()
 	lines := lineIndex{text: data}
 	binary := isBinary(data)
 	for _, m := range append(r.Rules.Find(data), known...) {
@@ -93,9 +95,10 @@ func (r *reading) bareValue(data []byte) (formats.Entry, bool) {
 	e := formats.Entry{Name: strings.TrimSuffix(name, ".txt"), Value: string(data), Line: 1}
 	switch r.file.Bare {
 	case "":
-		return e, naming.Classify(e.Name) != naming.None && !strings.Contains(e.Value, " ") && formats.Detect(r.file.Name, nil) == ""
+		return e, naming.Classify(e.Name) != naming.None && !strings.Contains(e.Value, " ") && formats.Detect(r.file.Name, nil) == "" &&
+			!strings.Contains(r.file.Name, ".git/") // a branch can be called "fix-token"
 	case "*":
-		e.Stored = true
+		e.Stored, e.Secret = true, !naming.Describes(e.Name) && !looks.Harmless(e.Value)
 	default:
 		e.Name = r.file.Bare
 		e.Secret = naming.Classify(e.Name) > naming.Hint

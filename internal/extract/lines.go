@@ -46,6 +46,7 @@ func (p *parsedLines) prepare() {
 }
 
 func (p *parsedLines) noteName(line int, name string) {
+	name = name[strings.LastIndexAny(name, "/: ")+1:] // the part that a search of the text takes for the name
 	if line > 0 && naming.Classify(name) != naming.None {
 		p.prepare()
 		p.names[onLine{line, strings.TrimLeft(name, "-")}] = true

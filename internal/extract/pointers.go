@@ -2,8 +2,8 @@ package extract
 
 import (
 	"cmp"
-	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/formats"
@@ -63,6 +63,9 @@ func (r *reading) pointerInEntry(e formats.Entry) {
 		}
 		r.variables[e.Name] = r.expand(e.Value)
 	}
+	if r.pointerInSubstitution(e) {
+		return
+	}
 	if usual, moves := places.MovedBy(e.Name); moves {
 		for _, each := range strings.Split(e.Value, ":") {
 			r.point(Pointer{Reach: Tree, Usual: usual}, each)
@@ -96,6 +99,8 @@ func (r *reading) pointerInEntry(e formats.Entry) {
 	case e.Name == "helper" && strings.HasPrefix(e.Value, "store"): // git's
 		_, file, _ := strings.Cut(e.Value, "--file")
 		r.point(Pointer{Usual: ".git-credentials"}, strings.TrimLeft(file, "= "))
+	case e.Name == "command" && path.IsAbs(e.Value):
+		r.pointAtProgram(e.Value)
 	default:
 		r.pointerByName(e.Name, e.Value)
 	}
@@ -123,53 +128,44 @@ func (r *reading) pointerByName(name, value string) {
 
 func (r *reading) pointerInWord(e formats.Entry, listName string, c *command) {
 	switch {
-	case c.previous == "source" || c.previous == ".":
+	case e.Variable || len(e.Value) > maxPath || r.pointerInSubstitution(e):
+	case slices.Contains(sourcing, c.previous):
 		r.point(Pointer{Format: formats.Shell}, e.Value)
-	case e.Variable || len(e.Value) > maxPath:
 	case c.previous == "cd" && r.launches:
 		r.point(Pointer{Reach: Workdir}, e.Value)
+	case c.previous == "cd" && r.file.Format == formats.Shell:
+		r.folders = append(r.folders, r.expand(e.Value))
 	case e.Name == "--config-dir" && c.runs("doppler"):
 		r.point(Pointer{Reach: Tree, Usual: ".doppler"}, e.Value)
 	case strings.ContainsAny(e.Value, "/."):
 		r.pointerByName(cmp.Or(e.Name, listName), e.Value)
-		if r.launches && !strings.ContainsAny(e.Value, " \n") {
-			r.point(Pointer{Reach: SmallFile}, strings.TrimLeft(e.Value, "-@+!"))
+		if r.launches || listName == "args" && path.IsAbs(e.Value) {
+			r.pointAtProgram(strings.TrimLeft(e.Value, "-@+!"))
 		}
 	}
 }
 
-const (
-	maxPath = 1024
-	// substituted is how a parser writes a command substitution.
-	substituted = "$(...)"
-)
+// sourcing lists the commands of shells and of direnv that read a file of variables.
+var sourcing = []string{"source", ".", "dotenv", "dotenv_if_exists", "source_env", "source_env_if_exists"}
 
-func (r *reading) point(pointer Pointer, written string) {
-	pointer.Path = r.expand(written)
-	usable := pointer.Path != "" && len(pointer.Path) <= maxPath && !strings.ContainsAny(pointer.Path, "$\n") && !strings.Contains(pointer.Path, "://")
-	if usable && !r.file.Sample && len(r.haul.Pointers) < maxPointers {
-		r.haul.Pointers = append(r.haul.Pointers, pointer)
+// pointAtProgram takes a word of a command for a script, which may load the .env beside it.
+func (r *reading) pointAtProgram(word string) {
+	if strings.ContainsAny(word, " \n") {
+		return
+	}
+	r.point(Pointer{Reach: SmallFile}, word)
+	if slices.Contains([]string{".js", ".mjs", ".cjs", ".ts", ".py", ".rb", ".sh"}, path.Ext(word)) {
+		r.point(Pointer{Reach: SmallFile}, path.Join(path.Dir(word), ".env"))
 	}
 }
 
-// expand fills in the variables that are known, and leaves a "$" for the others.
-func (r *reading) expand(written string) string {
-	// At the start of a path, a substitution is nearly always the script's own folder.
-	for _, prefix := range []struct{ written, meant string }{{substituted, "."}, {"%(here)s", "."}, {"${workspaceFolder}", ".."}, {"%h", "~"}} {
-		if rest, ok := strings.CutPrefix(written, prefix.written); ok {
-			written = prefix.meant + rest
-		}
+// pointerInSubstitution follows TOKEN=$(cat file) and export $(cat file).
+func (r *reading) pointerInSubstitution(e formats.Entry) bool {
+	file, ok := strings.CutPrefix(e.Value, "$(<")
+	if file = strings.TrimSuffix(file, ")"); ok && naming.Classify(e.Name) != naming.None {
+		r.point(Pointer{Reach: SmallFile, Bare: e.Name}, file)
+	} else if ok && e.Name == "" {
+		r.point(Pointer{Reach: SmallFile}, file)
 	}
-	return os.Expand(strings.ReplaceAll(written, "%i", "*"), func(name string) string {
-		name, fallback, _ := strings.Cut(name, ":-")
-		switch value := r.variables[name]; {
-		case value != "" && len(value) <= maxPath:
-			return value
-		case name == "HOME":
-			return "~"
-		case fallback != "":
-			return strings.Replace(fallback, "$HOME", "~", 1)
-		}
-		return "$"
-	})
+	return ok
 }

@@ -28,7 +28,9 @@ type reading struct {
 	nested int
 	// variables lets a pointer such as "$DIR/env" be resolved.
 	variables map[string]string
-	parsed    parsedLines
+	// folders are those that the source changes to.
+	folders []string
+	parsed  parsedLines
 }
 
 func (x *Extractor) newReading(file places.File) *reading {
@@ -95,6 +97,9 @@ func (r *reading) value(e formats.Entry) {
 	const shortest = 3
 	if len(e.Value) < shortest {
 		return
+	}
+	if echoed, ok := strings.CutPrefix(e.Value, "echo "); ok && e.Name == "apiKeyHelper" {
+		e.Name, e.Value = "apiKey", strings.Trim(echoed, `"' `)
 	}
 	var seenWithin map[string]bool
 	if start := strings.TrimSpace(e.Value); strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[") {

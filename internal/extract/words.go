@@ -33,6 +33,7 @@ var (
 
 	wordName   = regexp.MustCompile(`^[\w./:@-]{1,128}$`)
 	namedWord  = regexp.MustCompile(`^(-{0,2}[A-Za-z_][\w.-]{0,127})=`)
+	formPair   = regexp.MustCompile(`&[a-z_]{2,}=`)
 	headerWord = regexp.MustCompile(`^([A-Za-z][\w-]{0,63}): ?`)
 )
 
@@ -42,6 +43,8 @@ type command struct {
 	programs    []string
 	afterSetter bool
 	previous    string
+	// awaited is the name of a secret that an option or standard input is yet to give.
+	awaited string
 }
 
 func (c *command) runs(names ...string) bool {
@@ -77,6 +80,9 @@ func (r *reading) words(list formats.Entry) {
 		if len(c.programs) < mostPrograms && (i == 0 || folder == "" || strings.HasSuffix(folder, "bin/")) && (c.previous == "--" || !strings.HasPrefix(c.previous, "-")) {
 			c.programs = append(c.programs, program)
 		}
+		if word.Value == "--password-stdin" || word.Value == "--with-token" || c.afterSetter && naming.EnvStyle(word.Value) {
+			c.awaited = strings.TrimSuffix(strings.TrimPrefix(word.Value, "--with-"), "-stdin")
+		}
 		c.previous = word.Value
 		c.afterSetter = c.afterSetter || slices.Contains(setters, strings.ToLower(word.Value))
 	}
@@ -111,11 +117,14 @@ func (c *command) name(e *formats.Entry, listName string) {
 	if c.previous == "-H" || c.previous == "--header" {
 		header = headerWord.FindStringSubmatch(e.Value)
 	}
-	// The "=" of a base64 token is padding.
-	if pair != nil && strings.Trim(e.Value[len(pair[0]):], "=") == "" {
+	// The "=" of a base64 token is padding, and a form's body has several pairs.
+	if pair != nil && (strings.Trim(e.Value[len(pair[0]):], "=") == "" || !naming.EnvStyle(pair[1]) && formPair.MatchString(e.Value)) {
 		pair = nil
 	}
 	switch {
+	case c.awaited != "" && (c.previous == formats.Input || c.previous == "--body" || c.previous == "-b"):
+		e.Name = c.awaited
+	case c.previous == "--password" && c.runs("psql", "pg_dump", "mysql", "mariadb"): // it only asks them to prompt
 	case header != nil:
 		e.Name, e.Value = header[1], e.Value[len(header[0]):]
 	case afterName && (naming.Classify(c.previous) == naming.Password || pair == nil && (afterOption || naming.Classify(c.previous) != naming.None)):

@@ -32,12 +32,16 @@ func readHCL(text string, visit visitor) bool {
 			fallthrough
 		case token == "\n" || token == ",":
 			name, assigned = "", false
-		case name == "":
+		case name == "", name == "variable" && !assigned:
 			name = strings.Trim(token, `"`)
 		case assigned:
 			if assigned = false; token[0] == '"' {
 				value := unescape(token[1:len(token)-1], jsonEscapes)
-				visit(Entry{Path: append(path, name), Name: name, Value: value, Expands: strings.Contains(value, "${"), Line: lines.at(at)})
+				entry := Entry{Path: append(path, name), Name: name, Value: value, Expands: strings.Contains(value, "${"), Line: lines.at(at)}
+				if name == "default" && len(path) > 0 { // of a Terraform variable
+					entry.Name = path[len(path)-1]
+				}
+				visit(entry)
 			}
 		}
 	}

@@ -2,8 +2,8 @@ package formats
 
 import (
 	"errors"
-	"io"
 	"runtime"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -43,13 +43,28 @@ func parseShell(text string, firstLine int, visit visitor) bool {
 		return false
 	}
 	s := script{text, firstLine - 1}
+	piped := map[*syntax.CallExpr]*syntax.Word{}
 	syntax.Walk(file, func(n syntax.Node) bool {
 		switch n := n.(type) {
+		case *syntax.BinaryCmd:
+			if from, to := callOf(n.X), callOf(n.Y); n.Op == syntax.Pipe && to != nil && runsOneOf(from, "echo", "printf") {
+				piped[to], from.Args = from.Args[len(from.Args)-1], from.Args[:len(from.Args)-1]
+			}
+		case *syntax.WordIter:
+			for _, item := range n.Items {
+				entry := variable(n.Name.Value, s.word(item).Value, s.line(item))
+				entry.Expands = true // the loop's name says nothing of an item
+				visit(entry)
+			}
 		case *syntax.Assign:
 			s.assignment(n, visit)
 		case *syntax.CallExpr:
-			if len(n.Args) > 0 {
-				visit(Entry{Words: s.words(n.Args), Line: s.line(n)})
+			words := s.words(n.Args)
+			if input := piped[n]; input != nil {
+				words = append(words, Word{Value: Input}, s.word(input))
+			}
+			if len(words) > 0 {
+				visit(Entry{Words: words, Line: s.line(n)})
 			}
 		case *syntax.Redirect:
 			if n.Hdoc != nil { // often a config file that the script writes
@@ -61,13 +76,25 @@ func parseShell(text string, firstLine int, visit visitor) bool {
 	return true
 }
 
+// Input is the word before the text that echo pipes into a command.
+const Input = "<<<"
+
+func callOf(statement *syntax.Stmt) *syntax.CallExpr {
+	call, _ := statement.Cmd.(*syntax.CallExpr)
+	return call
+}
+
+func runsOneOf(call *syntax.CallExpr, programs ...string) bool {
+	return call != nil && len(call.Args) > 1 && slices.Contains(programs, call.Args[0].Lit())
+}
+
 // A shallowReader stops the parser before deep nesting overflows its stack,
 // which would end the program.
-type shallowReader struct{ io.Reader }
+type shallowReader struct{ *strings.Reader }
 
 func (r shallowReader) Read(p []byte) (int, error) {
-	const framesPerLevel = 10
-	if runtime.Callers(framesPerLevel*maxNesting, make([]uintptr, 1)) > 0 {
+	const framesPerLevel, harmless = 10, 4 << 10
+	if r.Size() > harmless && runtime.Callers(framesPerLevel*maxNesting, make([]uintptr, 1)) > 0 {
 		return 0, errors.New("nested too deeply")
 	}
 	return r.Reader.Read(p)
@@ -103,58 +130,4 @@ func (s script) assignment(a *syntax.Assign, visit visitor) {
 		}
 		visit(entry)
 	}
-}
-
-func (s script) words(from []*syntax.Word) []Word {
-	words := make([]Word, len(from))
-	for i, word := range from {
-		words[i] = s.word(word)
-	}
-	return words
-}
-
-func (s script) word(from *syntax.Word) Word {
-	word := Word{Line: s.line(from)}
-	var value strings.Builder
-	var add func(parts []syntax.WordPart, escapes string)
-	add = func(parts []syntax.WordPart, escapes string) {
-		for _, part := range parts {
-			switch part := part.(type) {
-			case *syntax.Lit:
-				value.WriteString(dropBackslashes(part.Value, escapes))
-			case *syntax.SglQuoted:
-				if part.Dollar {
-					value.WriteString(unescape(part.Value, cEscapes))
-				} else {
-					value.WriteString(part.Value)
-				}
-			case *syntax.DblQuoted:
-				add(part.Parts, "$`\"\\")
-			case *syntax.CmdSubst, *syntax.ProcSubst: // its commands are entries of their own
-				word.Expands = true
-				value.WriteString("$(...)")
-			default:
-				word.Expands = true
-				value.WriteString(s.source(part))
-			}
-		}
-	}
-	add(from.Parts, "")
-	word.Value = value.String()
-	return word
-}
-
-// dropBackslashes removes those that stand before one of escapes, or before anything if escapes is empty.
-func dropBackslashes(text, escapes string) string {
-	if !strings.Contains(text, `\`) {
-		return text
-	}
-	var out strings.Builder
-	for i := 0; i < len(text); i++ {
-		if text[i] == '\\' && i+1 < len(text) && (escapes == "" || strings.IndexByte(escapes, text[i+1]) >= 0) {
-			i++
-		}
-		out.WriteByte(text[i])
-	}
-	return out.String()
 }

@@ -4,6 +4,7 @@ package looks
 
 import (
 	"math/bits"
+	"regexp"
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/secret"
@@ -138,11 +139,11 @@ func Mixed(value string) bool {
 // for in any text: it will not turn up there by chance.
 func Unguessable(value string) bool { return len(value) >= 12 && Random(value) }
 
-var longRun = lazyRegexp(`[A-Za-z0-9+]{20,}`)
+var longRun = regexp.MustCompile(`[A-Za-z0-9+]{20,}`)
 
 // WithoutRandomRuns returns text with anything that could be a secret left out.
 func WithoutRandomRuns(text string) string {
-	return longRun().ReplaceAllStringFunc(text, func(run string) string {
+	return longRun.ReplaceAllStringFunc(text, func(run string) string {
 		if Random(run) {
 			return secret.Redacted
 		}

@@ -9,11 +9,30 @@ import (
 	"github.com/keysweep/keysweep/internal/naming"
 )
 
-func lazyRegexp(alternatives ...string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(strings.Join(alternatives, "|")) })
+// anyOf compiles on first use. The patterns that start with "^" share one anchor,
+// without which each would be tried at every offset.
+func anyOf(patterns ...string) func(string) bool {
+	compiled := sync.OnceValues(func() (atStart, anywhere *regexp.Regexp) {
+		var anchored, others []string
+		for _, pattern := range patterns {
+			if rest, ok := strings.CutPrefix(pattern, "^"); ok {
+				anchored = append(anchored, rest)
+			} else {
+				others = append(others, pattern)
+			}
+		}
+		if len(others) > 0 {
+			anywhere = regexp.MustCompile(strings.Join(others, "|"))
+		}
+		return regexp.MustCompile("^(?:" + strings.Join(anchored, "|") + ")"), anywhere
+	})
+	return func(value string) bool {
+		atStart, anywhere := compiled()
+		return atStart.MatchString(value) || anywhere != nil && anywhere.MatchString(value)
+	}
 }
 
-var reference = lazyRegexp(
+var reference = anyOf(
 	// Expansions and templates.
 	`\$\{.*\}`, `^\$[({]`, `\$\(.*\)`, `\{\{.*\}\}`, `\{%.*%\}`, `<%.*%>`, `%\(\w+\)s`, "^`.*`$", `^#\{.*\}$`,
 	`^\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+\d*|[a-z]+(?:[A-Z][a-z]+)+|\d|[@*])(?:$|[/.:$\[])`, `^\$env:`,
@@ -28,17 +47,18 @@ var reference = lazyRegexp(
 )
 
 // Reference reports whether value says where a secret is, and is not one.
-func Reference(value string) bool { return reference().MatchString(value) }
+func Reference(value string) bool { return reference(value) }
 
-var notSecret = lazyRegexp(
+var notSecret = anyOf(
 	// Password hashes and digests.
 	`^\$(?:[1567y]|2[abxy]?|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|sha1|P|H)\$`, `^\{[A-Z0-9-]{3,20}\}.`, `^(?i:sha-?\d+|md5|blake2b?|h1)[:=-]`,
 	`^(?:pbkdf2|scrypt|bcrypt|argon2|SCRAM-SHA-\d+)[\w:.-]*\$`, `^\*[0-9A-F]{40}$`, `^md5[0-9a-f]{32}$`,
 	// Ciphertext.
-	`^ENC[\[(]`, `^\$ANSIBLE_VAULT`, `^encrypted:`, `^-----BEGIN `,
+	`^ENC[\[(]`, `^\$ANSIBLE_VAULT`, `^encrypted:`, `^-----BEGIN `, `^\d\.[\w+/]{22}==\|`,
 	// Public keys and identifiers.
 	`^(?:ssh-|ecdsa-sha2-|sk-ssh-|sk-ecdsa-)[\w@.-]+ `, `^AAAA[BCE][23][NV]`, `^age1[a-z0-9]{58}$`, `^(?:AKIA|ASIA)[A-Z0-9]{16}$`,
-	`^(?:pk[_-](?:live|test|lf)[_-]|pk\.eyJ|phc_|sb_publishable_|LS0tLS1CRUdJTi)`, `\.apps\.googleusercontent\.com$`,
+	`^0x[0-9a-fA-F]{40}$`, `^rds!`, `^(?:workspace|npm|link):`,
+	`^(?:pk[_-](?:live|test|lf)[_-]|pk\.eyJ|phc_|sb_publishable_|LS0tLS1CRUdJTi)`, `^[\w-]+\.apps\.googleusercontent\.com$`,
 	// Colour codes and floating-point numbers.
 	`^\\(?:x1b|033|e)\[`, `^-?\d+\.\d+e[+-]?\d+$`,
 	// Addresses, dates, versions and quantities.
@@ -48,9 +68,9 @@ var notSecret = lazyRegexp(
 
 // Harmless reports whether value is a hash, ciphertext, a public key, an
 // address, a quantity or a path.
-func Harmless(value string) bool { return notSecret().MatchString(value) || Path(value) }
+func Harmless(value string) bool { return notSecret(value) || Path(value) }
 
-var path = lazyRegexp(
+var path = anyOf(
 	`^(?:~|\.\.?|\$\w+|%\w)/`, `^[A-Za-z]:\\`,
 	`^/(?:bin|data|dev|etc|home|lib|mnt|opt|proc|root|run|srv|tmp|usr|var|app|Users|Library|private)(?:/|$)`,
 	`^[\w./-]+\.(?:json|ya?ml|toml|pem|key|crt|p12|pfx|jks|txt|env|conf|gpg|enc|sh|js|ts|py|go|html|md|png|svg)$`,
@@ -58,12 +78,13 @@ var path = lazyRegexp(
 
 // Path reports whether value names a file. One base64 secret in 64 starts with a slash too.
 func Path(value string) bool {
-	return path().MatchString(value) || strings.HasPrefix(value, "/") && (!Random(value) || strings.Contains(value, "."))
+	return path(value) || strings.HasPrefix(value, "/") && (!Random(value) || strings.Contains(value, "."))
 }
 
 // Words that only a stand-in has.
 var tellingWords = strings.Fields(`your yours example sample dummy placeholder changeme changeit changethis replace
-	replaceme todo tbd fixme redacted removed masked hidden fake mock insert paste here goes notset unset unused xxx yyy`)
+	replaceme todo tbd fixme redacted removed masked hidden fake mock insert paste here goes notset unset unused xxx yyy
+	managed provided injected generate`)
 
 // Words that make a stand-in when the value has nothing else.
 var emptyWords = strings.Fields(`a abc access admin an and any api app ask auth auto bar basic baz bearer bool boolean bot

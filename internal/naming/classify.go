@@ -24,7 +24,8 @@ var Stems = []string{"token", "secret", "pass", "pwd", "_pw", "key", "auth", "cr
 var (
 	// These end a name without changing what it is.
 	variants = setOf(`prod production prd staging stage stg dev development test qa live sandbox old new backup bak
-		current previous primary secondary value val plain raw b base encoded v ro rw readonly write`)
+		current previous primary secondary value val plain raw b base encoded v ro rw readonly write
+		admin root replica reader writer`)
 	// After the secret word, these make it the name of something about the secret.
 	attributes = setOf(`file files filename filepath path paths dir directory folder location url uri endpoint host server
 		addr address port domain name names id ids uid uuid sid arn ref reference source type kind format prefix suffix env
@@ -34,14 +35,16 @@ var (
 		description hint placeholder prompt error field param hash hashed digest checksum sha md fingerprint thumbprint
 		preview suffixes user username email owner scope scopes audience issuer role region project namespace sock socket
 		stdin fd public pub encrypted salt iv nonce class index tag rotation template accessor identifier guid`)
+	// In a variable's name, these attributes as often say whose secret it is.
+	holders = setOf(`server user backend provider project owner`)
 	// Before it, these make it something that grants no access.
-	publicQualifiers = setOf(`public pub publishable anon site example sample dummy fake mock hashed encrypted no ask use has is
+	publicQualifiers = setOf(`public pub publishable anon checksum example sample dummy fake mock hashed encrypted no ask use has is
 		with without enable require skip show`)
 	notTokens = setOf(`next prev page pagination continuation cursor sync delta resume cancel cancellation max min num
 		input output total csrf xsrf anti forgery idempotency lock lease change design bos eos pad unk sep cls mask stop start
-		end request progress tracking correlation dedup deduplication verification`)
+		end request progress tracking correlation dedup deduplication verification client`)
 	notKeys = setOf(`cache sort primary foreign partition range hash index row object idempotency dedup unique lookup map
-		gpg pgp host kms s state storage bucket translation i message resource project issue group cluster query
+		gpg pgp host kms site state bucket translation i message resource project issue group cluster query
 		trace request session lock shortcut hot meta ctrl registry config setting feature flag build job task ssh websocket
 		instrumentation verify verification apt repo recaptcha`)
 	notPasses    = setOf(`proxy fastcgi uwsgi scgi grpc first second last single multi render by low high band`)
@@ -55,15 +58,19 @@ var (
 
 // Classify judges a name such as "GITHUB_TOKEN", "clientSecret" or "--api-key".
 func Classify(name string) Class {
-	// Git's "signingkey" is the id of a key.
-	if len(name) > 128 || !hasStem(name) || name == "signingkey" {
+	// Git's "signingkey" is the id of a key, and PWD is the shell's folder.
+	if len(name) > 128 || !hasStem(name) || strings.HasSuffix(name, "signingkey") || name == "PWD" {
 		return None
 	}
+	if strings.HasPrefix(name, "OP_SESSION_") { // 1Password's, with an account's name
+		return Token
+	}
+	variable := EnvStyle(name)
 	words := significant(Words(name))
 	for i := len(words) - 1; i >= 0; i-- {
-		class := classOf(words[:i], words[i])
+		class := classOf(words[:i], words[i], variable)
 		if class == None {
-			if attributes[words[i]] {
+			if attributes[words[i]] && (!variable || !holders[words[i]]) {
 				return None
 			}
 			continue
@@ -94,10 +101,12 @@ func significant(words []string) []string {
 	return words
 }
 
-func classOf(before []string, word string) Class {
+func classOf(before []string, word string, variable bool) Class {
 	qualifier := ""
 	if earlier := significant(before); len(earlier) > 0 {
-		qualifier = earlier[len(earlier)-1]
+		if qualifier = earlier[len(earlier)-1]; keyQualifier[before[len(before)-1]] {
+			qualifier = before[len(before)-1]
+		}
 	}
 	for _, stem := range []string{"password", "passwd", "passphrase", "token", "secret", "key"} {
 		if glued, ok := strings.CutSuffix(word, stem); ok && glued != "" { // PGPASSWORD, apikey
@@ -111,8 +120,11 @@ func classOf(before []string, word string) Class {
 	case "password", "passwd", "passphrase", "passcode", "requirepass", "masterauth", "sshpass", "storepass", "keypass", "dbpass", "bindpw", "rootpw":
 		return Password
 	case "pass", "pwd", "pw":
-		return unless(notPasses[qualifier], Password)
+		return unless(notPasses[qualifier] && !variable, Password)
 	case "token":
+		if variable && notTokens[qualifier] { // nobody sets a page token in the environment
+			return Hint
+		}
 		return unless(notTokens[qualifier], Token)
 	case "secret", "bearer", "jwt", "authorization", "pat":
 		return Token

@@ -77,7 +77,7 @@ var (
 	backupSuffix = regexp.MustCompile(`(?i)(?:[._-](?:bak|backup|bkp|old|orig|save|corrupted|prev|dpkg-old|rpmsave)(?:[._-]?[\w:+-]*\d[\w:.+-]*)?|\.sw[a-p]|~|\.~\d+~|[._-]\d{4}-?\d\d-?\d\d(?:[T_-]?[\d:-]{4,}Z?)?)$`)
 	backupDirs   = []string{"backup", "backups", ".backup", ".backups", "Trash", ".Trash"}
 	sampleDirs   = []string{"testdata", "fixtures", "__fixtures__", "__tests__", "examples", "i18n", "l10n", "locale", "locales", "lang", "translations"}
-	sampleWords  = []string{".example", "-example", "_example", ".sample", "-sample", ".template", ".tmpl", ".tpl", ".dist", ".j2", ".schema.json", ".nls."}
+	sampleWords  = []string{".example", "-example", "_example", ".sample", "-sample", ".template", ".tmpl", ".tpl", ".dist", ".j2", ".schema.json", ".nls"}
 )
 
 // Identify describes the file at name. movedFrom, if not empty, is the path
@@ -98,7 +98,7 @@ func Identify(name, movedFrom string) File {
 		return slices.ContainsFunc(steps[:len(steps)-1], func(dir string) bool { return slices.Contains(names, dir) })
 	}
 	file.Sample = !known && inDir(sampleDirs) && base != ".env" || strings.HasPrefix(base, "example.") ||
-		slices.ContainsFunc(sampleWords, func(word string) bool { return strings.Contains(base, word) })
+		slices.ContainsFunc(sampleWords, func(word string) bool { return strings.Contains(base+".", word+".") })
 	if file.Role == "" {
 		file.Role = roleByName(base)
 	}

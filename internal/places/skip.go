@@ -85,7 +85,7 @@ func SkippedFile(size int64, head []byte) (what string, readAnyway bool) {
 
 var systemTrees = []string{
 	"/bin", "/sbin", "/lib", "/lib64", "/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/libexec",
-	"/usr/share", "/usr/include", "/usr/src", "/proc", "/sys", "/nix/store", "/System", "/Applications",
+	"/usr/share", "/usr/include", "/proc", "/sys", "/nix/store", "/System", "/Applications",
 }
 
 // InSystem reports whether name is in one of the distribution's own trees.
@@ -97,7 +97,7 @@ func InSystem(name string) bool {
 // account, a variable or a link may name it, and that is no reason to walk it.
 func Vast(dir string) bool {
 	return slices.Contains(systemTrees, dir) ||
-		slices.Contains([]string{"/", "/usr", "/usr/local", "/usr/games", "/var", "/var/lib", "/var/log", "/var/cache", "/dev", "/snap", "/nix"}, dir)
+		slices.Contains([]string{"/", "/usr", "/usr/local", "/usr/games", "/usr/src", "/var", "/var/lib", "/var/log", "/var/cache", "/dev", "/snap", "/nix"}, dir)
 }
 
 // Shared reports whether dir holds the files of many programs, so that naming it makes none of them one's own.

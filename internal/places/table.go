@@ -48,7 +48,7 @@ var table = []Place{
 	{Tool: "opencode", Path: "opencode/storage/**", Role: Transcript},
 	{Tool: "opencode", Path: "opencode.{json,jsonc}", MovedBy: "OPENCODE_CONFIG=opencode.json OPENCODE_CONFIG_DIR=.config/opencode", Role: Config},
 	{Tool: "goose", Path: "goose/secrets.yaml", Role: Login, Secrets: "*"},
-	{Tool: "goose", Path: "config/secrets.yaml", MovedBy: "GOOSE_PATH_ROOT", Role: Login},
+	{Tool: "goose", Path: "goose/config/secrets.yaml", MovedBy: "GOOSE_PATH_ROOT=goose", Role: Login, Secrets: "*"},
 	{Tool: "Aider", Path: ".aider.conf.yml", Role: Config},
 	{Tool: "Aider", Path: ".aider/oauth-keys.env", Role: Login},
 	{Tool: "Aider", Path: ".aider.{chat.history.md,llm.history}", Role: Transcript},

@@ -1,0 +1,65 @@
+package extract
+
+import (
+	"os"
+	"path"
+	"strings"
+)
+
+// This file turns a path as it is written into a Pointer's.
+
+const (
+	maxPath = 1024
+	// substituted is how a parser writes a command substitution.
+	substituted = "$(...)"
+)
+
+func (r *reading) point(pointer Pointer, written string) {
+	pointer.Path = r.expand(written)
+	usable := pointer.Path != "" && len(pointer.Path) <= maxPath && !strings.ContainsAny(pointer.Path, "$\n") && !strings.Contains(pointer.Path, "://")
+	if usable && !r.file.Sample && len(r.haul.Pointers) < maxPointers {
+		r.haul.Pointers = append(r.haul.Pointers, pointer)
+	}
+}
+
+// expand fills in the variables that are known, and leaves a "$" for the others.
+func (r *reading) expand(written string) string {
+	// At the start of a path, a substitution is nearly always the script's own folder.
+	for _, prefix := range []struct{ written, meant string }{
+		{substituted, "."}, {"%(here)s", "."}, {"${workspaceFolder}", ".."}, {"%h", "~"}, {"%S", "/var/lib"}, {"%E", "/etc"}, {"%t", "/run"},
+	} {
+		if rest, ok := strings.CutPrefix(written, prefix.written); ok {
+			written = prefix.meant + rest
+		}
+	}
+	return os.Expand(strings.ReplaceAll(written, "%i", "*"), func(name string) string {
+		name, fallback, _ := strings.Cut(name, ":-")
+		switch value := r.variables[name]; {
+		case value != "" && len(value) <= maxPath:
+			return value
+		case name == "HOME":
+			return "~"
+		case fallback != "":
+			return strings.Replace(fallback, "$HOME", "~", 1)
+		}
+		return "$"
+	})
+}
+
+// pointFromFolders also reads each relative path from the first few folders that the source works in.
+func (r *reading) pointFromFolders() {
+	const mostFolders = 4
+	pointers := r.haul.Pointers
+	for _, pointer := range pointers {
+		if pointer.Reach == Workdir && r.launches {
+			r.folders = append(r.folders, pointer.Path)
+		}
+	}
+	for _, folder := range r.folders[:min(len(r.folders), mostFolders)] {
+		for _, pointer := range pointers {
+			if !path.IsAbs(pointer.Path) && pointer.Path[0] != '~' && pointer.Reach != Workdir {
+				r.point(pointer, path.Join(folder, pointer.Path))
+			}
+		}
+	}
+}

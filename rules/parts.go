@@ -1,0 +1,47 @@
+package rules
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/naming"
+)
+
+// This file knows the values of which only parts are secrets.
+
+var (
+	// The MySQL driver for Go has a DSN of its own.
+	driverLogin = regexp.MustCompile(`^[\w.-]+:(.+)@(?:tcp|unix)\(`)
+	plainLogin  = regexp.MustCompile(`^[a-zA-Z][\w.@-]{0,23}:([^\s/$]\S{5,})$`)
+	cookie      = regexp.MustCompile(`(?i)(?:^|; ?)[\w.-]*(?:sess|sid|auth|token)[\w.-]*=([^;]+)`)
+	listItem    = regexp.MustCompile(`(?:^|, ?)([^,]+)`)
+)
+
+func (f Field) parts(class naming.Class, value string) (found []candidate) {
+	name := strings.ToLower(f.Name)
+	pattern, setting := listItem, InText
+	switch {
+	case strings.Contains(value, "@tcp(") || strings.Contains(value, "@unix("):
+		pattern, class, setting = driverLogin, naming.Password, min(f.Setting, InVariable)
+	case class == naming.None || len(value) > maxValue:
+		return nil
+	case class == naming.Hint && (strings.HasSuffix(name, "auth") || strings.Contains(name, "cred")) && !looks.Reference(value):
+		pattern, class = plainLogin, naming.Password
+	case strings.HasSuffix(name, "cookie"):
+		pattern, class = cookie, naming.Token
+	case class == naming.Password || !strings.Contains(value, ","):
+		return nil
+	default:
+		class = naming.Token
+	}
+	for _, at := range pattern.FindAllStringSubmatchIndex(value, -1) {
+		if c, ok := named(f.Name, class, value[at[2]:at[3]], setting); ok {
+			c.start, c.end = c.start+at[2], at[3]
+			found = append(found, c)
+		} else if pattern == listItem { // one token may have a comma in it
+			return nil
+		}
+	}
+	return found
+}
