@@ -136,7 +136,7 @@ func readDocuments(name string, found *problems) (documents []*document, err err
 		case errors.Is(err, io.EOF):
 			return documents, nil
 		case err != nil:
-			syntaxProblem(name, err, found)
+			syntaxProblem(name, string(data), err, found)
 			return nil, nil
 		case !isNull(top.Content[0]):
 			documents = append(documents, decodeDocument(name, top.Content[0], found))
@@ -146,7 +146,7 @@ func readDocuments(name string, found *problems) (documents []*document, err err
 
 var yamlError = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
 
-func syntaxProblem(name string, err error, found *problems) {
+func syntaxProblem(name, text string, err error, found *problems) {
 	at, cause := position{file: name, line: 1}, "it cannot be read"
 	if parts := yamlError.FindStringSubmatch(err.Error()); parts != nil {
 		line, _ := strconv.Atoi(parts[1])
@@ -157,6 +157,12 @@ func syntaxProblem(name string, err error, found *problems) {
 		cause, fix = "an alias has no anchor", `quote text that starts with "*"`
 	} else if strings.Contains(cause, "UTF-") || strings.Contains(cause, "control characters") {
 		fix = "save the file as UTF-8"
+	}
+	// What an editor, a chat or a web page leaves in pasted text cannot be seen there.
+	for _, left := range []struct{ text, fix string }{{"\n\t", "replace its tabs with spaces"}, {"\n```", "remove the ``` lines"}, {"\u00a0", "replace its no-break spaces"}} {
+		if strings.Contains("\n"+text, left.text) {
+			fix = left.fix
+		}
 	}
 	found.add(at, "not valid YAML, on this line or below it (%s); %s", cause, fix)
 }

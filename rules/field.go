@@ -87,7 +87,7 @@ func (f Field) class() naming.Class {
 	}
 	bareKey := strings.EqualFold(f.Name, "key") || strings.EqualFold(f.Name, "--key")
 	switch {
-	case parent == "encryptedData": // of a SealedSecret
+	case parent == "encryptedData", strings.HasSuffix(strings.ToLower(parent), "dependencies"): // of a SealedSecret, and of a package
 		return naming.None
 	case class == naming.Hint && slices.ContainsFunc(f.Parents, isEnvBlock):
 		return class

@@ -110,7 +110,9 @@ func (r *textReader) linkAfter(nameEnd int) (link, int) {
 			rest = rest[1:]
 		}
 		rest = rest[1:]
-		skip(" \t")
+		if skip(" \t"); bytes.HasPrefix(rest, []byte(`b"`)) || bytes.HasPrefix(rest, []byte("b'")) { // Python's bytes
+			rest = rest[1:]
+		}
 	case bytes.Contains(rest[:min(len(rest), 48)], []byte("alue")) || rest[0] == '<':
 		if pair := pairedValue.Find(r.text[nameEnd : nameEnd+whole]); pair != nil {
 			return assigned, nameEnd + len(pair)
@@ -164,8 +166,8 @@ func withoutTail(value []byte) []byte {
 		}
 	}
 	value = bytes.TrimRight(value, ".,;:")
-	if !bytes.Contains(value, []byte("(")) {
-		value = bytes.TrimRight(value, ")")
+	if !bytes.ContainsAny(value, "([{") {
+		value = bytes.TrimRight(value, ")]}")
 	}
 	return bytes.TrimSuffix(value, []byte(":*")) // of a permission rule
 }

@@ -35,7 +35,7 @@ func (r *textReader) urlLogin(at int) {
 	host, _, _ := strings.Cut(string(r.text[last+1:end]), ":")
 	name := nameBefore(r.text, schemeStart(r.text, at))
 	// The user of a Sentry DSN is public, and a "?" or "#" before the colon ends the host.
-	if !hasPassword && strings.Contains(strings.ToLower(name+host), "sentry") || strings.ContainsAny(user, "?#") {
+	if !hasPassword && (strings.Contains(strings.ToLower(name+host), "sentry") || strings.HasSuffix(name, "_DSN")) || strings.ContainsAny(user, "?#") {
 		return
 	}
 	c := candidate{name: cmp.Or(name, host), start: start + len(user) + 1, end: last}

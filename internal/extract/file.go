@@ -56,7 +56,7 @@ func (r *reading) document(data []byte) *Haul {
 	if e, ok := r.bareValue(data); ok {
 		r.search(e, nil)
 	} else if r.file.Format != "" {
-		allParsed = formats.Parse(r.file.Format, data, r.entry) == nil
+		allParsed = r.parse(data)
 	}
 	r.pointFromFolders()
 	lines := lineIndex{text: data}
@@ -72,6 +72,23 @@ func (r *reading) document(data []byte) *Haul {
 		}
 	}
 	return r.haul
+}
+
+// parse reports whether all of data was in its format. Past a fault it goes on loosely.
+func (r *reading) parse(data []byte) bool {
+	lastLine := 0
+	err := formats.Parse(r.file.Format, data, func(e formats.Entry) {
+		lastLine = max(lastLine, e.Line)
+		r.entry(e)
+	})
+	if err != nil && !isBinary(data) {
+		_ = formats.Parse(formats.Loose, data, func(e formats.Entry) { // fails only for size, and then the text is still searched
+			if e.Line > lastLine {
+				r.entry(e)
+			}
+		})
+	}
+	return err == nil
 }
 
 func isBinary(data []byte) bool { return bytes.IndexByte(data[:min(len(data), HeadSize)], 0) >= 0 }
@@ -95,13 +112,14 @@ func (r *reading) bareValue(data []byte) (formats.Entry, bool) {
 	e := formats.Entry{Name: strings.TrimSuffix(name, ".txt"), Value: string(data), Line: 1}
 	switch r.file.Bare {
 	case "":
-		return e, naming.Classify(e.Name) != naming.None && !strings.Contains(e.Value, " ") && formats.Detect(r.file.Name, nil) == "" &&
+		e.Stored = naming.HoldsSecrets(path.Base(path.Dir(r.file.Name)))
+		return e, (e.Stored || naming.Classify(e.Name) != naming.None) && !strings.Contains(e.Value, " ") && formats.Detect(r.file.Name, nil) == "" &&
 			!strings.Contains(r.file.Name, ".git/") // a branch can be called "fix-token"
 	case "*":
 		e.Stored, e.Secret = true, !naming.Describes(e.Name) && !looks.Harmless(e.Value)
 	default:
 		e.Name = r.file.Bare
-		e.Secret = naming.Classify(e.Name) > naming.Hint
+		e.Secret = naming.Classify(e.Name) > naming.Hint && !looks.Harmless(e.Value)
 		e.Stored = !e.Secret
 	}
 	return e, true

@@ -98,9 +98,7 @@ func (r *reading) value(e formats.Entry) {
 	if len(e.Value) < shortest {
 		return
 	}
-	if echoed, ok := strings.CutPrefix(e.Value, "echo "); ok && e.Name == "apiKeyHelper" {
-		e.Name, e.Value = "apiKey", strings.Trim(echoed, `"' `)
-	}
+	e = unwrapped(e)
 	var seenWithin map[string]bool
 	if start := strings.TrimSpace(e.Value); strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[") {
 		seenWithin = r.within(e, formats.JSON)
@@ -163,7 +161,7 @@ func (r *reading) within(outer formats.Entry, format formats.Format) map[string]
 	r.nested++
 	// What does not parse is searched as text by the caller.
 	_ = formats.Parse(format, []byte(outer.Value), func(e formats.Entry) {
-		e.Path, e.Line = slices.Concat(outer.Path, e.Path), outer.Line
+		e.Path, e.Line, e.Base64 = slices.Concat(outer.Path, e.Path), outer.Line, e.Base64 || outer.Base64
 		for i := range e.Words {
 			e.Words[i].Line = outer.Line
 		}

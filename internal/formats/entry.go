@@ -27,6 +27,8 @@ const (
 	Plist   Format = "plist"
 	Netrc   Format = "netrc"
 	Pgpass  Format = "pgpass"
+	// Loose takes what it can from JSON, YAML or TOML that does not parse.
+	Loose Format = "loose"
 )
 
 // An Entry is one thing that a file says: a name with a value, or a command.

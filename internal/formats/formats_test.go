@@ -68,6 +68,7 @@ var samples = []struct {
 	{Plist, "<?xml version=\"1.0\"?>\n<plist><dict><key>E</key>\n<dict><key>A</key>\n<string>a&amp;b</string></dict><key>P</key><array><string>x</string></array></dict></plist>",
 		[]string{"4 E.A=a&b", "4 P:[x]"}},
 	{Netrc, "# password no\nmachine h login password\n password\n \"a b\"\ndefault password #x\n", []string{"4 h.password=a b (secret)", "5 default.password=#x (secret)"}},
+	{Loose, "```\n\tpassword: a#b\n{\"k\": \"v\", x: [, \"cut\": \"of", []string{"2 password=a#b", "3 k=v"}},
 	{Pgpass, "#a:b:c:d:e\ndb:5432:app:bot:a\\:b#c\nshort:line\n", []string{"2 db.password=a:b#c (secret)"}},
 }
 

@@ -62,8 +62,11 @@ func Classify(name string) Class {
 	if len(name) > 128 || !hasStem(name) || strings.HasSuffix(name, "signingkey") || name == "PWD" {
 		return None
 	}
-	if strings.HasPrefix(name, "OP_SESSION_") { // 1Password's, with an account's name
+	if strings.HasPrefix(name, "OP_SESSION_") || strings.HasPrefix(name, "TF_TOKEN_") { // followed by an account or a host
 		return Token
+	}
+	if name == "REDISCLI_AUTH" {
+		return Password
 	}
 	variable := EnvStyle(name)
 	words := significant(Words(name))
@@ -75,7 +78,8 @@ func Classify(name string) Class {
 			}
 			continue
 		}
-		if slices.ContainsFunc(words[:i], func(word string) bool { return publicQualifiers[word] }) {
+		// NEXT_PUBLIC_API_SECRET is a secret in the wrong place.
+		if slices.ContainsFunc(words[:i], func(word string) bool { return publicQualifiers[word] && (word != "public" || words[i] != "secret") }) {
 			return None
 		}
 		if i == len(words)-1 {

@@ -52,6 +52,9 @@ func printFingerprint(flags *sharedFlags) error {
 	if err != nil {
 		return err
 	}
+	if text := value.Reveal(); text != strings.TrimSpace(text) {
+		fmt.Fprintln(os.Stderr, "keysweep: warning: the value starts or ends with a space, which counts here and not in a sweep")
+	}
 	out, err := flags.openOutput()
 	if err != nil {
 		return err

@@ -1,0 +1,27 @@
+package extract
+
+import (
+	"compress/zlib"
+	"encoding/base64"
+	"io"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/formats"
+)
+
+// unwrapped undoes what particular tools wrap a value in.
+func unwrapped(e formats.Entry) formats.Entry {
+	switch e.Name {
+	case "apiKeyHelper": // a command of Claude Code's
+		if echoed, ok := strings.CutPrefix(e.Value, "echo "); ok {
+			e.Name, e.Value = "apiKey", strings.Trim(echoed, `"' `)
+		}
+	case "DIRENV_DIFF": // the environment before and after, as JSON
+		if packed, err := zlib.NewReader(base64.NewDecoder(base64.URLEncoding, strings.NewReader(e.Value))); err == nil {
+			if document, err := io.ReadAll(io.LimitReader(packed, int64(32*len(e.Value)))); err == nil {
+				e.Value, e.Base64 = string(document), true
+			}
+		}
+	}
+	return e
+}
