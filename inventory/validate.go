@@ -22,13 +22,14 @@ var (
 type nameSet map[string]position
 
 func (s nameSet) add(what, name string, at position, found *problems) {
-	if first, taken := s[name]; name == "" {
+	switch first, taken := s[name]; {
+	case name == "":
 		found.add(at, `this %s has no name; add "name:"`, what)
-	} else if strings.Contains(name, "=") || looks.WithoutRandomRuns(name) != name {
+	case strings.Contains(name, "=") || looks.WithoutRandomRuns(name) != name:
 		found.add(at.of("name"), "this name seems to hold a value; write the name alone")
-	} else if taken {
+	case taken:
 		found.add(at, "%s %s is also declared at %s; remove or rename one", what, shown(name), first)
-	} else {
+	default:
 		s[name] = at
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"encoding/pem"
 	mathrand "math/rand/v2"
 	"strings"
+
+	"github.com/keysweep/keysweep/internal/looks"
 )
 
 // Alphabets for Chars.
@@ -36,10 +38,21 @@ func Bytes(n int) []byte {
 }
 
 // Opaque returns a token of n letters and digits that has no known shape.
-func Opaque(n int) string { return Chars(n, Alnum) }
+func Opaque(n int) string { return plainlyRandom(n, Alnum) }
+
+// plainlyRandom draws again for the rare value that reads as words, so that a
+// test fails only for what it is about. How rare those are has a test of its own.
+func plainlyRandom(n int, alphabet string) string {
+	for {
+		value := Chars(n, alphabet)
+		if n < 12 || looks.Unguessable(value) && looks.HasDigit(value) && !looks.Placeholder(value) && !looks.Harmless(value) {
+			return value
+		}
+	}
+}
 
 // Hex returns n hex digits.
-func Hex(n int) string { return Chars(n, Digits+"abcdef") }
+func Hex(n int) string { return plainlyRandom(n, Digits+"abcdef") }
 
 // UUID returns a random UUID.
 func UUID() string { return strings.Join([]string{Hex(8), Hex(4), Hex(4), Hex(4), Hex(12)}, "-") }
