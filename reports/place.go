@@ -22,6 +22,8 @@ func place(s scan.Sighting, name string, nameShown bool) string {
 		where = "environment of"
 	case scan.SourceArgv:
 		where = "command line of"
+	case scan.SourceMemory:
+		where = "memory of"
 	case scan.SourceOpenFile:
 		where += ", deleted and held open by"
 	default:

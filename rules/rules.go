@@ -45,7 +45,7 @@ type Match struct {
 	Value secret.Value
 	// Name is what the text calls it, if anything.
 	Name string
-	// Encoding is "base64" or "percent" if one had to be undone.
+	// Encoding is "base64", "percent" or "utf-16" if one had to be undone.
 	Encoding string
 	// Start and End are its offsets in the input, as written there.
 	Start, End int

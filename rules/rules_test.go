@@ -95,17 +95,6 @@ func TestHowOftenARandomValueIsMissedInFreeText(t *testing.T) {
 	}
 }
 
-func TestKnownFindsAValueAtEveryOffset(t *testing.T) {
-	value := mint.Opaque(30)
-	known := NewKnown([]Value{NewValue(value), NewValue("postgres")})
-	for offset := range 9 {
-		matches := known.Find([]byte(strings.Repeat(".", offset) + value + " postgres " + value[:29]))
-		if len(matches) != 1 || matches[0].Start != offset {
-			t.Errorf("offset %d: got %+v", offset, matches)
-		}
-	}
-}
-
 func TestAMatchPrintsNoValue(t *testing.T) {
 	token := mint.GitHub()
 	matches := newSet(t).Find([]byte(token))

@@ -12,19 +12,22 @@ import (
 	"github.com/keysweep/keysweep/internal/places"
 	"github.com/keysweep/keysweep/internal/procs"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/rules"
 )
 
 // result turns the tally into a Result. This is where values are left behind.
 func (s *sweep) result() *Result {
 	t := s.tally
 	defer t.lock()()
-	m := newMask(s.rules, append(t.distinctValues(), s.OperatorToken))
+	m := newMask(s.rules, append(t.distinctValues(), s.Own...))
 	result := &Result{Host: m.path(s.hostName), KeyID: secret.Fingerprint(s.FingerprintKey, secret.New("keysweep key id"))}
 	var leftOut int
 	result.Readers = t.readers
 	result.Keys, leftOut = s.keys(m)
 	for gap := range t.gaps {
-		gap.Path = m.path(gap.Path)
+		if gap.Path = m.path(gap.Path); gap.PID != 0 && s.live.table != nil && s.live.table.ByPID[gap.PID] != nil {
+			gap.Unit = m.path(s.live.table.ByPID[gap.PID].Unit)
+		}
 		result.Gaps = append(result.Gaps, gap)
 	}
 	slices.SortFunc(result.Gaps, func(a, b Gap) int {
@@ -42,7 +45,7 @@ func (s *sweep) result() *Result {
 	return result
 }
 
-// keys also counts the sightings of the operator's token that it left out.
+// keys also counts the sightings of the caller's own secrets that it left out.
 func (s *sweep) keys(m *mask) (keys []Key, leftOut int) {
 	holdings := slices.SortedFunc(maps.Values(s.tally.holdings), func(a, b *holding) int {
 		return cmp.Or(a.PID-b.PID, strings.Compare(a.Path, b.Path), strings.Compare(string(a.Source), string(b.Source)))
@@ -57,22 +60,40 @@ func (s *sweep) keys(m *mask) (keys []Key, leftOut int) {
 		about := s.describe(held.holder, m)
 		for _, found := range held.Values {
 			value := found.Value.Reveal()
-			if value == s.OperatorToken.Reveal() && (s.live.ours[held.PID] || held.key.path != "" && held.file == s.tokenFile) {
+			if s.isOwn(value, held.holder) {
 				leftOut++
 				continue
 			}
 			if _, seen := index[value]; !seen {
 				index[value] = len(keys)
-				keys = append(keys, Key{Fingerprint: secret.Fingerprint(s.FingerprintKey, found.Value), Guessable: !looks.Unguessable(value)})
+				keys = append(keys, Key{
+					Fingerprint: secret.Fingerprint(s.FingerprintKey, found.Value), Guessable: !looks.Unguessable(value), Trace: rules.Trace(s.FingerprintKey, found.Value),
+				})
 			}
 			keys[index[value]].add(about, found, m)
 		}
 	}
 	for i := range keys {
 		keys[i].Sought = len(keys[i].Kinds) == 0
+		keys[i].dropRepeatsInMemory()
 	}
 	slices.SortFunc(keys, func(a, b Key) int { return strings.Compare(a.Fingerprint, b.Fingerprint) })
 	return keys, leftOut
+}
+
+// isOwn takes a part too, since a rule may see a key within a webhook's address.
+func (s *sweep) isOwn(value string, h holder) bool {
+	return (s.live.ours[h.PID] || h.key.path != "" && slices.Contains(s.ownFiles, h.file)) &&
+		slices.ContainsFunc(s.Own, func(own rules.Value) bool { return strings.Contains(own.Reveal(), value) })
+}
+
+// dropRepeatsInMemory leaves out what goes without saying: an environment and a command line are in memory.
+func (k *Key) dropRepeatsInMemory() {
+	listed := map[int]bool{}
+	for _, seen := range k.Sightings {
+		listed[seen.PID] = listed[seen.PID] || seen.Source == SourceEnv || seen.Source == SourceArgv
+	}
+	k.Sightings = slices.DeleteFunc(k.Sightings, func(seen Sighting) bool { return seen.Source == SourceMemory && listed[seen.PID] })
 }
 
 func (k *Key) add(about Sighting, found *extract.Found, m *mask) {
@@ -105,7 +126,8 @@ func (s *sweep) describe(h holder, m *mask) Sighting {
 func (s *sweep) coverage(m *mask, processes int) Coverage {
 	t := s.tally
 	c := Coverage{
-		Whole: len(s.Paths) == 0, Root: m.path(s.Root), Files: t.files, Bytes: t.bytes, Processes: processes,
+		Whole: s.whole(), Deep: s.Deep, Memory: s.Memory && s.whole() && (s.ProcessTree == 0 || s.Root != ""), MemoryBytes: t.memory,
+		Root: m.path(s.Root), Files: t.files, Bytes: t.bytes, Processes: processes,
 		Folders: []string{}, Skipped: []Skip{},
 	}
 	for _, folder := range distinct(slices.Clone(t.folders)) {
@@ -117,8 +139,10 @@ func (s *sweep) coverage(m *mask, processes int) Coverage {
 	for _, what := range slices.Sorted(maps.Keys(t.skipped)) {
 		c.Skipped = append(c.Skipped, Skip{what, t.skipped[what].Count, m.paths(slices.Sorted(slices.Values(t.skipped[what].Paths)))})
 	}
-	if c.NotCovered = []string{"other folders"}; !c.Whole {
+	if !c.Whole {
 		c.NotCovered = []string{"files outside the given paths"}
+	} else if !s.Deep {
+		c.NotCovered = []string{"other folders (--deep)"}
 	}
 	switch {
 	case processes == 0:
@@ -127,7 +151,9 @@ func (s *sweep) coverage(m *mask, processes int) Coverage {
 		c.NotCovered = append(c.NotCovered, "processes outside the given tree")
 		fallthrough
 	default:
-		c.NotCovered = slices.Concat(c.NotCovered, []string{"process memory"}, procs.Limits)
+		if c.NotCovered = append(c.NotCovered, procs.Limits...); !s.Memory {
+			c.NotCovered = append(c.NotCovered, "process memory (--memory)")
+		}
 	}
 	c.NotCovered = append(c.NotCovered, "OS keyrings")
 	return c

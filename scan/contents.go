@@ -27,8 +27,11 @@ type textBuffer struct {
 
 var textBuffers = sync.Pool{New: func() any { return &textBuffer{raw: bufio.NewReaderSize(nil, 128<<10)} }}
 
+// A quick look reads this much of the end of a file that is more than twice as large.
+const quickTail = 4 << 20
+
 // contents searches a file in the way that its first bytes call for, and sets its Format.
-func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File) (*extract.Haul, error) {
+func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File, unzip bool) (*extract.Haul, error) {
 	buffer := textBuffers.Get().(*textBuffer)
 	defer textBuffers.Put(buffer)
 	counted := &countingReader{Reader: opened.Data()}
@@ -37,7 +40,8 @@ func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File) (*extr
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	if what, read := places.SkippedFile(opened.Size, head); what != "" {
+	unzip = unzip && bytes.HasPrefix(head, []byte("\x1f\x8b\x08"))
+	if what, read := places.SkippedFile(opened.Size, head); what != "" && !unzip {
 		if s.skip(what, opened.Path); !read {
 			return nil, nil
 		}
@@ -45,28 +49,37 @@ func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File) (*extr
 	if s.pass.first() {
 		defer func() { s.tally.count(counted.total) }()
 	}
-	if sqlite.IsDatabase(head) || sqlite.IsLog(head) {
+	switch {
+	case unzip:
+		return s.unzipped(v, opened, file, buffer)
+	case s.Changes != nil && opened.Size > 2*quickTail:
+		return s.pass.Stream(s.ctx, *file, io.MultiReader(strings.NewReader("\x00"), io.NewSectionReader(opened, opened.Size-quickTail, quickTail)))
+	case sqlite.IsDatabase(head) || sqlite.IsLog(head):
 		haul, err := s.database(v, opened, *file, sqlite.IsLog(head))
 		if err == nil || len(haul.Values) > 0 || s.ctx.Err() != nil {
 			counted.total = opened.Size
 			return haul, err
 		}
 	}
-	text := transform.NewReader(buffer.raw, unicode.BOMOverride(transform.Nop))
-	buffer.text.Reset()
-	if _, err := buffer.text.ReadFrom(io.LimitReader(text, extract.ChunkSize)); err != nil {
+	return s.text(v, opened, file, buffer.raw, &buffer.text)
+}
+
+func (s *sweep) text(v *view, opened *hostfs.File, file *places.File, raw io.Reader, buffer *bytes.Buffer) (*extract.Haul, error) {
+	text := transform.NewReader(raw, unicode.BOMOverride(transform.Nop))
+	buffer.Reset()
+	if _, err := buffer.ReadFrom(io.LimitReader(text, extract.ChunkSize)); err != nil {
 		return nil, err
 	}
-	start := buffer.text.Bytes()
+	start := buffer.Bytes()
 	file.Format = extract.FormatOf(*file, start)
 	whole := len(start) < extract.ChunkSize
 	if !whole && opened.Size <= formats.MaxSize && (file.Format != "" || doppler.LooksLikeFallback(start)) {
-		if _, err := buffer.text.ReadFrom(text); err != nil {
+		if _, err := buffer.ReadFrom(io.LimitReader(text, formats.MaxSize)); err != nil {
 			return nil, err
 		}
-		whole = true
+		whole = buffer.Len() <= formats.MaxSize
 	}
-	data := buffer.text.Bytes()
+	data := buffer.Bytes()
 	if doppler.LooksLikeFallback(data) || isDopplerCache(*file) && len(data) > 0 {
 		s.noteCache(v, opened, *file, data, whole)
 	}

@@ -28,35 +28,41 @@ func (s *sweep) readTarget(t target, opened *hostfs.File) {
 	visit := fileVisit{opened.ID, file.Place}
 	_, folder, err := t.view.Stat(path.Dir(opened.Path))
 	_, walked := s.pass.depths[folderVisit{folder.ID, false, true}]
-	if s.pass.visited[visit] && t.origin != given || err == nil && walked && t.view == s.host && file == places.Identify(opened.Path, "") {
+	readAlready := s.pass.visited[visit] && t.origin != given || err == nil && walked && t.view == s.host && file == places.Identify(opened.Path, "")
+	if readAlready && (t.origin != revisited || path.Ext(opened.Path) != ".gz") || folder.ID == s.stateDir && t.origin != given {
 		_ = opened.Close()
 		return
 	}
 	s.pass.visited[visit] = true
 	s.searchName(t.view, opened.Path, opened.Info)
-	s.readFile(t.view, opened, file)
+	s.readFile(t, opened, file)
 }
 
 // searchName finds a token that has become a file's name, as a stray ">" makes it.
 func (s *sweep) searchName(v *view, name string, info hostfs.Info) {
 	const shortestToken = 20
 	base := path.Base(name)
-	if len(base) < shortestToken || !s.pass.first() {
+	if len(base) < shortestToken {
 		return
 	}
+	find := s.rules.Find
+	if !s.pass.first() {
+		find = s.pass.Known.Find
+	}
 	haul := &extract.Haul{}
-	for _, m := range s.rules.Find([]byte(base)) {
+	for _, m := range find([]byte(base)) {
 		haul.Add(m.Value, m.Kind, extract.Spot{Field: "(file name)"})
 	}
 	s.keepFile(v, name, info, places.File{}, haul)
 }
 
 // readFile hands a file to a worker, which closes it.
-func (s *sweep) readFile(v *view, opened *hostfs.File, file places.File) {
+func (s *sweep) readFile(t target, opened *hostfs.File, file places.File) {
+	v := t.view
 	where := Gap{Path: opened.Path, PID: v.holder.PID}
 	s.spawn(where, func() {
 		defer opened.Close()
-		haul, err := s.contents(v, opened, &file)
+		haul, err := s.contents(v, opened, &file, s.Deep || t.origin == revisited && s.Changes == nil)
 		s.tally.failed(where, err)
 		if haul == nil {
 			return

@@ -33,7 +33,8 @@ type part struct {
 }
 
 func newMask(set *rules.Set, values []secret.Value) *mask {
-	m := &mask{set, rules.NewKnown(values), map[string][]part{}, map[string]string{}}
+	known, _ := rules.NewKnown(nil, values) // fails only for a trace
+	m := &mask{set, known, map[string][]part{}, map[string]string{}}
 	for _, value := range values {
 		// Masking a plain word, such as "postgres" in a path, would give it away.
 		text := value.Reveal()

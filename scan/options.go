@@ -17,6 +17,12 @@ type Options struct {
 	Paths []string
 	// ProcessTree, if not zero, makes that live process and its descendants the ones to read.
 	ProcessTree int
+	// Memory adds the memory of processes.
+	Memory bool
+	// Deep adds memory, gzip files, dependency trees and every local disk, less the distribution's own trees.
+	Deep bool
+	// Changes, if set, narrows the sweep to what has changed since another.
+	Changes *Changes
 	// StateDir is a folder of this machine that is passed over.
 	StateDir string
 
@@ -26,17 +32,28 @@ type Options struct {
 	Globs []string
 	// Names and Fingerprints are looked for even where no rule sees a credential.
 	Names, Fingerprints []string
+	// Traces are those of an earlier sweep's keys, and Revisit the files that held them.
+	Traces, Revisit []string
 	// Readers are the accounts for which Sighting.ReadableBy is worked out, each
 	// as a name, a numeric id, or a unit ("a.service") that runs as it.
 	Readers []string
 	// DopplerScopes are "project/config" pairs to try on Doppler's caches.
 	DopplerScopes []string
 
-	// OperatorToken is the Doppler token that the caller was given. It is not
-	// reported in OperatorTokenFile, in this process, its pipeline or those that started it.
-	OperatorToken     rules.Value
-	OperatorTokenFile string
+	// Own are the secrets that the caller was given, such as the operator's Doppler token. They are
+	// not reported in OwnFiles, nor in this process, its pipeline or the processes that started it.
+	Own      []rules.Value
+	OwnFiles []string
 
+	// Visited, if set, is told of each folder that is read and each file that is looked for by name, one at a time.
+	Visited func(path string, folder bool)
 	// Progress, if set, is called now and then, never twice at once, with what has been read so far.
 	Progress func(files int, bytes int64)
+}
+
+// Changes are all that a quick look reads. It follows no pointer, and of a large file it reads only the end.
+type Changes struct {
+	// Paths may be gone by now.
+	Paths []string
+	PIDs  []int
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -31,7 +32,7 @@ func (s *sweep) listProcesses() error {
 	switch {
 	case s.ProcessTree != 0 && (s.Root != "" || len(s.Paths) > 0):
 		live.viewsFrom = ""
-	case len(s.Paths) > 0:
+	case len(s.Paths) > 0, s.Changes != nil && len(s.Changes.PIDs) == 0:
 		return nil
 	case s.Root != "" && s.ProcessTree == 0:
 		resolved, info, err := s.host.Stat("/proc")
@@ -80,7 +81,7 @@ func (s *sweep) readProcesses() {
 	}
 	deleted := map[hostfs.ID]*extract.Haul{}
 	for _, p := range s.live.table.Sorted() {
-		if s.ctx.Err() == nil {
+		if s.ctx.Err() == nil && (s.Changes == nil || slices.Contains(s.Changes.PIDs, p.PID)) {
 			s.guarded(Gap{PID: p.PID}, func() { s.readProcess(p, deleted) })
 		}
 	}
@@ -92,10 +93,7 @@ func (s *sweep) readProcess(p *procs.Process, deleted map[hostfs.ID]*extract.Hau
 			s.tally.gap(Gap{PID: p.PID, Reason: p.Unread})
 		}
 	}
-	about := Sighting{
-		PID: p.PID, Process: p.Name, User: s.userName(p.UID), Started: p.Started,
-		Unit: p.Unit, Supervisor: s.live.table.Supervisor(p), Container: p.Container,
-	}
+	about := s.about(p)
 	keep := func(source Source, name string, haul *extract.Haul) {
 		h := holder{Sighting: about}
 		h.Source, h.Path = source, name
@@ -113,7 +111,7 @@ func (s *sweep) readProcess(p *procs.Process, deleted map[hostfs.ID]*extract.Hau
 			keep(SourceOpenFile, open.Name, haul)
 		}
 	}
-	if !s.pass.first() {
+	if !s.pass.first() || s.Changes != nil {
 		return
 	}
 	s.tally.addClues(&env.Clues)
@@ -122,6 +120,13 @@ func (s *sweep) readProcess(p *procs.Process, deleted map[hostfs.ID]*extract.Hau
 		argv.Pointers = nil // our own flags name the operator's files
 	}
 	s.followProcess(p, about, append(env.Pointers, argv.Pointers...))
+}
+
+func (s *sweep) about(p *procs.Process) Sighting {
+	return Sighting{
+		PID: p.PID, Process: p.Name, User: s.userName(p.UID), Started: p.Started,
+		Unit: p.Unit, Supervisor: s.live.table.Supervisor(p), Container: p.Container,
+	}
 }
 
 // outsideRoot reports whether the processes are this machine's though the files are a root's.
@@ -137,7 +142,7 @@ func (s *sweep) readDeleted(open procs.OpenFile, read map[hostfs.ID]*extract.Hau
 	haul, seen := read[opened.ID]
 	if !seen {
 		file := places.Identify(open.Name, "")
-		haul, err = s.contents(s.host, opened, &file)
+		haul, err = s.contents(s.host, opened, &file, s.Deep)
 		read[opened.ID] = haul
 	}
 	return haul, err

@@ -138,7 +138,9 @@ func TestTheOperatorsTokenIsReportedOnlyWhereItWasNotGiven(t *testing.T) {
 	h := fixture.New(t)
 	token := h.Plant("/root/token", "<DOPPLER>")[0]
 	h.Write("/home/agent/.env", "X="+token)
-	result := sweepHost(t, h, func(o *Options) { o.OperatorToken, o.OperatorTokenFile = rules.NewValue(token), h.Path("/root/token") })
+	result := sweepHost(t, h, func(o *Options) {
+		o.Own, o.OwnFiles = []rules.Value{rules.NewValue(token)}, []string{h.Path("/root/token")}
+	})
 	if seen := result.key(token).Sightings; len(seen) != 1 || seen[0].Path != "/home/agent/.env" || result.skipped(skippedToken) != 1 {
 		t.Errorf("got %+v", seen)
 	}

@@ -24,11 +24,13 @@ type Key struct {
 	// Kinds lists what the value was taken for, most specific first.
 	Kinds []string
 	// Sought says that no rule calls this a credential: it is here only
-	// because Options asked for its name or fingerprint.
+	// because Options asked for its name, fingerprint or trace.
 	Sought bool
 	// Guessable says that the value is short or made of words, so it was
 	// matched only where it stands as a secret.
 	Guessable bool
+	// Trace lets a later sweep find the value in any bytes. A short or guessable one has none.
+	Trace     string
 	Sightings []Sighting
 }
 
@@ -43,6 +45,7 @@ const (
 	SourceEnv      Source = "env"
 	SourceArgv     Source = "argv"
 	SourceOpenFile Source = "open-file"
+	SourceMemory   Source = "memory"
 )
 
 // A Sighting is one line or field that holds a value.
@@ -99,8 +102,10 @@ type Process struct {
 
 // A Gap is something in scope that could not be read.
 type Gap struct {
-	Path   string `json:"path,omitempty"`
-	PID    int    `json:"pid,omitempty"`
+	Path string `json:"path,omitempty"`
+	PID  int    `json:"pid,omitempty"`
+	// Unit is the systemd unit of the process.
+	Unit   string `json:"unit,omitempty"`
 	Reason string `json:"reason"`
 }
 
@@ -108,6 +113,9 @@ type Gap struct {
 type Coverage struct {
 	// Whole is false when paths narrowed the sweep.
 	Whole bool `json:"whole"`
+	// Memory says that the memory of all the machine's processes was in scope, and Deep that every local disk was.
+	Memory bool `json:"memory"`
+	Deep   bool `json:"deep"`
 	// Root is the folder that stood in for /, if any.
 	Root string `json:"root,omitempty"`
 	// Folders are the trees that were walked.
@@ -115,6 +123,8 @@ type Coverage struct {
 	Files     int      `json:"files"`
 	Bytes     int64    `json:"bytes"`
 	Processes int      `json:"processes"`
+	// MemoryBytes is how much of their memory was read.
+	MemoryBytes int64 `json:"memory_bytes"`
 	// Skipped is what the walk met and passed over.
 	Skipped []Skip `json:"skipped"`
 	// NotCovered names the scope that was not asked for, such as "process memory".

@@ -41,17 +41,17 @@ func (s *sweep) openStore(opened *hostfs.File, file places.File, data []byte) *e
 	}
 	switch {
 	case ok:
-		return encrypted(s.pass.Store(file, plaintext))
+		return withEncoding(s.pass.Store(file, plaintext), "encrypted")
 	case s.pass.first():
 		return standIn(data, KindSealedStore)
 	}
 	return nil
 }
 
-func encrypted(haul *extract.Haul) *extract.Haul {
+func withEncoding(haul *extract.Haul, encoding string) *extract.Haul {
 	for _, found := range haul.Values {
 		for i := range found.Spots {
-			found.Spots[i].Encoding = "encrypted"
+			found.Spots[i].Encoding = encoding
 		}
 	}
 	return haul
@@ -134,7 +134,7 @@ func (s *sweep) readCaches() {
 }
 
 func (s *sweep) readCache(c *cache) *extract.Haul {
-	haul := encrypted(s.pass.Store(places.File{}, c.plaintext))
+	haul := withEncoding(s.pass.Store(places.File{}, c.plaintext), "encrypted")
 	if haul.Project != "" && haul.Config != "" {
 		c.holder.Doppler = haul.Project + "/" + haul.Config
 	}

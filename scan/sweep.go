@@ -27,16 +27,18 @@ const maxWorkers = 16
 // files to workers, which write only to the tally.
 type sweep struct {
 	Options
-	ctx       context.Context
-	host      *view
-	hostName  string
-	accounts  []hostfs.Account
-	live      liveProcesses
-	rules     *rules.Set
-	stateDir  hostfs.ID
-	tokenFile hostfs.ID
-	tally     *tally
-	pass      *pass
+	ctx      context.Context
+	host     *view
+	hostName string
+	accounts []hostfs.Account
+	live     liveProcesses
+	rules    *rules.Set
+	stateDir hostfs.ID
+	ownFiles []hostfs.ID
+	// remoteMounts are the paths that a walk must not even stat.
+	remoteMounts map[string]bool
+	tally        *tally
+	pass         *pass
 	// followed lists the targets of the first pass, in order, for the second.
 	followed []target
 	views    map[string]*view
@@ -91,13 +93,25 @@ func newSweep(ctx context.Context, options Options) (*sweep, error) {
 	if s.rules, err = rules.New(options.Rules...); err != nil {
 		return nil, err
 	}
+	if _, err = rules.NewKnown(options.FingerprintKey, nil, options.Traces...); err != nil {
+		return nil, err
+	}
+	s.Memory = s.Memory || s.Deep
 	root, err := hostfs.New(cmp.Or(options.Root, "/"))
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %q as the root: %w", options.Root, err)
 	}
 	s.host = &view{FS: root}
-	s.stateDir, s.tokenFile = hostfs.IDOf(options.StateDir), hostfs.IDOf(options.OperatorTokenFile)
-	if s.accounts, err = root.Accounts(); len(options.Paths) == 0 {
+	s.stateDir, s.remoteMounts = hostfs.IDOf(options.StateDir), map[string]bool{}
+	for _, name := range options.OwnFiles {
+		s.ownFiles = append(s.ownFiles, hostfs.IDOf(name))
+	}
+	for _, mount := range hostfs.RemoteMounts() {
+		if inside, ok := s.stripRoot(mount); ok || s.Root == "" {
+			s.remoteMounts[inside] = true
+		}
+	}
+	if s.accounts, err = root.Accounts(); s.whole() {
 		s.tally.failed(Gap{Path: "/etc/passwd"}, err)
 	}
 	if options.Root == "" {
@@ -136,19 +150,36 @@ func (s *sweep) await(done <-chan struct{}) {
 func (s *sweep) run(first []target) {
 	s.startPass(nil)
 	s.readProcesses()
-	// The machine's own files go before any container's, which may be the same files.
-	for targets := first; len(targets) > 0 && s.ctx.Err() == nil; targets = s.tally.takePending() {
-		s.followed = append(s.followed, targets...)
-		s.visitAll(targets)
+	s.visitAndFollow(first)
+	if s.Deep && s.whole() { // last, so that what a pointer says of a file is known by then
+		s.visitAndFollow([]target{treeAt(s.host, "/", wholeDisk, claim{})})
 	}
 	s.openCaches()
-	if known := rules.NewKnown(s.tally.values()); !known.Empty() {
+	s.readMemory()
+	if known := s.known(); !known.Empty() {
 		s.startPass(known)
 		s.readProcesses()
 		s.visitAll(s.followed)
 		s.readCaches()
 	}
 	s.noteReaders()
+}
+
+// visitAndFollow reads the machine's own files before any container's, which may be the same files.
+func (s *sweep) visitAndFollow(targets []target) {
+	for more := true; more && s.ctx.Err() == nil; more = len(targets) > 0 {
+		s.followed = append(s.followed, targets...)
+		s.visitAll(targets)
+		targets = s.tally.takePending()
+	}
+}
+
+func (s *sweep) whole() bool { return len(s.Paths) == 0 && s.Changes == nil }
+
+// known prepares a search for all that has been found so far, in this sweep or an earlier one.
+func (s *sweep) known() *rules.Known {
+	known, _ := rules.NewKnown(s.FingerprintKey, s.tally.values(), s.Traces...) // newSweep has checked the traces
+	return known
 }
 
 func (s *sweep) startPass(known *rules.Known) {

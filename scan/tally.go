@@ -58,6 +58,7 @@ type tally struct {
 	folders  []string
 	files    int
 	bytes    int64
+	memory   int64
 
 	queued  map[target]bool
 	pending []target
@@ -171,14 +172,24 @@ func (t *tally) walked(folder string) {
 	t.folders = append(t.folders, folder)
 }
 
+func (t *tally) wasWalked(folder string) bool {
+	defer t.lock()()
+	return slices.Contains(t.folders, folder)
+}
+
 func (t *tally) count(size int64) {
 	defer t.lock()()
 	t.files, t.bytes = t.files+1, t.bytes+size
 }
 
+func (t *tally) countMemory(size int64) {
+	defer t.lock()()
+	t.memory += size
+}
+
 func (t *tally) progress() (files int, bytes int64) {
 	defer t.lock()()
-	return t.files, t.bytes
+	return t.files, t.bytes + t.memory
 }
 
 func (t *tally) queue(next target) {

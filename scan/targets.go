@@ -6,7 +6,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/hostfs"
@@ -21,6 +20,9 @@ const (
 	usualPlace
 	given
 	linkedTo
+	// revisited is a file that held a key before, or has just changed.
+	revisited
+	wholeDisk
 )
 
 // A target is a path to read. Its Path is absolute.
@@ -34,16 +36,24 @@ type target struct {
 
 // What a sweep passes over, besides the things in places.
 const (
-	skippedSpecial = "pipes, sockets and devices"
-	skippedOutside = "links that lead out of the given paths"
-	skippedSystem  = "links into system folders"
-	skippedWorkdir = "working folders' files past the first few thousand, but for configs"
-	skippedState   = "keysweep state folders"
-	skippedToken   = "copies of the operator's Doppler token"
+	skippedSpecial      = "pipes, sockets and devices"
+	skippedOutside      = "links that lead out of the given paths"
+	skippedSystem       = "links into system folders"
+	skippedWorkdir      = "working folders' files past the first few thousand, but for configs"
+	skippedState        = "keysweep state folders"
+	skippedToken        = "copies of the secrets that keysweep was given"
+	skippedRemote       = "network and FUSE mounts"
+	skippedDistribution = "folders of the distribution's own"
 )
 
 // firstTargets returns the given paths, or else the usual places.
 func (s *sweep) firstTargets() ([]target, error) {
+	if !s.whole() {
+		s.claimHomes()
+	}
+	if s.Changes != nil {
+		return s.revisits(s.Changes.Paths, extract.Tree), nil
+	}
 	if len(s.Paths) > 0 {
 		return s.givenTargets()
 	}
@@ -57,7 +67,26 @@ func (s *sweep) firstTargets() ([]target, error) {
 	for _, glob := range slices.Concat(places.Roots(), s.Globs) {
 		targets = append(targets, treeAt(s.host, glob, usualPlace, claim{}))
 	}
+	// Without this a key would pass for gone when only the pointer to its file is.
+	for _, t := range s.revisits(s.Revisit, extract.OneFile) {
+		s.tally.queue(t)
+	}
 	return targets, nil
+}
+
+func (s *sweep) revisits(names []string, reach extract.Reach) (targets []target) {
+	for _, name := range names {
+		targets = append(targets, target{extract.Pointer{Path: name, Reach: reach}, s.host, revisited, claim{}})
+	}
+	return targets
+}
+
+func (s *sweep) claimHomes() {
+	for _, account := range s.accounts {
+		if home := path.Clean(account.Home); !places.Shared(home) {
+			s.tally.claim(fileKey{path: home}, claim{user: account.Name})
+		}
+	}
 }
 
 func treeAt(v *view, name string, why origin, owner claim) target {
@@ -87,11 +116,6 @@ func (s *sweep) givenTargets() ([]target, error) {
 		return nil, errors.New("nothing to read: pipes and devices are never opened; give a file or a folder")
 	}
 	s.Paths = resolvedPaths
-	for _, account := range s.accounts {
-		if home := path.Clean(account.Home); !places.Shared(home) {
-			s.tally.claim(fileKey{path: home}, claim{user: account.Name})
-		}
-	}
 	return targets, nil
 }
 
@@ -121,125 +145,4 @@ func (s *sweep) stripRoot(name string) (string, bool) {
 		}
 	}
 	return name, false
-}
-
-func (s *sweep) visitAll(targets []target) {
-	for _, t := range targets {
-		names := []string{t.Path}
-		if strings.ContainsAny(t.Path, "*?[{") && (t.origin == usualPlace || t.origin == pointedAt) {
-			// A name may also hold those characters as they are.
-			names = append(names, t.view.Glob(t.Path, func(dir string, err error) { s.failedAt(t, dir, err) })...)
-		}
-		for _, name := range names {
-			if s.ctx.Err() == nil {
-				s.visit(t, name)
-			}
-		}
-	}
-	s.busy.Wait()
-}
-
-// failedAt records a gap, unless the path is outside the sweep.
-func (s *sweep) failedAt(t target, name string, err error) {
-	if s.inScope(t.view, name) {
-		s.tally.failed(Gap{Path: name, PID: t.view.holder.PID}, err)
-	}
-}
-
-func (s *sweep) inScope(v *view, name string) bool {
-	return len(s.Paths) == 0 || v == s.host && slices.ContainsFunc(s.Paths, func(given string) bool { return places.Within(name, given) })
-}
-
-// visit reads what one path of a target leads to.
-func (s *sweep) visit(t target, name string) {
-	resolved, info, err := t.view.Stat(name)
-	if err != nil {
-		s.failedAt(t, name, err)
-		return
-	}
-	if !s.admits(t, name, resolved, info) {
-		return
-	}
-	key := fileKey{t.view.id, resolved}
-	if s.pass.first() && (!info.IsDir() || !places.Shared(resolved)) {
-		s.tally.claim(key, t.owner)
-	}
-	if name = path.Clean(name); name != resolved && t.Usual == "" {
-		t.Usual = name // a link's name says what the file is
-	}
-	if t.Usual != "" && strings.HasSuffix(resolved, path.Join("/", t.Usual)) {
-		t.Usual = ""
-	}
-	if s.pass.first() && name != resolved && t.origin != pointedAt {
-		s.tally.alias(key, name)
-	}
-	opened, err := t.view.Open(resolved)
-	switch {
-	case err != nil:
-		s.failedAt(t, resolved, err)
-	case opened.IsDir():
-		s.walkFrom(t, opened)
-	default:
-		s.readTarget(t, opened)
-	}
-}
-
-// admits keeps a link or a pointer from widening the sweep without bound.
-func (s *sweep) admits(t target, name, resolved string, info hostfs.Info) bool {
-	skip := func(what string) bool {
-		if t.origin == linkedTo || t.origin == given {
-			s.skip(what, name)
-		}
-		return false
-	}
-	switch {
-	case !s.inScope(t.view, resolved):
-		return skip(skippedOutside)
-	case !info.IsDir() && !info.IsRegular():
-		return skip(skippedSpecial)
-	case t.origin == given, info.IsDir() && t.Reach == extract.Workdir:
-		return true
-	case info.IsDir() && t.Reach != extract.Tree:
-		return false
-	case info.IsDir() && (places.Vast(resolved) || places.InSystem(resolved) && (t.origin == linkedTo || t.owner.user != "" && t.origin == usualPlace)):
-		return skip(skippedSystem)
-	case t.Reach == extract.SmallFile:
-		return info.Size <= smallFile && !places.InSystem(resolved)
-	case t.origin == linkedTo && places.InSystem(resolved) && info.UID == 0 && !strings.HasPrefix(path.Base(name), "."):
-		return skip(skippedSystem)
-	}
-	return true
-}
-
-func (s *sweep) skip(what, name string) {
-	if s.pass.first() {
-		s.tally.skip(what, name)
-	}
-}
-
-// A base is what the pointers of one source are relative to.
-type base struct {
-	view         *view
-	folder, home string
-	owner        claim
-	// outside says that the paths are this machine's, though the sweep has a root.
-	outside bool
-}
-
-func (s *sweep) follow(from base, pointers []extract.Pointer) {
-	for _, pointer := range pointers {
-		if rest, ok := strings.CutPrefix(pointer.Path, "~"); ok && (rest == "" || rest[0] == '/') {
-			if pointer.Path = path.Join(from.home, rest); from.home == "" {
-				continue
-			}
-		} else if !path.IsAbs(pointer.Path) {
-			if pointer.Path = path.Join(from.folder, pointer.Path); from.folder == "" {
-				continue
-			}
-		}
-		if from.outside {
-			pointer.Path, _ = s.stripRoot(pointer.Path)
-		}
-		s.tally.queue(target{pointer, from.view, pointedAt, from.owner})
-	}
 }

@@ -52,7 +52,7 @@ func (s *sweep) walkFrom(t target, dir *hostfs.File) {
 	} else if _, seen := s.pass.depths[folderVisit{dir.ID, false, true}]; !seen && s.pass.first() && t.view == s.host {
 		s.tally.walked(dir.Path)
 	}
-	if t.origin == linkedTo {
+	if t.origin == linkedTo || t.origin == revisited {
 		w.enterUnlessSkipped(dir, nil, depth)
 	} else {
 		w.folder(dir, depth)
@@ -73,6 +73,7 @@ func (w walk) folder(dir *hostfs.File, depth int) {
 		return
 	}
 	w.pass.depths[visit] = depth
+	w.visited(w.view, dir.Path, true)
 	w.searchName(w.view, dir.Path, dir.Info)
 	err := dir.List(func(name string) bool {
 		w.entry(dir, name, depth, readWhole)
@@ -83,6 +84,10 @@ func (w walk) folder(dir *hostfs.File, depth int) {
 
 func (w walk) entry(dir *hostfs.File, name string, depth int, readBefore bool) {
 	full := path.Join(dir.Path, name)
+	if w.view == w.host && w.remoteMounts[full] {
+		w.passRemote(full)
+		return
+	}
 	info, err := dir.Lstat(name)
 	switch {
 	case err != nil:
@@ -110,7 +115,7 @@ func (w walk) entry(dir *hostfs.File, name string, depth int, readBefore bool) {
 		}
 		var opened *hostfs.File
 		if opened, err = dir.OpenEntry(name, info); err == nil {
-			w.readFile(w.view, opened, file)
+			w.readFile(w.target, opened, file)
 		}
 	}
 	w.failedAt(w.target, full, err)
@@ -129,6 +134,9 @@ func (w walk) takesExtra(name string, info hostfs.Info) bool {
 // link puts a link off until the walk is over, so that a file is reported at its own path.
 func (w walk) link(name string) {
 	linked := treeAt(w.view, name, linkedTo, claim{from: fileKey{w.view.id, name}})
+	if w.origin == wholeDisk {
+		return // its target is on a local disk, and read there, or is out of scope
+	}
 	if linked.Usual = w.usualPath(name); w.Reach == extract.Workdir {
 		linked.Reach = extract.OneFile
 	}
@@ -160,7 +168,7 @@ func (w walk) subfolder(parent *hostfs.File, name string, info hostfs.Info, dept
 	}
 	dir, err := parent.OpenEntry(name, info)
 	if err == nil && !dir.IsDir() { // it was swapped for a file
-		w.readFile(w.view, dir, w.identify(dir.Path))
+		w.readFile(w.target, dir, w.identify(dir.Path))
 	} else if err == nil {
 		w.enterUnlessSkipped(dir, parent, depth-1)
 	}
@@ -171,13 +179,19 @@ func (w walk) subfolder(parent *hostfs.File, name string, info hostfs.Info, dept
 func (w walk) enterUnlessSkipped(dir, parent *hostfs.File, depth int) {
 	_, seen := w.pass.depths[folderVisit{dir.ID, false, true}]
 	what := places.SkippedDir(dir.Path, dir.Has, func(name string) bool { return parent != nil && parent.Has(name) })
+	if w.Deep && what != places.GitObjects {
+		what = ""
+	}
+	if w.origin == wholeDisk && places.OfDistribution(dir.Path) {
+		what = skippedDistribution
+	}
 	medium := hostfs.Disk
 	if !seen && (parent == nil || parent.Device != dir.Device) {
 		medium = dir.Medium()
 	}
 	switch {
 	case medium == hostfs.Network:
-		w.tally.gap(Gap{Path: dir.Path, PID: w.view.holder.PID, Reason: "a network or FUSE mount, which is read only when it is a home or a given path"})
+		w.passRemote(dir.Path)
 	case medium == hostfs.Image && parent != nil:
 		w.skip(places.ImageLayers, dir.Path)
 	case what != "":
@@ -187,4 +201,15 @@ func (w walk) enterUnlessSkipped(dir, parent *hostfs.File, depth int) {
 		return
 	}
 	_ = dir.Close()
+}
+
+// passRemote notes a mount that is not entered. Within the usual places that is a gap; a local disk does not include it.
+func (w walk) passRemote(name string) {
+	switch {
+	case w.tally.wasWalked(name):
+	case w.origin == wholeDisk:
+		w.skip(skippedRemote, name)
+	default:
+		w.tally.gap(Gap{Path: name, PID: w.view.holder.PID, Reason: "a network or FUSE mount, which is read only when it is a home or a given path"})
+	}
 }

@@ -3,6 +3,7 @@
 package extract
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/keysweep/keysweep/internal/doppler"
@@ -46,7 +47,9 @@ type Haul struct {
 type Found struct {
 	Value secret.Value
 	// Kind is empty for a value that is only known from elsewhere, or sought.
-	Kind  string
+	Kind string
+	// Exact says that it was looked for as it is, so its start and end are no guess.
+	Exact bool
 	Spots []Spot
 	// Count includes the spots past MaxSpots.
 	Count int
@@ -74,7 +77,8 @@ func betterKind(old, offered string) string {
 func (h *Haul) entryFor(value secret.Value, kind string) *Found {
 	found := h.byValue[value.Reveal()]
 	if found == nil {
-		if len(h.Values) == MaxValues {
+		// A flood of tokens must not bury one that is being looked for.
+		if len(h.Values) >= MaxValues && kind != "" || len(h.Values) >= 10*MaxValues {
 			h.Overflow = true
 			return nil
 		}
@@ -84,7 +88,7 @@ func (h *Haul) entryFor(value secret.Value, kind string) *Found {
 		found = &Found{Value: value}
 		h.byValue[value.Reveal()], h.Values = found, append(h.Values, found)
 	}
-	found.Kind = betterKind(found.Kind, kind)
+	found.Kind, found.Exact = betterKind(found.Kind, kind), found.Exact || kind == ""
 	return found
 }
 
@@ -104,9 +108,18 @@ func (h *Haul) Add(value secret.Value, kind string, spot Spot) {
 func (h *Haul) Merge(other *Haul) {
 	h.Overflow = h.Overflow || other.Overflow
 	for _, offered := range other.Values {
+		if offered.Exact {
+			h.entryFor(offered.Value, "")
+		}
 		found := h.entryFor(offered.Value, offered.Kind)
 		if found != nil && (offered.Count > found.Count || offered.Count == found.Count && found.Spots[0].Field == "" && offered.Spots[0].Field != "") {
 			found.Spots, found.Count = offered.Spots, offered.Count
 		}
 	}
+}
+
+// Drop removes the values for which unwanted is true.
+func (h *Haul) Drop(unwanted func(value string) bool) {
+	h.Values = slices.DeleteFunc(h.Values, func(found *Found) bool { return unwanted(found.Value.Reveal()) })
+	maps.DeleteFunc(h.byValue, func(value string, _ *Found) bool { return unwanted(value) })
 }

@@ -42,6 +42,10 @@ func (x *Extractor) Stream(ctx context.Context, file places.File, text io.Reader
 	if x.Known != nil {
 		find = x.Known.Find
 	}
+	return x.stream(ctx, file, text, find)
+}
+
+func (x *Extractor) stream(ctx context.Context, file places.File, text io.Reader, find func([]byte) []rules.Match) (*Haul, error) {
 	chunks := make(chan *chunk, cap(searching))
 	var readErr, searchErr error
 	go func() {

@@ -93,6 +93,15 @@ func InSystem(name string) bool {
 	return slices.ContainsFunc(systemTrees, func(tree string) bool { return Within(name, tree) })
 }
 
+// OfDistribution reports whether dir is one of the system's own trees, on the machine or in a container's layer.
+func OfDistribution(dir string) bool {
+	if _, inLayer, ok := strings.Cut(dir, "/diff/usr/"); ok {
+		dir = "/usr/" + inLayer
+	}
+	return slices.Contains(systemTrees, dir) && Within(dir, "/usr") || dir == "/usr/games" || dir == "/usr/lib32" || dir == "/System" ||
+		path.Dir(dir) == "/usr/src" && strings.HasPrefix(path.Base(dir), "linux-")
+}
+
 // Vast reports whether dir is the top of a large part of the system. A service
 // account, a variable or a link may name it, and that is no reason to walk it.
 func Vast(dir string) bool {

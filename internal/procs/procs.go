@@ -29,6 +29,8 @@ type Process struct {
 	View *View
 	// Unread says what could not be read, and why.
 	Unread string
+	// task is the thread through which it is read.
+	task int
 }
 
 // Format keeps the environment and command line out of anything printed.

@@ -45,6 +45,7 @@ func Inspect(_ context.Context, _, _ string, p *Process) {
 	if err != nil && !errors.Is(unix.Kill(p.PID, 0), unix.ESRCH) {
 		p.Unread = "environment and command line: permission denied"
 	}
+	p.task = p.PID
 	p.Argv, p.Env = splitProcArgs(block)
 	p.Cwd = p.Getenv("PWD")
 }

@@ -141,6 +141,7 @@ func Inspect(ctx context.Context, procDir, hostRoot string, p *Process) {
 		task = otherThread(procDir, task)
 		env, err = task.EnvironWithContext(ctx)
 	}
+	p.task = int(task.Pid)
 	p.Env = slices.DeleteFunc(env, func(pair string) bool { return pair == "" })
 	p.noteUnread("environment", err)
 	p.Argv, err = task.CmdlineSliceWithContext(ctx)
@@ -210,11 +211,8 @@ func (p *Process) findView(dir, hostRoot, procDir string) {
 		return
 	}
 	p.View = &View{ID: fmt.Sprint(namespace, root.Dev, root.Ino), Root: filepath.Join(dir, "root")}
-	unescape := strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`)
-	for line := range strings.Lines(readText(dir, "mountinfo")) {
-		if fields := strings.Fields(line); len(fields) > 4 {
-			p.View.Mounts = append(p.View.Mounts, unescape.Replace(fields[4]))
-		}
+	for _, mount := range hostfs.ParseMounts(readText(dir, "mountinfo")) {
+		p.View.Mounts = append(p.View.Mounts, mount.Path)
 	}
 	// The kernel gives the working folder of a chrooted process from our root, not its own.
 	if top, err := os.Readlink(p.View.Root); err == nil && top != "/" && strings.HasPrefix(p.Cwd+"/", top+"/") {

@@ -25,8 +25,8 @@ import (
 
 type scanFlags struct {
 	*sharedFlags
-	rules string
-	all   bool
+	rules             string
+	all, memory, deep bool
 }
 
 func newScanCommand(shared *sharedFlags) *cobra.Command {
@@ -46,6 +46,8 @@ It changes nothing outside its state folder, and makes no network call.`,
 	}
 	cmd.Flags().StringVar(&flags.rules, "rules", "", "add the rules for in-house tokens in `FILE`")
 	cmd.Flags().BoolVar(&flags.all, "all", false, "list every place and gap in the table")
+	cmd.Flags().BoolVar(&flags.memory, "memory", false, "")
+	cmd.Flags().BoolVar(&flags.deep, "deep", false, "")
 	return cmd
 }
 
@@ -90,15 +92,17 @@ func (f *scanFlags) sweepOptions(paths []string) (options scan.Options, err erro
 	if slices.Contains(paths, "") {
 		return options, errors.New("a path is empty")
 	}
-	options = scan.Options{Root: f.root, Paths: paths, ProcessTree: f.processTree, OperatorTokenFile: f.dopplerTokenFile}
+	options = scan.Options{Root: f.root, Paths: paths, ProcessTree: f.processTree, OwnFiles: []string{f.dopplerTokenFile}, Memory: f.memory, Deep: f.deep}
 	if f.rules != "" {
 		if options.Rules, err = inventory.LoadRules(f.rules); err != nil {
 			return options, err
 		}
 	}
-	if options.OperatorToken, err = f.operatorToken(); err != nil {
+	token, err := f.operatorToken()
+	if err != nil {
 		return options, err
 	}
+	options.Own = []rules.Value{token}
 	options.FingerprintKey, err = f.fingerprintKey()
 	options.StateDir = f.stateDir
 	return options, err

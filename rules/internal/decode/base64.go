@@ -35,26 +35,60 @@ func Base64(source []byte) iter.Seq[*Text] {
 	return func(yield func(*Text) bool) {
 		t := Text{base64: true}
 		var streams inflater
-		// Any run that is long enough covers one of the sampled bytes.
-		for at := shortestRun - 1; at < len(source); at += shortestRun {
-			start := at + 1
-			for start > 0 && sextets[source[start-1]] != notBase64 {
-				start--
-			}
-			if start > at {
-				continue
-			}
-			if at = runEnd(source, at); at-start < shortestRun {
-				continue
-			}
-			if skip, ok := alignment(source[start:at]); ok {
-				at = t.decodeLines(source, start+skip, at, at-start)
+		for start, end := nextRun(source, -1); start < end; start, end = nextRun(source, end) {
+			if skip, ok := alignment(source[start:end]); ok {
+				end = t.decodeLines(source, start+skip, end, end-start)
 				if streams.inflate(&t); !yield(&t) {
 					return
 				}
 			}
 		}
 	}
+}
+
+// AnyBase64 is slower than Base64, and also finds 20 bytes of text amid binary
+// data, or in a run that is several runs glued together. It yields a run once
+// for each alignment that shows text.
+func AnyBase64(source []byte) iter.Seq[*Text] {
+	const size, stride = 16, 8
+	return func(yield func(*Text) bool) {
+		t := Text{base64: true}
+		for start, end := nextRun(source, -1); start < end; start, end = nextRun(source, end) {
+			last := end
+			for skip := range 4 {
+				at := start + skip
+				for at+size <= end && !decodesToText(source[at:at+size]) {
+					at += stride
+				}
+				if at+size > end {
+					continue
+				}
+				if last = max(last, t.decodeLines(source, start+skip, end, end-start)); !yield(&t) {
+					return
+				}
+			}
+			end = last
+		}
+	}
+}
+
+// nextRun returns the first run past offset after that is long enough, or an empty one.
+func nextRun(source []byte, after int) (start, end int) {
+	// Any run that is long enough covers one of the sampled blocks, which are tested without a branch for each byte.
+	const block = 8
+	for at := after + 1; at+block <= len(source); at += shortestRun - block {
+		b := (*[block]byte)(source[at:])
+		if sextets[b[0]]|sextets[b[1]]|sextets[b[2]]|sextets[b[3]]|sextets[b[4]]|sextets[b[5]]|sextets[b[6]]|sextets[b[7]] == notBase64 {
+			continue
+		}
+		for start = at; start > 0 && sextets[source[start-1]] != notBase64; {
+			start--
+		}
+		if at = runEnd(source, at+block); at-start >= shortestRun {
+			return start, at
+		}
+	}
+	return 0, 0
 }
 
 func runEnd(source []byte, at int) int {

@@ -1,0 +1,91 @@
+package rules
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/binary"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/keysweep/keysweep/internal/fixture"
+	"github.com/keysweep/keysweep/internal/mint"
+)
+
+var traceKey = bytes.Repeat([]byte{1}, 32)
+
+func newKnown(t testing.TB, values []Value, traces ...string) *Known {
+	k, err := NewKnown(traceKey, values, traces...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return k
+}
+
+func TestAValueOrItsTraceIsFoundInAnyBytes(t *testing.T) {
+	for _, value := range []string{mint.Opaque(20), "n" + mint.Hex(23), mint.GitHub(), mint.JWT()} {
+		trace := Trace(traceKey, NewValue(value))
+		if fixture.Leaked(trace, value) {
+			t.Error("a trace holds its value")
+		}
+		little, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(value)
+		big, _ := unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewEncoder().String(value)
+		for _, known := range []*Known{newKnown(t, []Value{NewValue(value), NewValue("postgres")}), newKnown(t, nil, trace)} {
+			for offset := range 9 {
+				padding := strings.Repeat("\xff", offset)
+				amidBinary := []byte(strings.Repeat("\xff", 50+offset) + value + strings.Repeat("\xff", 70))
+				for form, written := range []string{value, "\x00\\" + value, little, big, base64.StdEncoding.EncodeToString(amidBinary), "x" + base64.URLEncoding.EncodeToString([]byte(value))} {
+					data := []byte("postgres " + value[:len(value)-1] + "." + padding + written)
+					if !slices.Equal(valuesOf(known.FindInBinary(data)), []string{value}) || !slices.Equal(valuesOf(known.Find(data)), []string{value}) {
+						t.Errorf("%d bytes in form %d at offset %d", len(value), form, offset)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestAShortOrGuessableValueHasNoTrace(t *testing.T) {
+	for _, value := range []string{"postgres", "correct-horse-battery-staple", mint.Opaque(19), mint.Hex(23)} {
+		if Trace(traceKey, NewValue(value)) != "" {
+			t.Errorf("a value of %d bytes has one", len(value))
+		}
+	}
+	if _, err := NewKnown(traceKey, nil, "0123456789abcdef:20:99:"+strings.Repeat("0", 32)); err == nil {
+		t.Error("a window outside its value was accepted")
+	}
+}
+
+// heapLike mixes what a process's memory holds: zeros, pointers, text, wide text and noise.
+func heapLike(size int) []byte {
+	var heap []byte
+	for len(heap) < size {
+		heap = append(heap, make([]byte, 8*rand.IntN(12))...)
+		for range rand.IntN(12) {
+			heap = binary.LittleEndian.AppendUint64(heap, 0x7f0000000000|rand.Uint64N(1<<32))
+		}
+		heap = append(heap, "function loadConfiguration(name) { return cache[name] ?? readFileSync(name) }"[rand.IntN(40):]...)
+		heap = append(append(heap, "t\x00e\x00x\x00t\x00 \x00o\x00f\x00 \x00i\x00t\x00"...), mint.Bytes(rand.IntN(48))...)
+	}
+	return heap
+}
+
+func BenchmarkMemoryForRemovedValues(b *testing.B) {
+	var traces []string
+	var last string
+	for range 1000 {
+		last = mint.Opaque(32)
+		traces = append(traces, Trace(traceKey, NewValue(last)))
+	}
+	known, heap := newKnown(b, nil, traces...), append(heapLike(32<<20), last...)
+	b.SetBytes(int64(len(heap)))
+	b.ReportAllocs()
+	for b.Loop() {
+		if len(known.FindInBinary(heap)) != 1 {
+			b.Fatal("not found")
+		}
+	}
+}

@@ -1,0 +1,65 @@
+package rules
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/secret"
+)
+
+// A trace is stored in ledgers, so its form and its hashes never change.
+const traceForm = "%16s:%d:%d:%08x%08x%08x%08x"
+
+// With the key, a trace lets someone work out the eleven characters that its
+// windows cover. These lengths leave at least 50 bits beyond those.
+const (
+	shortestTraced       = 20
+	shortestTracedNarrow = 24 // for hex, and other values in one letter case
+)
+
+// Trace returns what Known needs to find value without having it: its
+// fingerprint, its length and short hashes of four overlapping windows. It
+// returns "" for a value that is too short or guessable to give that much away.
+func Trace(key []byte, value Value) string {
+	text := value.Reveal()
+	shortest := shortestTraced
+	if text == strings.ToLower(text) || text == strings.ToUpper(text) {
+		shortest = shortestTracedNarrow
+	}
+	if len(text) < shortest || len(text) > Overlap/4 || !looks.Unguessable(text) {
+		return ""
+	}
+	first, h := windowsOf(text, multiplierOf(key))
+	return fmt.Sprintf(traceForm, secret.Fingerprint(key, value), len(text), first, h[0], h[1], h[2], h[3])
+}
+
+func parseTrace(trace string) (n needle, h [stride]uint32, err error) {
+	_, err = fmt.Sscanf(trace, traceForm, &n.fingerprint, &n.length, &n.offset, &h[0], &h[1], &h[2], &h[3])
+	if err != nil || n.offset < 0 || n.length > Overlap || n.offset+windowSize+stride-1 > n.length {
+		return n, h, errors.New("rules: a malformed trace")
+	}
+	return n, h, nil
+}
+
+// multiplierOf makes the hashes useless to someone who lacks the key.
+func multiplierOf(key []byte) uint64 {
+	mac := hmac.New(sha256.New, key)
+	mac.Write([]byte("\x00windows")) // no value starts so
+	return binary.LittleEndian.Uint64(mac.Sum(nil)) | 1
+}
+
+func hashOf(window, multiplier uint64) uint32 { return uint32(window * multiplier >> 32) }
+
+// windowsOf starts two thirds in, which is past a vendor's prefix and before a PEM footer.
+func windowsOf(text string, multiplier uint64) (first int, hashes [stride]uint32) {
+	first = min(len(text)*2/3, len(text)-windowSize-stride+1)
+	for i := range hashes {
+		hashes[i] = hashOf(binary.LittleEndian.Uint64([]byte(text[first+i:][:windowSize])), multiplier)
+	}
+	return first, hashes
+}
