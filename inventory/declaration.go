@@ -113,12 +113,14 @@ type entry struct {
 	Probe                      string
 	// agent is nil for a key of the host's.
 	agent *agent
+	// remembered marks a stand-in for an entry that only the ledger still has.
+	remembered bool
 }
 
 type ignore struct {
 	position
-	Fingerprint, Path, Reason string
-	Expires                   date
+	Fingerprint, Path, Unit, Reason string
+	Expires                         date
 }
 
 type rule struct {
@@ -146,8 +148,12 @@ func (inv *Inventory) AgentNames() (names []string) {
 }
 
 // Guide adds to options what a sweep must know for Diff to be right: the
-// declared names, fingerprints, places, accounts and rules.
-func (inv *Inventory) Guide(options *scan.Options) {
+// declared names, fingerprints, places, accounts and rules, and what history,
+// which may be nil, remembers.
+func (inv *Inventory) Guide(options *scan.Options, history *History) {
+	if history != nil {
+		guideByHistory(history, options)
+	}
 	if inv == nil {
 		return
 	}

@@ -16,22 +16,26 @@ type DiffOptions struct {
 	Now time.Time
 	// Agent, if set, narrows the table to that agent's keys. All gaps still count.
 	Agent string
+	// History may be nil.
+	History *History
 }
 
 type differ struct {
 	*Inventory
-	now         time.Time
-	values      []*value
-	readers     map[string]string
-	coverage    scan.Coverage
-	processes   map[int]scan.Process
-	supervisors map[*agent]map[int]bool
+	now, started time.Time
+	history      *History
+	values       []*value
+	readers      map[string]string
+	coverage     scan.Coverage
+	processes    map[int]scan.Process
+	supervisors  map[*agent]map[int]bool
 }
 
 // Diff makes the key table from a sweep that inv has guided. It is a pure function.
 func Diff(inv *Inventory, result *scan.Result, options DiffOptions) *Report {
 	d := &differ{
-		Inventory: cmp.Or(inv, &Inventory{}), now: options.Now, readers: result.Readers, coverage: result.Coverage,
+		Inventory: cmp.Or(inv, &Inventory{}), history: cmp.Or(options.History, &History{}), now: options.Now, started: result.Started,
+		readers: result.Readers, coverage: result.Coverage,
 		processes: map[int]scan.Process{}, supervisors: map[*agent]map[int]bool{},
 	}
 	for _, p := range result.Processes {
@@ -41,6 +45,7 @@ func Diff(inv *Inventory, result *scan.Result, options DiffOptions) *Report {
 		d.values = append(d.values, &value{Key: key})
 	}
 	d.locate()
+	d.recall()
 	report := &Report{
 		Schema: Schema, Host: result.Host, Started: result.Started, Seconds: result.Duration.Round(time.Millisecond).Seconds(),
 		KeyID: result.KeyID, Inventory: d.path, Agent: options.Agent, Access: []Access{}, Coverage: result.Coverage,

@@ -10,19 +10,21 @@ import (
 )
 
 // covers takes a process for the path /proc/PID.
-func (i *ignore) covers(pid int, paths ...string) bool {
+func (i *ignore) covers(path string, pid int, unit string) bool {
+	paths := []string{path}
 	if pid != 0 {
-		paths = append(slices.Clip(paths), fmt.Sprintf("/proc/%d", pid))
+		paths = append(paths, fmt.Sprintf("/proc/%d", pid))
 	}
-	return i.Path == "" || matchesAny([]string{i.Path}, paths...)
+	return (i.Path == "" || matchesAny([]string{i.Path}, paths...)) && (i.Unit == "" || i.Unit == unit)
 }
 
 // takesOut goes by the file's own path only: anyone can make a link to it from an ignored folder.
 func (i *ignore) takesOut(v *value, s scan.Sighting) bool {
-	if v.removal() != nil && (i.Fingerprint == "" || i.Path == "" || strings.HasPrefix(i.Path, "/*") || i.Expires == "") {
+	definitePlace := i.Unit != "" || i.Path != "" && i.Path != "/" && !strings.HasPrefix(i.Path, "/*")
+	if v.removal() != nil && (i.Fingerprint == "" || !definitePlace || i.Expires == "") {
 		return false
 	}
-	return (i.Fingerprint == "" || i.Fingerprint == v.Fingerprint) && i.covers(s.PID, s.Path)
+	return (i.Fingerprint == "" || i.Fingerprint == v.Fingerprint) && i.covers(s.Path, s.PID, s.Unit)
 }
 
 // applyIgnores takes sightings out of the values, and returns the gaps that are left.
@@ -30,7 +32,7 @@ func (d *differ) applyIgnores(gaps []scan.Gap) (ignored []Ignored, left []scan.G
 	ignored, left = []Ignored{}, append([]scan.Gap{}, gaps...)
 	for _, i := range d.Ignore {
 		taken := Ignored{
-			Fingerprint: i.Fingerprint, Path: looks.WithoutRandomRuns(i.Path), Reason: looks.WithoutRandomRuns(i.Reason),
+			Fingerprint: i.Fingerprint, Unit: i.Unit, Path: looks.WithoutRandomRuns(i.Path), Reason: looks.WithoutRandomRuns(i.Reason),
 			Expires: string(i.Expires), Expired: i.Expires.passed(d.now), Keys: []IgnoredKey{}, Gaps: []scan.Gap{},
 		}
 		if !taken.Expired {
@@ -39,7 +41,7 @@ func (d *differ) applyIgnores(gaps []scan.Gap) (ignored []Ignored, left []scan.G
 					taken.Keys = append(taken.Keys, IgnoredKey{v.Fingerprint, out})
 				}
 			}
-			taken.Gaps = takeOut(&left, func(gap scan.Gap) bool { return i.Fingerprint == "" && i.covers(gap.PID, gap.Path) })
+			taken.Gaps = takeOut(&left, func(gap scan.Gap) bool { return i.Fingerprint == "" && i.covers(gap.Path, gap.PID, gap.Unit) })
 		}
 		ignored = append(ignored, taken)
 	}

@@ -57,7 +57,7 @@ func version1(t testing.TB) string {
 func TestVersion1LoadsWhole(t *testing.T) {
 	inv := mustLoad(t, version1(t))
 	var options scan.Options
-	inv.Guide(&options)
+	inv.Guide(&options, nil)
 	if !slices.Equal(options.Fingerprints, []string{"aaaaaaaaaaaaaaab", "1234567890123e45", "0000000000000012"}) || len(options.Names) != 3 ||
 		len(options.Rules) != 1 || !slices.Equal(options.DopplerScopes, []string{"bot/prd"}) || !slices.Equal(options.Readers, []string{"agent"}) {
 		t.Errorf("options: %+v", options)

@@ -3,7 +3,9 @@ package inventory
 import (
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/keysweep/keysweep/internal/ledger"
 	"github.com/keysweep/keysweep/internal/naming"
 	"github.com/keysweep/keysweep/rules"
 	"github.com/keysweep/keysweep/scan"
@@ -13,6 +15,10 @@ import (
 type value struct {
 	scan.Key
 	entries []*entry
+	record  *ledger.Key
+	// removed is when the value was, or its name if newValue is set.
+	removed  time.Time
+	newValue bool
 }
 
 func (v *value) anywhere(test func(scan.Sighting) bool) bool {
@@ -54,7 +60,8 @@ func (d *differ) locate() {
 	// A kept entry goes first, lest an entry for the rest of its file take its key.
 	for _, kept := range []bool{true, false} {
 		bind(func(e *entry, v *value) bool {
-			return (e.Action == keep) == kept && len(v.entries) == 0 && !v.Sought && (e.Rotates && len(e.In) > 0 || !found[e]) && d.placed(e, v)
+			return (e.Action == keep) == kept && len(v.entries) == 0 && !v.Sought &&
+				((e.Rotates && len(e.In) > 0 || !found[e]) && d.placed(e, v) || d.superseded(e, v))
 		})
 	}
 }
@@ -88,4 +95,10 @@ func (d *differ) placed(e *entry, v *value) bool {
 		// An entry for one variable does not stand for the other variables in its file.
 		return e.lists(s) && (!naming.EnvStyle(e.Name) || !naming.EnvStyle(s.Name))
 	})
+}
+
+// superseded spots the earlier tokens of a login that rotates, which stay in its agent's memory.
+func (d *differ) superseded(e *entry, v *value) bool {
+	return e.Rotates && v.hasKind(e.Kind) && (!isGeneric(e.Kind) || d.named(e, v)) &&
+		!v.anywhere(func(s scan.Sighting) bool { return s.Source != scan.SourceMemory || !d.allows(e, s) })
 }

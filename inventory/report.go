@@ -24,6 +24,7 @@ type Status string
 
 // The statuses, worst first.
 const (
+	Reappeared Status = "reappeared" // once removed or seen gone, and here again
 	Mismatched Status = "mismatched" // a kept name with another value or kind
 	Unexpected Status = "unexpected" // not declared
 	Pending    Status = "pending"    // to move or delete, and still here
@@ -36,7 +37,7 @@ const (
 	Gone       Status = "gone"       // to move or delete, and not here
 )
 
-var worstFirst = []Status{Mismatched, Unexpected, Pending, Misplaced, Expired, Missing, Unseen, Tolerated, Expected, Gone}
+var worstFirst = []Status{Reappeared, Mismatched, Unexpected, Pending, Misplaced, Expired, Missing, Unseen, Tolerated, Expected, Gone}
 
 // IsFinding reports whether someone has to deal with a key of this status.
 func (s Status) IsFinding() bool { return s != Unseen && s != Tolerated && s != Expected && s != Gone }
@@ -81,6 +82,11 @@ type Row struct {
 	Guessable bool `json:"guessable,omitempty"`
 	// Restart lists, for a value that is in no file, the processes that hand it to the others.
 	Restart []int `json:"restart,omitempty"`
+	// Removed is when the ledger recorded the key as removed, and Since when this finding was first seen.
+	Removed time.Time `json:"removed,omitzero"`
+	Since   time.Time `json:"since,omitzero"`
+	// RevivedBy words what will hand out a key that is to be removed, such as a unit or a tmux server.
+	RevivedBy []string `json:"revived_by,omitempty"`
 	// Notes explain the status to a person. Their wording may change.
 	Notes []string `json:"notes"`
 	// Count includes the sightings that are past the cap for their file.
@@ -106,6 +112,7 @@ type Access struct {
 type Ignored struct {
 	Fingerprint string `json:"fingerprint,omitempty"`
 	Path        string `json:"path,omitempty"`
+	Unit        string `json:"unit,omitempty"`
 	Reason      string `json:"reason"`
 	Expires     string `json:"expires,omitempty"`
 	// Expired says that the item no longer applies.

@@ -49,6 +49,9 @@ func (d *differ) absentRow(e *entry, report *Report) Row {
 			row.note(`The gaps that "ignore" accepts were not searched.`)
 		}
 	}
+	if e.Action != keep {
+		d.noteRecords(&row, e)
+	}
 	for _, v := range d.values {
 		if i := slices.IndexFunc(v.Sightings, func(s scan.Sighting) bool { return calls(s, e.Name) }); i >= 0 && len(v.entries) == 0 && naming.EnvStyle(e.Name) {
 			row.note(`The name is set in %s, which is not this agent's; "in" would make it so.`, cmp.Or(v.Sightings[i].Path, fmt.Sprint("pid ", v.Sightings[i].PID)))
@@ -93,6 +96,12 @@ func (d *differ) presentRow(v *value) Row {
 	if row.Kind == scan.KindSealedCache {
 		row.note(`Whoever has its old token can open it. Remove it, as "doppler run clean --all" does.`)
 	}
+	if row.Status == Pending || row.Status == Reappeared {
+		if row.RevivedBy = d.sourcesOf(v); v.Trace == "" {
+			row.Guessable = true
+			row.note(parsedOnly)
+		}
+	}
 	if row.Status.IsFinding() && !v.anywhere(func(s scan.Sighting) bool { return !inProcess(s) }) {
 		d.noteRestart(&row, v)
 	}
@@ -101,16 +110,20 @@ func (d *differ) presentRow(v *value) Row {
 
 func (d *differ) pendingRow(v *value, removal *entry) Row {
 	row := declaredRow(removal)
-	row.Status = Pending
+	if row.Status = Pending; !v.removed.IsZero() {
+		d.markReappeared(&row, v)
+	}
 	for _, e := range v.entries {
-		if e.Action == keep {
+		if e.Action == keep && row.Status == Reappeared {
+			row.note(`That beats its entry at %s. If it is back on purpose, run "keysweep fingerprint --forget %s".`, e.position, v.Fingerprint)
+		} else if e.Action == keep {
 			row.note("The same value is kept as %s at %s; the two need keys of their own.", shown(e.Name), e.position)
 		}
 	}
 	if slices.ContainsFunc(d.Ignore, func(i *ignore) bool {
 		return !i.Expires.passed(d.now) && v.anywhere(func(s scan.Sighting) bool { return i.takesOut(&value{Key: v.Key}, s) })
 	}) {
-		row.note("A key to remove is ignored only by an item with its fingerprint, a definite path and an expiry.")
+		row.note("A key to remove is ignored only by an item with its fingerprint, a definite place and an expiry.")
 	}
 	return row
 }
@@ -177,28 +190,4 @@ func (d *differ) undeclaredRow(v *value) Row {
 		row.Name = path.Base(first.Path)
 	}
 	return row
-}
-
-// noteRestart names the topmost holders: restarting a child only hands it the value again.
-func (d *differ) noteRestart(row *Row, v *value) {
-	holds := map[int]bool{}
-	for _, s := range v.Sightings {
-		holds[s.PID] = true
-	}
-	var names []string
-	for _, s := range v.Sightings {
-		if !slices.Contains(row.Restart, s.PID) && !slices.ContainsFunc(d.ancestors(s.PID), func(pid int) bool { return holds[pid] }) {
-			row.Restart = append(row.Restart, s.PID)
-			names = append(names, fmt.Sprintf("%s (pid %d)", cmp.Or(s.Unit, s.Process), s.PID))
-		}
-	}
-	const listed = 3
-	if len(names) > listed {
-		names = append(names[:listed], fmt.Sprintf("%d more", len(names)-listed))
-	}
-	if list := strings.Join(names, ", "); len(row.Restart) < len(holds) {
-		row.note("In no file. Restart the parent, %s, without it: its children inherit it.", list)
-	} else {
-		row.note("In no file. Restart %s without it.", list)
-	}
 }

@@ -52,7 +52,7 @@ func (inv *Inventory) validate(found *problems) {
 		}
 	}
 	for _, i := range inv.Ignore {
-		if i.validate(found); kept[i.Fingerprint] != nil && i.Path == "" {
+		if i.validate(found); kept[i.Fingerprint] != nil && i.Path+i.Unit == "" {
 			found.add(i.position, `this ignores the key declared at %s everywhere; add "path:", or remove one of the two`, kept[i.Fingerprint].position)
 		}
 	}
@@ -68,9 +68,7 @@ func (inv *Inventory) validate(found *problems) {
 }
 
 func (a *agent) validate(found *problems) {
-	if a.Unit != "" && !strings.HasSuffix(a.Unit, ".service") {
-		a.Unit += ".service"
-	}
+	a.Unit = unitName(a.Unit)
 	a.Doppler.validate(found)
 	probes := nameSet{}
 	for _, p := range a.Probes {
@@ -82,6 +80,13 @@ func (a *agent) validate(found *problems) {
 			found.add(e.of("probe"), `this agent has no probe %s; add it under "probes:", or correct the name`, shown(e.Probe))
 		}
 	}
+}
+
+func unitName(written string) string {
+	if written == "" {
+		return ""
+	}
+	return strings.TrimSuffix(written, ".service") + ".service"
 }
 
 func (d *dopplerScope) validate(found *problems) {
@@ -164,8 +169,8 @@ func (i *ignore) validate(found *problems) {
 	if i.Path != "" {
 		validateGlob(&i.Path, i.of("path"), found)
 	}
-	if i.Fingerprint == "" && i.Path == "" {
-		found.add(i.position, `this ignores nothing; add "fingerprint:", "path:" or both`)
+	if i.Unit = unitName(i.Unit); i.Fingerprint+i.Path+i.Unit == "" {
+		found.add(i.position, `this ignores nothing; add "fingerprint:", "path:" or "unit:"`)
 	}
 	if i.Reason == "" {
 		found.add(i.position, `this is ignored without a reason; add "reason:"`)

@@ -4,12 +4,9 @@ package reports
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
-	"strings"
-	"unicode"
-	"unicode/utf16"
 
+	"github.com/keysweep/keysweep/internal/display"
 	"github.com/keysweep/keysweep/inventory"
 )
 
@@ -19,22 +16,6 @@ func JSON(w io.Writer, report *inventory.Report) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.WriteString(w, escapeUnprintable(string(data))+"\n")
+	_, err = io.WriteString(w, display.EscapeJSON(string(data))+"\n")
 	return err
-}
-
-// escapeUnprintable finishes what encoding/json starts: that leaves alone the
-// C1 controls and the marks that reorder text, which a terminal obeys.
-func escapeUnprintable(document string) string {
-	var out strings.Builder
-	for _, r := range document {
-		if r == '\n' || unicode.IsPrint(r) {
-			out.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&out, `\u%04x`, unit)
-		}
-	}
-	return out.String()
 }

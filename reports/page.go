@@ -22,6 +22,8 @@ const (
 type page struct {
 	TableOptions
 	report *inventory.Report
+	// rows are those of its keys that are listed.
+	rows []inventory.Row
 	strings.Builder
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keysweep/keysweep/internal/display"
 	"github.com/keysweep/keysweep/internal/places"
 	"github.com/keysweep/keysweep/scan"
 )
@@ -53,7 +54,7 @@ func remarksOn(s scan.Sighting) (remarks []string) {
 	if s.PID != 0 {
 		remarks = append(remarks, "user "+s.User, s.Unit)
 		if !s.Started.IsZero() {
-			remarks = append(remarks, "since "+s.Started.UTC().Format("2006-01-02 15:04Z"))
+			remarks = append(remarks, "since "+s.Started.UTC().Format(display.DateAndTime))
 		}
 		if s.Supervisor != "" {
 			remarks = append(remarks, "under "+s.Supervisor)

@@ -32,7 +32,7 @@ func (p *page) gaps() {
 func describeGap(gap scan.Gap) string {
 	where := gap.Path
 	if gap.PID != 0 {
-		where = strings.TrimSpace(fmt.Sprintf("pid %d %s", gap.PID, gap.Path))
+		where = strings.TrimSpace(fmt.Sprintf("pid %d %s", gap.PID, cmp.Or(gap.Path, gap.Unit)))
 	}
 	if where == "" {
 		return gap.Reason
@@ -41,7 +41,7 @@ func describeGap(gap scan.Gap) string {
 }
 
 func (p *page) ignored() {
-	if len(p.report.Ignored) == 0 {
+	if len(p.report.Ignored) == 0 || p.FindingsOnly {
 		return
 	}
 	p.paragraph("", bold, "IGNORED")
@@ -52,7 +52,7 @@ func (p *page) ignored() {
 		} else if item.Expires != "" {
 			effect += ", until " + item.Expires
 		}
-		p.paragraph(indent, plain, fmt.Sprintf("%s (%s): %s", strings.TrimSpace(item.Fingerprint+" "+item.Path), item.Reason, effect))
+		p.paragraph(indent, plain, fmt.Sprintf("%s (%s): %s", strings.Join(strings.Fields(item.Fingerprint+" "+item.Path+" "+item.Unit), " "), item.Reason, effect))
 		for _, key := range item.Keys[:p.listed(len(item.Keys), listedPlaces)] {
 			for _, s := range key.Sightings[:p.listed(len(key.Sightings), 1)] {
 				p.paragraph(indent+indent, faint, key.Fingerprint+"  "+place(s, "", true))
@@ -76,7 +76,11 @@ func (p *page) summary() {
 	item("Verdict", style, fmt.Sprintf("%s on %s: %s", r.Verdict, cmp.Or(r.Host, c.Root, "this machine"), p.tally()))
 	item("Inventory", plain, cmp.Or(r.Inventory, "none, so every key is unexpected"))
 	item("Agent", plain, r.Agent)
-	item("Read", plain, fmt.Sprintf("%s (%s) and %s in %.1f s", display.Count(c.Files, "file"), display.Size(c.Bytes), display.Count(c.Processes, "process"), r.Seconds))
+	processes := display.Count(c.Processes, "process")
+	if c.MemoryBytes > 0 {
+		processes += fmt.Sprintf(" (%s of memory)", display.Size(c.MemoryBytes))
+	}
+	item("Read", plain, fmt.Sprintf("%s (%s) and %s in %.1f s", display.Count(c.Files, "file"), display.Size(c.Bytes), processes, r.Seconds))
 	item("Root", plain, c.Root)
 	item("Folders", plain, p.some(c.Folders, 2*listedGaps))
 	var skipped []string
@@ -128,6 +132,7 @@ func (p *page) tally() string {
 }
 
 var remedies = map[inventory.Status]string{
+	inventory.Reappeared: "find what brought each reappeared key back, and remove it again",
 	inventory.Mismatched: "check each mismatched key against its entry",
 	inventory.Unexpected: "declare each unexpected key (keep, move or delete)",
 	inventory.Pending:    "remove each pending key from all its places",
@@ -149,7 +154,7 @@ func (p *page) next() (advice, command string) {
 	case r.Verdict == inventory.Clean && !r.Coverage.Whole:
 		return "Nothing to do in these paths. Without paths, all of the machine is swept.", ""
 	case r.Verdict == inventory.Clean:
-		return "Nothing to do. Run it from cron to keep it so:", p.Command
+		return `Nothing to do. "keysweep schedule" has it verified from now on.`, ""
 	case r.Verdict == inventory.Incomplete:
 		return `Close each gap, or accept it under "ignore" in an inventory. Then:`, p.Command
 	case r.Inventory == "":

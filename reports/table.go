@@ -22,6 +22,8 @@ type TableOptions struct {
 	Color bool
 	// All lists every place and gap, where a few would stand for the rest.
 	All bool
+	// FindingsOnly leaves out the keys that are in order, and what was ignored.
+	FindingsOnly bool
 	// Command is the command line that made the report, for the advice at its end.
 	Command string
 	// Privileged says that the sweep ran as root.
@@ -38,8 +40,11 @@ const (
 // Table writes the report for a terminal: one row a value, with its places
 // under it, and then what was covered and what to do next.
 func Table(w io.Writer, report *inventory.Report, options TableOptions) error {
-	p := &page{TableOptions: options, report: report}
-	if len(report.Keys) > 0 {
+	p := &page{TableOptions: options, report: report, rows: report.Keys}
+	if options.FindingsOnly {
+		p.rows = slices.DeleteFunc(slices.Clone(p.rows), func(row inventory.Row) bool { return !row.Status.IsFinding() })
+	}
+	if len(p.rows) > 0 {
 		if err := p.keys(); err != nil {
 			return err
 		}
@@ -64,7 +69,7 @@ func (p *page) columns() []column {
 	const statusAndFingerprint, gap, actionWidth = 30, 2, 6
 	longest := func(c column, most int) int {
 		width := len(c.title)
-		for _, row := range p.report.Keys {
+		for _, row := range p.rows {
 			width = max(width, display.Width(display.Escape(c.cell(row))))
 		}
 		return min(width, most)
@@ -105,7 +110,7 @@ func (p *page) align(columns []column) ([]string, error) {
 		titles = append(titles, c.title)
 	}
 	table.Header(titles)
-	for _, row := range p.report.Keys {
+	for _, row := range p.rows {
 		var cells []string
 		for _, c := range columns {
 			cells = append(cells, display.Shorten(display.Escape(cmp.Or(c.cell(row), "-")), cmp.Or(c.width, wide)))
@@ -125,7 +130,7 @@ func (p *page) keys() error {
 		return err
 	}
 	p.WriteString(p.paint(bold, strings.TrimRight(lines[0], " ")) + "\n")
-	for i, row := range p.report.Keys {
+	for i, row := range p.rows {
 		rest := strings.TrimPrefix(strings.TrimRight(lines[i+1], " "), string(row.Status))
 		p.WriteString(p.paint(styleOf(row.Status), display.Escape(string(row.Status))) + p.paint(bold, rest) + "\n")
 		p.details(row, rest)
@@ -170,8 +175,14 @@ func (p *page) details(row inventory.Row, line string) {
 	if hidden > 0 {
 		p.paragraph(indent, faint, fmt.Sprintf("and %s%s", display.Count(hidden, "more place"), allHint(len(shown) < len(sightings))))
 	}
+	if !row.Since.IsZero() && row.Status != inventory.Reappeared {
+		p.paragraph(indent, faint, "Since "+row.Since.UTC().Format(display.DateAndTime)+".")
+	}
 	for _, note := range row.Notes {
 		p.paragraph(indent, faint, note)
+	}
+	for _, source := range row.RevivedBy {
+		p.paragraph(indent, faint, "It comes back from "+source+".")
 	}
 }
 

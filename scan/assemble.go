@@ -20,7 +20,7 @@ func (s *sweep) result() *Result {
 	t := s.tally
 	defer t.lock()()
 	m := newMask(s.rules, append(t.distinctValues(), s.Own...))
-	result := &Result{Host: m.path(s.hostName), KeyID: secret.Fingerprint(s.FingerprintKey, secret.New("keysweep key id"))}
+	result := &Result{Host: m.path(s.hostName), KeyID: secret.KeyID(s.FingerprintKey)}
 	var leftOut int
 	result.Readers = t.readers
 	result.Keys, leftOut = s.keys(m)
@@ -127,7 +127,7 @@ func (s *sweep) coverage(m *mask, processes int) Coverage {
 	t := s.tally
 	c := Coverage{
 		Whole: s.whole(), Deep: s.Deep, Memory: s.Memory && s.whole() && (s.ProcessTree == 0 || s.Root != ""), MemoryBytes: t.memory,
-		Root: m.path(s.Root), Files: t.files, Bytes: t.bytes, Processes: processes,
+		Root: hostfs.RootName(s.Root), Files: t.files, Bytes: t.bytes, Processes: processes,
 		Folders: []string{}, Skipped: []Skip{},
 	}
 	for _, folder := range distinct(slices.Clone(t.folders)) {

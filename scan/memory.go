@@ -25,7 +25,9 @@ func (s *sweep) readMemory() {
 			continue
 		}
 		s.guarded(Gap{PID: p.PID}, func() {
-			if err := reader.read(p); err != nil && !hostfs.Absent(err) && s.ctx.Err() == nil {
+			if err := reader.read(p); errors.Is(err, errors.ErrUnsupported) {
+				s.tally.gap(Gap{Path: "/proc", Reason: "this system does not show the memory of processes"})
+			} else if err != nil && !hostfs.Absent(err) && s.ctx.Err() == nil {
 				s.tally.gap(Gap{PID: p.PID, Reason: "memory: " + reasonOf(err)})
 			}
 		})

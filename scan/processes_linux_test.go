@@ -24,9 +24,11 @@ func TestMain(m *testing.M) {
 	case "":
 		os.Exit(m.Run())
 	case "parent":
-		child := exec.Command(os.Args[0])
+		child := exec.Command("/proc/self/exe")
 		child.Env, child.Stdin, child.Stdout = append(os.Environ(), holderVariable+"=child"), os.Stdin, os.Stdout
 		_ = child.Run()
+	case "mapper":
+		mapAndHold()
 	case "contained":
 		if syscall.Chroot("..") != nil {
 			os.Exit(1)
@@ -44,6 +46,7 @@ func startHolder(t *testing.T, h *fixture.Host, role string, adjust func(*exec.C
 	program, err := os.Executable()
 	h.Must(err)
 	cmd := exec.Command(program)
+	cmd.Args[0] = "holder" // under our own name it would pass for another keysweep
 	cmd.Env, cmd.Dir = []string{holderVariable + "=" + role}, h.Root
 	adjust(cmd)
 	input, err := cmd.StdinPipe()

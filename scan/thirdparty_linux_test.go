@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"slices"
@@ -34,13 +33,12 @@ func run(t *testing.T, h *fixture.Host, input, program string, args ...string) {
 func TestTheCachesOfDopplersOwnCLIAreOpened(t *testing.T) {
 	h := fixture.New(t)
 	token, key := mint.Doppler("ct"), mint.Opaque(32)
-	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	api := h.Serve(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(map[string]string{"A_TOKEN": key, "DOPPLER_PROJECT": "bot", "DOPPLER_CONFIG": "prd"})
-	}))
-	defer api.Close()
+	})
 	h.Write("/home/agent/.doppler/.doppler.yaml", fmt.Sprintf(
-		"analytics: {disable: true}\nscoped:\n  /: {token: %s, api-host: %q, enclave.project: bot, enclave.config: prd}\n", token, api.URL))
+		"analytics: {disable: true}\nscoped:\n  /: {token: %s, api-host: %q, enclave.project: bot, enclave.config: prd}\n", token, api))
 	quiet := []string{"--no-check-version", "--attempts", "1"}
 	run(t, h, "", "doppler", slices.Concat(quiet, []string{"run", "--", "true"})...)
 	run(t, h, "", "doppler", slices.Concat(quiet, []string{"run", "--only-secrets", "A_TOKEN", "--", "true"})...)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/olekukonko/tablewriter/pkg/twwidth"
@@ -25,6 +26,25 @@ func Escape(text string) string {
 	}
 	return out.String()
 }
+
+// EscapeJSON finishes what encoding/json starts: that leaves alone the
+// C1 controls and the marks that reorder text, which a terminal obeys.
+func EscapeJSON(document string) string {
+	var out strings.Builder
+	for _, r := range document {
+		if r == '\n' || unicode.IsPrint(r) {
+			out.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&out, `\u%04x`, unit)
+		}
+	}
+	return out.String()
+}
+
+// DateAndTime is the layout of a time in UTC.
+const DateAndTime = "2006-01-02 15:04Z"
 
 // Width returns how many columns text takes.
 func Width(text string) int { return twwidth.Width(text) }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -29,6 +30,14 @@ func New(dir string) (*FS, error) {
 		return nil, err
 	}
 	return &FS{fd}, nil
+}
+
+// RootName returns the one name by which records know a root: its absolute path, or "" for the machine's own.
+func RootName(dir string) string {
+	if dir != "" {
+		dir, _ = filepath.Abs(dir) // without a working folder, New fails too
+	}
+	return dir
 }
 
 // Close releases the root.

@@ -11,6 +11,9 @@ import (
 	"time"
 )
 
+// Nice is the priority that LowerPriority sets.
+const Nice = 10
+
 // A Process is a snapshot of one process.
 type Process struct {
 	PID, Parent int

@@ -49,3 +49,6 @@ func Inspect(_ context.Context, _, _ string, p *Process) {
 	p.Argv, p.Env = splitProcArgs(block)
 	p.Cwd = p.Getenv("PWD")
 }
+
+// LowerPriority has this process yield the processor to others.
+func LowerPriority() { _ = unix.Setpriority(unix.PRIO_PROCESS, 0, Nice) }

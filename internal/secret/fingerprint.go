@@ -15,3 +15,6 @@ func Fingerprint(key []byte, value Value) string {
 	mac.Write([]byte(value.Reveal()))
 	return hex.EncodeToString(mac.Sum(nil)[:8])
 }
+
+// KeyID tells fingerprint keys apart without revealing them.
+func KeyID(key []byte) string { return Fingerprint(key, New("keysweep key id")) }

@@ -36,12 +36,17 @@ func DefaultDir() (string, error) {
 	return filepath.Join(home, ".local/state/keysweep"), nil
 }
 
+// MakeDir makes the state folder if need be, and checks that it can be trusted.
+func MakeDir(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return trust.Check(dir)
+}
+
 // FingerprintKey returns the key in dir, making the folder and the key on first use.
 func FingerprintKey(dir string) ([]byte, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
-	if err := trust.Check(dir); err != nil {
+	if err := MakeDir(dir); err != nil {
 		return nil, err
 	}
 	name := KeyPath(dir)

@@ -13,8 +13,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/hostfs"
-	"github.com/keysweep/keysweep/internal/state"
 )
 
 // An output is standard output, a device or pipe, or a draft that replaces a file once it is whole.
@@ -25,17 +23,14 @@ type output struct {
 }
 
 // openOutput fails before the work is done, and leaves an earlier file as it is
-// until then. It refuses to write over keysweep's own files and other inputs.
+// until then.
 func (f *sharedFlags) openOutput(inputs ...string) (*output, error) {
 	name := f.output
 	if name == "" || name == "-" || name == "/dev/stdout" {
 		return &output{File: os.Stdout}, nil
 	}
-	id := hostfs.IDOf(name)
-	for _, input := range append(inputs, f.inventory, f.dopplerTokenFile, state.KeyPath(f.stateDir)) {
-		if id != (hostfs.ID{}) && id == hostfs.IDOf(input) {
-			return nil, fmt.Errorf("--output would overwrite %q, which keysweep reads", input)
-		}
+	if err := f.refuseOverwrite("--output", name, inputs...); err != nil {
+		return nil, err
 	}
 	out := &output{}
 	// Renaming also means that a link which someone has left at that name is not followed.

@@ -2,11 +2,14 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -45,15 +48,27 @@ func Main() int {
 	if code, ok := errors.AsType[outcome](err); ok || err == nil {
 		return int(code)
 	}
-	printError(os.Stderr, err)
+	printError(os.Stderr, "error", err)
 	return exitFailed
 }
 
-func printError(w io.Writer, err error) {
+// untilSignalled lets a signal end a sweep with a report of what it has.
+func untilSignalled(ctx context.Context) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+}
+
+// warn prints err, if it is one, without changing the exit code.
+func warn(err error) {
+	if err != nil {
+		printError(os.Stderr, "warning", err)
+	}
+}
+
+func printError(w io.Writer, level string, err error) {
 	// An error can quote an argument, and that can be a key pasted in the wrong place.
 	for line := range strings.Lines(looks.WithoutRandomRuns(err.Error())) {
 		if line = strings.TrimSpace(line); line != "" {
-			_, _ = fmt.Fprintf(w, "keysweep: error: %s\n", display.Escape(line))
+			_, _ = fmt.Fprintf(w, "keysweep: %s: %s\n", level, display.Escape(line))
 		}
 	}
 	if h, ok := errors.AsType[hinted](err); ok {
@@ -81,6 +96,6 @@ Exit codes:
 	})
 	var shared sharedFlags
 	shared.register(root)
-	root.AddCommand(newScanCommand(&shared), newFingerprintCommand(&shared), newInventoryTopic())
+	root.AddCommand(newScanCommand(&shared), newFingerprintCommand(&shared), newVerifyCommand(&shared), newWatchCommand(&shared), newScheduleCommand(&shared), newInventoryTopic())
 	return root
 }

@@ -24,14 +24,14 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"keysweep": func() { os.Exit(confinedMain()) }})
+	testscript.Main(m, map[string]func(){"keysweep": func() { os.Exit(confinedMain()) }, "nursery": nursery, "holder": holder})
 }
 
 // confinedMain keeps a script from sweeping the machine that the tests run on.
 func confinedMain() int {
-	defaultInventory = "default-inventory.yaml"
+	defaultInventory, installRoot = "default-inventory.yaml", "system"
 	args := os.Args[1:]
-	if slices.Contains(args, "scan") && !slices.Contains(args, "--root") && !slices.Contains(args, "./root") {
+	if slices.Contains([]string{"scan", "verify", "watch"}, args[0]) && !slices.Contains(args, "--root") && !slices.Contains(args, "./root") {
 		fmt.Fprintln(os.Stderr, "a test may sweep only its own root")
 		return 99
 	}

@@ -6,12 +6,16 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/ledger"
+	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/state"
 	"github.com/keysweep/keysweep/inventory"
 )
@@ -33,7 +37,7 @@ func (f *sharedFlags) register(root *cobra.Command) {
 	flags.StringVar(&f.agent, "agent", "", "show only the keys of the agent `NAME`")
 	flags.StringVar(&f.format, "format", "table", "output `FORMAT`: table or json")
 	flags.StringVarP(&f.output, "output", "o", "", "write the output to `FILE`")
-	flags.StringVar(&f.stateDir, "state-dir", "", "`DIR` of the fingerprint key (else /var/lib/keysweep for root, ~/.local/state/keysweep for others)")
+	flags.StringVar(&f.stateDir, "state-dir", "", "`DIR` of the fingerprint key and the ledger (else /var/lib/keysweep for root, ~/.local/state/keysweep for others)")
 	flags.DurationVar(&f.timeout, "timeout", 15*time.Minute, "end a sweep after this long, with a gap; 0 for no limit")
 	flags.StringVar(&f.root, "root", "", "sweep `DIR` in place of /, with the processes of DIR/proc")
 	flags.IntVar(&f.processTree, "process-tree", 0, "read only the process `PID` and its descendants, of all processes")
@@ -42,8 +46,8 @@ func (f *sharedFlags) register(root *cobra.Command) {
 
 // check refuses the empty value that an unset shell variable leaves, which would widen a sweep unnoticed.
 func (f *sharedFlags) check(cmd *cobra.Command) error {
-	for _, name := range []string{"inventory", "agent", "output", "state-dir", "root", "doppler-token-file"} {
-		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
+	for _, name := range []string{"inventory", "agent", "output", "state-dir", "root", "doppler-token-file", "rules", "metrics", "webhook-file"} {
+		if flag := cmd.Flag(name); flag != nil && flag.Changed && flag.Value.String() == "" {
 			return fmt.Errorf("--%s is empty", name)
 		}
 	}
@@ -55,30 +59,61 @@ func (f *sharedFlags) check(cmd *cobra.Command) error {
 	case f.timeout < 0:
 		return errors.New("--timeout cannot be negative")
 	}
-	return nil
+	return f.settleStateDir()
 }
 
-// fingerprintKey also settles the state folder.
-func (f *sharedFlags) fingerprintKey() (key []byte, err error) {
+func (f *sharedFlags) settleStateDir() (err error) {
 	if f.stateDir == "" {
 		f.stateDir, err = state.DefaultDir()
 	}
+	return stateError(err)
+}
+
+func stateError(err error) error {
 	if err == nil {
-		key, err = state.FingerprintKey(f.stateDir)
+		return nil
 	}
-	if err != nil {
-		return nil, withHint(fmt.Errorf("state folder: %w", err), "--state-dir names another folder; fingerprints differ from one to the next")
+	return withHint(fmt.Errorf("state folder: %w", err), "--state-dir names another folder; fingerprints differ from one to the next")
+}
+
+func (f *sharedFlags) makeStateDir() error { return stateError(state.MakeDir(f.stateDir)) }
+
+// openState returns the fingerprint key and the ledger that goes with it.
+func (f *sharedFlags) openState() ([]byte, ledger.Store, error) {
+	// A new key beside a ledger would be of no use, and would be in the way of the right one.
+	store := ledger.Store{Dir: f.stateDir}
+	if _, err := os.Stat(state.KeyPath(f.stateDir)); errors.Is(err, fs.ErrNotExist) && hostfs.IDOf(store.Path()) != (hostfs.ID{}) {
+		return nil, store, fmt.Errorf("%q is missing, and the ledger beside it finds nothing without it; restore it from a copy", state.KeyPath(f.stateDir))
 	}
-	return key, nil
+	key, err := state.FingerprintKey(f.stateDir)
+	store.KeyID = secret.KeyID(key)
+	return key, store, stateError(err)
+}
+
+// refuseOverwrite keeps an output from replacing keysweep's own files or another of its inputs.
+func (f *sharedFlags) refuseOverwrite(flag, name string, inputs ...string) error {
+	id := hostfs.IDOf(name)
+	own := []string{f.inventoryPath(), f.dopplerTokenFile, state.KeyPath(f.stateDir), ledger.Store{Dir: f.stateDir}.Path(), filepath.Join(f.stateDir, "webhook")}
+	for _, input := range append(inputs, own...) {
+		if id != (hostfs.ID{}) && id == hostfs.IDOf(input) {
+			return fmt.Errorf("%s would overwrite %q, which keysweep reads", flag, input)
+		}
+	}
+	return nil
+}
+
+// inventoryPath is empty if there is no inventory.
+func (f *sharedFlags) inventoryPath() string {
+	path := cmp.Or(f.inventory, os.Getenv("KEYSWEEP_INVENTORY"))
+	if _, err := os.Lstat(defaultInventory); path == "" && !errors.Is(err, fs.ErrNotExist) {
+		return defaultInventory
+	}
+	return path
 }
 
 // loadInventory returns nil if there is none.
 func (f *sharedFlags) loadInventory() (inv *inventory.Inventory, err error) {
-	path := cmp.Or(f.inventory, os.Getenv("KEYSWEEP_INVENTORY"))
-	if _, err := os.Lstat(defaultInventory); path == "" && !errors.Is(err, fs.ErrNotExist) {
-		path = defaultInventory
-	}
-	if f.inventory = path; path != "" {
+	if path := f.inventoryPath(); path != "" {
 		if inv, err = inventory.Load(path); err != nil {
 			return nil, withHint(err, `nothing was swept; "keysweep help inventory" shows the format`)
 		}

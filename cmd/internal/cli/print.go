@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/inventory"
+	"github.com/keysweep/keysweep/reports"
+)
+
+func (s *sweeper) print(cmd *cobra.Command, out *output, report *inventory.Report) error {
+	err := out.write(func(w io.Writer) error {
+		if s.format == "json" {
+			return reports.JSON(w, report)
+		}
+		return reports.Table(w, report, reports.TableOptions{
+			Width: out.width(), Color: out.color(), All: s.all, Command: commandLine(cmd, s.options.Paths), Privileged: os.Geteuid() == 0,
+			FindingsOnly: cmd.Name() == "verify" && !cmd.Flag("format").Changed,
+		})
+	})
+	if err != nil {
+		return fmt.Errorf("writing the report: %w", err)
+	}
+	return nil
+}
+
+// exitFor returns err, or else the outcome that a report's verdict stands for.
+func exitFor(report *inventory.Report, err error) error {
+	if err != nil {
+		return err
+	}
+	return map[inventory.Verdict]outcome{inventory.Clean: exitHolds, inventory.Findings: exitFindings, inventory.Incomplete: exitGaps}[report.Verdict]
+}
+
+// commandLine spells the command that would repeat this sweep.
+func commandLine(cmd *cobra.Command, paths []string) string {
+	var words []string
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if slices.Contains([]string{"inventory", "agent", "state-dir", "root", "process-tree", "rules"}, flag.Name) {
+			words = append(words, "--"+flag.Name, flag.Value.String())
+		} else if (flag.Name == "memory" || flag.Name == "deep") && flag.Value.String() == "true" {
+			words = append(words, "--"+flag.Name)
+		}
+	})
+	for _, name := range paths {
+		if strings.HasPrefix(name, "-") {
+			name = "./" + name
+		}
+		words = append(words, name)
+	}
+	for i, word := range words {
+		words[i], _ = syntax.Quote(looks.WithoutRandomRuns(word), syntax.LangBash) // fails only on a zero byte, which no argument has
+	}
+	line := strings.Join(append([]string{cmd.CommandPath()}, words...), " ")
+	if os.Geteuid() == 0 && os.Getenv("SUDO_UID") != "" {
+		return "sudo " + line
+	}
+	return line
+}

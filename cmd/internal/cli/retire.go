@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/keysweep/keysweep/internal/display"
+	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/ledger"
+	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/rules"
+)
+
+// This file has the two ways in which a person edits the ledger.
+
+// retire records a value as removed.
+func (f *fingerprintFlags) retire(store ledger.Store, key []byte, value secret.Value, kind string) error {
+	name := f.retireAs
+	if name == "" || strings.Contains(name, "=") || name != looks.WithoutRandomRuns(name) || name == value.Reveal() {
+		return withHint(errors.New("--retire takes the key's name"), "give the value on standard input")
+	}
+	if _, err := f.loadInventory(); err != nil {
+		return err
+	}
+	retired := ledger.Key{
+		Fingerprint: secret.Fingerprint(key, value), Declaration: ledger.Declaration{Agent: f.agent, Name: name, Action: "delete"},
+		Kind: kind, Trace: rules.Trace(key, value), Root: hostfs.RootName(f.root),
+	}
+	if err := store.Update(func(l *ledger.Ledger) { l.Retire(retired, time.Now().UTC()) }); err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "keysweep: recorded %s as removed\n", display.Escape(name))
+	if retired.Trace == "" {
+		warn(errors.New("the value is short or guessable, so it is matched only where it is parsed as a secret"))
+	}
+	return nil
+}
+
+var fingerprintForm = regexp.MustCompile(`^[0-9a-f]{16}$`)
+
+func (f *fingerprintFlags) forget(store ledger.Store) error {
+	fingerprint := strings.ToLower(strings.TrimSpace(f.toForget))
+	if !fingerprintForm.MatchString(fingerprint) {
+		return errors.New("--forget takes a fingerprint, which is 16 hex digits")
+	}
+	var logged *ledger.Forgotten
+	by := cmp.Or(os.Getenv("SUDO_USER"), os.Getenv("USER"), "someone") + fmt.Sprintf(" (uid %d)", os.Getuid())
+	if err := store.Update(func(l *ledger.Ledger) { logged = l.Forget(fingerprint, by, time.Now().UTC()) }); err != nil {
+		return err
+	}
+	if logged == nil {
+		return fmt.Errorf("the ledger has no key %s", fingerprint)
+	}
+	fmt.Fprintf(os.Stderr, "keysweep: forgot %s (%s), and logged that in %s\n", fingerprint, display.Escape(logged.Name), display.Escape(store.Path()))
+	return nil
+}

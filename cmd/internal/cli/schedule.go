@@ -1,0 +1,159 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/keysweep/keysweep/internal/schedule"
+	"github.com/keysweep/keysweep/internal/state"
+	"github.com/keysweep/keysweep/internal/trust"
+)
+
+type scheduleFlags struct {
+	monitor
+	scheduler string
+	every     time.Duration
+	install   bool
+}
+
+func newScheduleCommand(shared *sharedFlags) *cobra.Command {
+	f := &scheduleFlags{monitor: monitor{sweeper: sweeper{sharedFlags: shared}}}
+	cmd := &cobra.Command{
+		Use:   "schedule",
+		Short: "Print or install the timer that runs verify",
+		Long: `Print a systemd timer, a crontab or a launchd job that has root run verify with
+the flags given here. With --install, write it and put it into effect.`,
+		Example: `  keysweep schedule --scheduler cron --every 10m
+  sudo keysweep schedule --install --metrics /var/lib/prometheus/node-exporter/keysweep.prom
+  sudo keysweep schedule --install --deep --every 24h --timeout 4h`,
+		Args: cobra.NoArgs,
+		RunE: f.run,
+	}
+	f.registerForTables(cmd)
+	f.registerAlerts(cmd)
+	cmd.Flags().StringVar(&f.scheduler, "scheduler", "", "systemd, cron or launchd (else the one that this machine runs)")
+	cmd.Flags().DurationVar(&f.every, "every", 15*time.Minute, "time from one run to the next")
+	cmd.Flags().BoolVar(&f.install, "install", false, "write the files and start the timer")
+	return cmd
+}
+
+func (f *scheduleFlags) run(cmd *cobra.Command, _ []string) error {
+	if err := f.check(cmd); err != nil {
+		return err
+	}
+	if f.processTree != 0 {
+		return errors.New("a process id does not last, so --process-tree cannot be scheduled")
+	}
+	command, err := f.verifyCommand(cmd)
+	if err != nil {
+		return err
+	}
+	job := schedule.Job{Name: "keysweep-verify", Command: command, Every: f.every}
+	if f.options.Deep {
+		job.Name += "-deep"
+	}
+	if f.timeout > 0 {
+		job.Limit = f.timeout + 5*time.Minute // for the alerts
+	}
+	plan, err := schedule.For(strings.ToLower(cmp.Or(f.scheduler, localScheduler())), job)
+	if err != nil {
+		return err
+	}
+	if f.install {
+		return f.installPlan(cmd, plan, command[0])
+	}
+	out, err := f.openOutput()
+	if err != nil {
+		return err
+	}
+	defer out.discard()
+	return out.write(func(w io.Writer) (err error) {
+		for i, file := range plan.Files {
+			if len(plan.Files) > 1 {
+				file.Content = strings.Repeat("\n", min(i, 1)) + "# " + file.Path + "\n" + file.Content
+			}
+			_, writeErr := io.WriteString(w, file.Content)
+			err = errors.Join(err, writeErr)
+		}
+		return err
+	})
+}
+
+func localScheduler() string {
+	if runtime.GOOS == "darwin" {
+		return "launchd"
+	}
+	if _, err := os.Stat("/run/systemd/system"); err == nil {
+		return "systemd"
+	}
+	return "cron"
+}
+
+// verifyCommand passes the flags on, with absolute paths: a job has neither our folder nor our environment.
+func (f *scheduleFlags) verifyCommand(cmd *cobra.Command) ([]string, error) {
+	program, err := os.Executable()
+	command := []string{program, "verify"}
+	if fromEnvironment := os.Getenv("KEYSWEEP_INVENTORY"); f.inventory == "" && fromEnvironment != "" {
+		err = errors.Join(err, cmd.Flags().Set("inventory", fromEnvironment))
+	}
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		switch value := flag.Value.String(); {
+		case slices.Contains([]string{"inventory", "state-dir", "root", "rules", "metrics", "webhook-file", "doppler-token-file"}, flag.Name):
+			absolute, absErr := filepath.Abs(value)
+			command, err = append(command, "--"+flag.Name, absolute), errors.Join(err, absErr)
+		case slices.Contains([]string{"agent", "timeout", "remind"}, flag.Name):
+			command = append(command, "--"+flag.Name, value)
+		case (flag.Name == "deep" || flag.Name == "all") && value == "true":
+			command = append(command, "--"+flag.Name)
+		}
+	})
+	return command, err
+}
+
+// installRoot is a variable, so that tests do not install into the machine that they run on.
+var installRoot = "/"
+
+func (f *scheduleFlags) installPlan(cmd *cobra.Command, plan schedule.Plan, program string) error {
+	if err := trust.Check(program); err != nil {
+		return withHint(err, "root will run this program from now on; install it in /usr/local/bin first")
+	}
+	if os.Getenv("KEYSWEEP_WEBHOOK") != "" && f.webhookFile == "" {
+		return withHint(errors.New("the job will not have $KEYSWEEP_WEBHOOK"), `put the address in the file "webhook" in the state folder, and unset the variable`)
+	}
+	if err := f.prepare(cmd); err != nil {
+		return err
+	}
+	if err := f.checkInputs(); err != nil {
+		return err
+	}
+	if f.inventoryPath() == "" {
+		return withHint(errors.New("there is no inventory, so every key would raise an alert"), "give one with -i, or put it at "+defaultInventory)
+	}
+	for _, file := range plan.Files {
+		if err := state.Replace(filepath.Join(installRoot, file.Path), []byte(file.Content), 0o644); err != nil {
+			return withHint(err, "--install needs root, and a machine that has this scheduler; --scheduler names another")
+		}
+		fmt.Println("Wrote", file.Path)
+	}
+	for _, words := range plan.Activate {
+		activate := exec.CommandContext(cmd.Context(), words[0], words[1:]...)
+		activate.Stdout, activate.Stderr = os.Stderr, os.Stderr
+		if err := activate.Run(); err != nil {
+			return withHint(fmt.Errorf("%s: %w", strings.Join(words, " "), err), "the files are written, but the job is not running")
+		}
+		fmt.Println("Ran", strings.Join(words, " "))
+	}
+	return nil
+}

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/keysweep/keysweep/internal/alert"
+	"github.com/keysweep/keysweep/internal/procs"
+	"github.com/keysweep/keysweep/inventory"
+)
+
+func newVerifyCommand(shared *sharedFlags) *cobra.Command {
+	m := &monitor{sweeper: sweeper{sharedFlags: shared}}
+	cmd := &cobra.Command{
+		Use:   "verify",
+		Short: "Check that the machine still matches, and that no removed key is back",
+		Long: `Sweep this machine with its memory, against the inventory and the ledger of
+removed keys. It is made for cron: it prints nothing when all is well, unless
+--format or --output is given, and runs at low priority and one at a time.`,
+		Example: `  sudo keysweep verify
+  sudo keysweep verify --metrics /var/lib/prometheus/node-exporter/keysweep.prom`,
+		Args: cobra.NoArgs,
+		RunE: m.verify,
+	}
+	m.registerForTables(cmd)
+	m.registerAlerts(cmd)
+	return cmd
+}
+
+func (m *monitor) verify(cmd *cobra.Command, _ []string) error {
+	if err := m.prepare(cmd); err != nil {
+		return err
+	}
+	lock, err := m.lock("verify")
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	procs.LowerPriority()
+	run := alert.Run{Started: time.Now().UTC()}
+	ctx, stop := untilSignalled(cmd.Context())
+	run.Report, run.Err = m.sweep(ctx)
+	stop()
+	if m.announce(run); run.Report == nil {
+		return run.Err
+	}
+	if run.Report.Verdict == inventory.Clean && !cmd.Flag("format").Changed && m.output == "" {
+		return run.Err
+	}
+	// Opened last, so that a full disk does not keep the alert from going out.
+	out, err := m.openOutput(m.rules, m.webhookFile)
+	if err == nil {
+		defer out.discard()
+		err = m.print(cmd, out, run.Report)
+	}
+	return exitFor(run.Report, errors.Join(err, run.Err))
+}

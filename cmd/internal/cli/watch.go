@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/keysweep/keysweep/internal/alert"
+	"github.com/keysweep/keysweep/internal/display"
+	"github.com/keysweep/keysweep/internal/procs"
+	"github.com/keysweep/keysweep/internal/watch"
+	"github.com/keysweep/keysweep/inventory"
+)
+
+func newWatchCommand(shared *sharedFlags) *cobra.Command {
+	m := &monitor{sweeper: sweeper{sharedFlags: shared}}
+	var interval time.Duration
+	var worker bool
+	cmd := &cobra.Command{
+		Use:   "watch",
+		Short: "Verify continuously",
+		Long: `Do what verify does on an interval, and in between look at each file that changes
+and each process that starts. It prints and sends only what has changed, and
+runs until it is stopped.`,
+		Example: `  sudo keysweep watch --interval 10m`,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if worker {
+				return m.work(cmd)
+			}
+			return m.watch(cmd, interval)
+		},
+	}
+	m.register(cmd)
+	m.registerAlerts(cmd)
+	cmd.Flags().DurationVar(&interval, "interval", 15*time.Minute, "time from one full sweep to the next")
+	cmd.Flags().BoolVar(&worker, workerFlag, false, "")
+	cmd.Flag(workerFlag).Hidden = true
+	return cmd
+}
+
+func (m *monitor) watch(cmd *cobra.Command, interval time.Duration) error {
+	if interval < time.Second {
+		return errors.New("--interval must be a second or more")
+	}
+	if m.output != "" {
+		return withHint(errors.New("watch has no report to write to --output"), "redirect its standard output, or use --metrics")
+	}
+	if err := m.prepare(cmd); err != nil {
+		return err
+	}
+	if err := m.checkInputs(); err != nil {
+		return err
+	}
+	lock, err := m.lock("watch")
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	procs.LowerPriority()
+	ctx, stop := untilSignalled(cmd.Context())
+	defer stop()
+	poller := &procs.Poller{Dir: "/proc", Top: m.processTree}
+	if m.root != "" && m.processTree == 0 {
+		if poller.Dir = filepath.Join(m.root, "proc"); !procs.Live(poller.Dir) {
+			poller.Dir = ""
+		}
+	}
+	first := true
+	watch.Run(ctx, watch.Config{
+		Interval: interval, Root: m.root, Processes: poller, Sweep: m.sweepInWorker, Warn: warn,
+		Announce: func(run alert.Run) {
+			change := m.announce(run)
+			if first && !run.Quick {
+				first = false
+				fmt.Fprintf(os.Stderr, "keysweep: watching, with %s open and a full sweep every %s\n", display.Count(change.Open, "finding"), interval)
+			}
+			warn(m.printChange(change))
+		},
+	})
+	return nil
+}
+
+// checkInputs fails now for what would make every sweep fail.
+func (m *monitor) checkInputs() error {
+	if _, err := m.loadInventory(); err != nil {
+		return err
+	}
+	if m.rules != "" {
+		if _, err := inventory.LoadRules(m.rules); err != nil {
+			return err
+		}
+	}
+	if _, err := os.Stat(m.root); err != nil && m.root != "" {
+		return fmt.Errorf("--root: %w", err)
+	}
+	_, store, err := m.openState()
+	if err == nil {
+		_, err = store.Load()
+	}
+	return err
+}
+
+func (m *monitor) printChange(change alert.Change) (err error) {
+	switch {
+	case change.Empty():
+	case m.format == "json":
+		line, _ := json.Marshal(change) // it has nothing that cannot be marshalled
+		_, err = fmt.Println(display.EscapeJSON(string(line)))
+	default:
+		_, err = fmt.Println(change.Time.Format(time.RFC3339), change.Message())
+	}
+	return err
+}

@@ -1,0 +1,119 @@
+// Package alert tells people when a machine's findings change, through a
+// webhook and a file of metrics.
+package alert
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/keysweep/keysweep/internal/display"
+	"github.com/keysweep/keysweep/inventory"
+	"github.com/keysweep/keysweep/scan"
+)
+
+// What a Finding is, besides the statuses of a key.
+const (
+	statusGap   = "gap"
+	statusError = "error"
+)
+
+// A Finding is one thing that is wrong, in a form that outlasts a restart or a refreshed token.
+type Finding struct {
+	Status      string `json:"status"`
+	Fingerprint string `json:"fingerprint,omitempty"`
+	Agent       string `json:"agent,omitempty"`
+	Name        string `json:"name,omitempty"`
+	Kind        string `json:"kind,omitempty"`
+	// Places have no line numbers and no process ids.
+	Places []string  `json:"places,omitempty"`
+	Since  time.Time `json:"since"`
+	// InMemoryOnly is how the earlier tokens of a login linger.
+	InMemoryOnly bool `json:"in_memory_only,omitempty"`
+	// Text is one line for a person.
+	Text string `json:"text"`
+
+	row *inventory.Row
+}
+
+const maxPlaces = 50
+
+// PlaceOf names a sighting's file, or its process by what stays the same when that restarts.
+func PlaceOf(s scan.Sighting) string {
+	if s.Path != "" && s.Source != scan.SourceOpenFile {
+		return s.Path
+	}
+	return "process " + cmp.Or(s.Unit, s.Process+" of "+s.User)
+}
+
+func findingsOf(report *inventory.Report) (findings []Finding) {
+	for i := range report.Keys {
+		if row := &report.Keys[i]; row.Status.IsFinding() {
+			findings = append(findings, keyFinding(row))
+		}
+	}
+	for _, gap := range report.Gaps {
+		place := gap.Path
+		if gap.PID != 0 {
+			place = strings.TrimSpace("process " + cmp.Or(gap.Unit, gap.Path))
+		}
+		f := Finding{Status: statusGap, Name: gap.Reason, Places: []string{place}, Text: "gap: " + strings.TrimPrefix(place+": "+gap.Reason, ": ")}
+		if !slices.ContainsFunc(findings[max(len(findings)-maxPlaces, 0):], func(other Finding) bool { return other.Text == f.Text }) {
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+func keyFinding(row *inventory.Row) Finding {
+	f := Finding{Status: string(row.Status), Fingerprint: row.Fingerprint, Agent: row.Agent, Name: row.Name, Kind: row.Kind, Since: row.Since, row: row}
+	f.InMemoryOnly = len(row.Sightings) > 0 && !slices.ContainsFunc(row.Sightings, func(s inventory.Sighting) bool { return s.Source != scan.SourceMemory })
+	var worded []string
+	for _, s := range row.Sightings[:min(len(row.Sightings), maxPlaces)] {
+		// A link's name outlasts a target that is swapped at each refresh, as in a pod.
+		f.Places = slices.Concat(f.Places, []string{PlaceOf(s.Sighting)}, s.Aliases)
+		switch {
+		case row.Status == inventory.Misplaced && !s.Misplaced:
+		case s.PID != 0:
+			worded = append(worded, fmt.Sprintf("%s of pid %d (%s)", s.Source, s.PID, cmp.Or(s.Unit, s.Process)))
+		default:
+			worded = append(worded, s.Path)
+		}
+	}
+	slices.Sort(f.Places)
+	f.Places, worded = slices.Compact(f.Places), slices.Compact(worded)
+	f.Text = fmt.Sprintf("%s: %s", row.Status, cmp.Or(row.Name, "a key"))
+	if details := strings.Fields(row.Kind + " " + row.Fingerprint); len(details) > 0 {
+		f.Text += " (" + strings.Join(details, ", ") + ")"
+	}
+	if row.Agent != "" {
+		f.Text += " of " + row.Agent
+	}
+	const listed = 3
+	if len(worded) > listed {
+		worded = append(worded[:listed], display.Count(len(worded)-listed, "more place"))
+	}
+	if len(worded) > 0 {
+		f.Text += " in " + strings.Join(worded, ", ")
+	}
+	if len(row.RevivedBy) > 0 {
+		f.Text += "; it comes back from " + row.RevivedBy[0]
+	}
+	return f
+}
+
+func (f Finding) sameValue(other Finding) bool {
+	return f.Status == other.Status && f.Fingerprint != "" && f.Fingerprint == other.Fingerprint
+}
+
+// sameSlot takes a token that has refreshed itself for the one that it replaced.
+func (f Finding) sameSlot(other Finding) bool {
+	return f.Status == other.Status && f.Agent == other.Agent && f.Name == other.Name && f.Kind == other.Kind &&
+		(len(f.Places)+len(other.Places) == 0 || f.sharesPlace(other))
+}
+
+func (f Finding) sharesPlace(other Finding) bool {
+	return slices.ContainsFunc(f.Places, func(place string) bool { return slices.Contains(other.Places, place) })
+}

@@ -1,0 +1,42 @@
+package alert
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/keysweep/keysweep/internal/state"
+	"github.com/keysweep/keysweep/inventory"
+)
+
+// Each status is always written, so that a rule sees it go back to zero.
+var findingStatuses = []inventory.Status{
+	inventory.Reappeared, inventory.Mismatched, inventory.Unexpected, inventory.Pending, inventory.Misplaced, inventory.Expired, inventory.Missing,
+}
+
+// WriteMetrics replaces a file for node_exporter's textfile collector. sweep tells apart
+// the jobs of one machine. No text from the audited machine is in it.
+func (t *Tracker) WriteMetrics(name, sweep string, run Run) error {
+	open := map[string]int{}
+	for _, f := range t.Open {
+		open[f.Status]++
+	}
+	var out strings.Builder
+	describe := func(metric, help string) { fmt.Fprintf(&out, "# HELP %s %s\n# TYPE %[1]s gauge\n", metric, help) }
+	gauge := func(metric, help string, value int64) {
+		describe(metric, help)
+		fmt.Fprintf(&out, "%s{sweep=%q} %d\n", metric, sweep, value)
+	}
+	describe("keysweep_findings", "Keys to deal with, by status.")
+	for _, status := range findingStatuses {
+		fmt.Fprintf(&out, "keysweep_findings{sweep=%q,status=%q} %d\n", sweep, status, open[string(status)])
+	}
+	gauge("keysweep_gaps", "Places in scope that could not be read.", int64(open[statusGap]))
+	gauge("keysweep_failed", "1 if the last run ended with an error.", int64(open[statusError]))
+	gauge("keysweep_unsent_alerts", "Messages that the webhook has not yet taken.", int64(len(t.Outbox)))
+	gauge("keysweep_last_run_timestamp_seconds", "When the last run began.", unixOrZero(run.Started))
+	gauge("keysweep_last_complete_timestamp_seconds", "When the last sweep began that ran to its end; 0 if none has.", unixOrZero(t.LastComplete))
+	return state.Replace(name, []byte(out.String()), 0o644)
+}
+
+func unixOrZero(at time.Time) int64 { return max(at.Unix(), 0) }

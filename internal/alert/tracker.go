@@ -1,0 +1,180 @@
+package alert
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/keysweep/keysweep/internal/display"
+	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/inventory"
+)
+
+// A Run is the outcome of one sweep: a report, an error, or both.
+type Run struct {
+	Started time.Time
+	Report  *inventory.Report
+	Err     error
+	// Quick says that only some changes were read, so it can add findings and end none.
+	Quick bool
+}
+
+// complete reports whether the run looked at everything that it can.
+func (r Run) complete() bool {
+	if r.Err != nil || r.Quick {
+		return false
+	}
+	for _, gap := range r.Report.Gaps {
+		if gap.Path == "" && gap.PID == 0 { // the time limit, or another that ends a sweep
+			return false
+		}
+	}
+	return true
+}
+
+// A Tracker is what is kept from run to run.
+type Tracker struct {
+	Open []Finding `json:"open"`
+	// Outbox has the messages that are yet to be sent, oldest first.
+	Outbox       []string  `json:"outbox,omitempty"`
+	LastQueued   time.Time `json:"last_queued,omitzero"`
+	LastComplete time.Time `json:"last_complete,omitzero"`
+}
+
+// A Change is what one run has altered.
+type Change struct {
+	Time     time.Time `json:"time"`
+	Host     string    `json:"host"`
+	New      []Finding `json:"new"`
+	Resolved []Finding `json:"resolved"`
+	// Open counts all findings, the new ones too.
+	Open int `json:"open"`
+}
+
+// Empty reports whether nothing has changed.
+func (c Change) Empty() bool { return len(c.New)+len(c.Resolved) == 0 }
+
+// Update takes in a run, and sets Since in the rows of its report.
+func (t *Tracker) Update(run Run, host string) Change {
+	var seen []Finding
+	if run.Report != nil {
+		seen = findingsOf(run.Report)
+	}
+	if run.Err != nil {
+		cause, _, _ := strings.Cut(run.Err.Error(), "\n")
+		seen = append(seen, Finding{Status: statusError, Text: "error: " + cause})
+	}
+	change := Change{Time: run.Started, Host: host, New: []Finding{}, Resolved: []Finding{}}
+	before := t.Open
+	earlier := t.pair(seen)
+	for i := range seen {
+		f := &seen[i]
+		if earlier[i] != nil {
+			f.Since = earlier[i].Since
+		} else if f.Since.IsZero() {
+			f.Since = run.Started
+		}
+		if f.row != nil && f.row.Since.IsZero() {
+			f.row.Since = f.Since
+		}
+		if earlier[i] == nil && (!f.InMemoryOnly || !f.repeats(before)) {
+			change.New = append(change.New, *f)
+		}
+	}
+	for _, f := range t.Open {
+		if f.mayRemain(run, seen) {
+			seen = append(seen, f)
+		} else if !f.InMemoryOnly || !f.repeats(seen) {
+			change.Resolved = append(change.Resolved, f)
+		}
+	}
+	if t.Open, change.Open = seen, len(seen); run.complete() {
+		t.LastComplete = run.Started
+	}
+	return change
+}
+
+// pair returns the open finding that each of seen continues, if any, and leaves the others in Open.
+func (t *Tracker) pair(seen []Finding) []*Finding {
+	earlier := make([]*Finding, len(seen))
+	t.Open = slices.Clone(t.Open)
+	pairBy := func(same func(Finding, Finding) bool, inMemoryOnly bool) {
+		for i, f := range seen {
+			if earlier[i] != nil || f.InMemoryOnly != inMemoryOnly {
+				continue
+			}
+			if at := slices.IndexFunc(t.Open, func(open Finding) bool { return same(f, open) }); at >= 0 {
+				earlier[i] = new(t.Open[at])
+				t.Open = slices.Delete(t.Open, at, at+1)
+			}
+		}
+	}
+	// A refreshed token continues its file's finding, though the old one is still in memory.
+	for _, inMemoryOnly := range []bool{false, true} {
+		pairBy(Finding.sameValue, inMemoryOnly)
+		pairBy(Finding.sameSlot, inMemoryOnly)
+	}
+	return earlier
+}
+
+// repeats spots a token that comes or goes in a process which is known to hold others of its kind.
+func (f Finding) repeats(others []Finding) bool {
+	return f.Status == string(inventory.Unexpected) && slices.ContainsFunc(others, func(other Finding) bool {
+		return other.Status == f.Status && other.Kind == f.Kind && f.sharesPlace(other)
+	})
+}
+
+// mayRemain keeps a run that could not see a finding from announcing its end.
+func (f Finding) mayRemain(run Run, seen []Finding) bool {
+	switch {
+	case run.Quick || f.Since.After(run.Started):
+		return true
+	case f.Status == statusError:
+		return false
+	}
+	return !run.complete() || f.Status != statusGap && slices.ContainsFunc(seen, func(gap Finding) bool {
+		return gap.Status == statusGap && slices.ContainsFunc(f.Places, func(place string) bool { return places.Within(place, gap.Places[0]) })
+	})
+}
+
+// maxOutbox bounds what piles up while the webhook is down. The first message says when the trouble began.
+const maxOutbox = 20
+
+// Queue adds the message that a change calls for, or a reminder if one is due.
+func (t *Tracker) Queue(change Change, remind time.Duration) {
+	message := change.Message()
+	if change.Empty() {
+		if len(t.Open) == 0 || len(t.Outbox) > 0 || !t.LastQueued.IsZero() && (remind == 0 || change.Time.Sub(t.LastQueued) < remind) {
+			return
+		}
+		message = fmt.Sprintf("keysweep on %s: still %s", display.Escape(change.Host), display.Count(len(t.Open), "finding")) + list(t.Open, "", true)
+	}
+	if t.Outbox, t.LastQueued = append(t.Outbox, message), change.Time; len(t.Outbox) > maxOutbox {
+		t.Outbox = slices.Delete(t.Outbox, 1, 2)
+	}
+}
+
+// Message words a change. It has no control characters but its own line ends.
+func (c Change) Message() string {
+	headline := fmt.Sprintf("%d new, %d resolved, %d open", len(c.New), len(c.Resolved), c.Open)
+	if c.Open == 0 {
+		headline = "recovered, and clean again"
+	}
+	return fmt.Sprintf("keysweep on %s: %s", display.Escape(c.Host), headline) + list(c.New, "", false) + list(c.Resolved, "resolved, was ", false)
+}
+
+func list(findings []Finding, prefix string, since bool) string {
+	const listed, longestLine = 8, 400
+	var text strings.Builder
+	for _, f := range findings[:min(len(findings), listed)] {
+		text.WriteString("\n- " + prefix + display.Shorten(display.Escape(f.Text), longestLine))
+		if since {
+			text.WriteString("; since " + f.Since.UTC().Format(display.DateAndTime))
+		}
+	}
+	if len(findings) > listed {
+		fmt.Fprintf(&text, "\n- and %d more", len(findings)-listed)
+	}
+	return text.String()
+}

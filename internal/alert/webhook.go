@@ -1,0 +1,94 @@
+package alert
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/keysweep/keysweep/internal/secret"
+)
+
+const sendTimeout = 10 * time.Second
+
+// A Webhook is an address that takes Slack's incoming-webhook JSON. The address is a secret, and is in no error.
+type Webhook struct{ address secret.Value }
+
+// NewWebhook checks an address.
+func NewWebhook(address secret.Value) (*Webhook, error) {
+	text := strings.TrimSpace(address.Reveal())
+	parsed, err := url.Parse(text)
+	if err != nil || parsed.Host == "" || parsed.Scheme != "https" && parsed.Scheme != "http" {
+		return nil, errors.New("the webhook is not one https:// address")
+	}
+	if host := parsed.Hostname(); parsed.Scheme == "http" && host != "localhost" && !net.ParseIP(host).IsLoopback() {
+		return nil, errors.New("the webhook must use https://, unless it is on this machine")
+	}
+	return &Webhook{secret.New(text)}, nil
+}
+
+// Flush sends the tracker's messages in order. What fails stays for the next time.
+func (w *Webhook) Flush(ctx context.Context, t *Tracker) error {
+	for ; len(t.Outbox) > 0; t.Outbox = t.Outbox[1:] {
+		if err := w.send(ctx, t.Outbox[0]); err != nil {
+			return fmt.Errorf("the alert was not sent, and will be tried again: %w", err)
+		}
+	}
+	return nil
+}
+
+func (w *Webhook) send(ctx context.Context, message string) error {
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, w.address.Reveal(), bytes.NewReader(payload(message)))
+	if err != nil {
+		return errors.New("the webhook's address is not usable")
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Close = true
+	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	response, err := client.Do(request)
+	if withAddress, ok := errors.AsType[*url.Error](err); ok {
+		return withAddress.Err
+	} else if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode/100 != 2 {
+		return fmt.Errorf("the webhook answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	}
+	return nil
+}
+
+// Slack reads these three as mentions and links even in plain text.
+var slackEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+
+// payload has the message as plain-text blocks, in which Slack formats and
+// links nothing, and as the text of the notification.
+func payload(message string) []byte {
+	const longestSection = 3000
+	type object = map[string]any
+	var blocks []object
+	var section string
+	flush := func() {
+		blocks = append(blocks, object{"type": "section", "text": object{"type": "plain_text", "text": strings.TrimSpace(section), "emoji": false}})
+	}
+	for line := range strings.Lines(slackEscapes.Replace(message)) {
+		if line = strings.ToValidUTF8(line[:min(len(line), longestSection)], ""); len(section)+len(line) > longestSection {
+			flush()
+			section = ""
+		}
+		section += line
+	}
+	flush()
+	data, _ := json.Marshal(object{ // it has nothing that cannot be marshalled
+		"text": slackEscapes.Replace(message), "blocks": blocks, "mrkdwn": false, "unfurl_links": false, "unfurl_media": false,
+	})
+	return data
+}

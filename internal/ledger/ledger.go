@@ -1,0 +1,178 @@
+// Package ledger remembers the keys that are to be removed or have been, without their values.
+package ledger
+
+import (
+	"slices"
+	"time"
+)
+
+// A Ledger is the history of one state folder. The zero value is an empty one.
+type Ledger struct {
+	Keys      []*Key       `json:"keys"`
+	Names     []*Name      `json:"names"`
+	Forgotten []*Forgotten `json:"forgotten"`
+}
+
+// A Declaration names an entry of the inventory. Agent is empty for the host's.
+type Declaration struct {
+	Agent  string `json:"agent,omitempty"`
+	Name   string `json:"name"`
+	Action string `json:"action"`
+}
+
+// Is compares the entries that two declarations name.
+func (d Declaration) Is(other Declaration) bool {
+	return d.Agent == other.Agent && d.Name == other.Name
+}
+
+// A Key is one value.
+type Key struct {
+	Fingerprint string `json:"fingerprint"`
+	Declaration
+	Kind string `json:"kind,omitempty"`
+	// Trace is empty for a short or guessable value.
+	Trace string `json:"trace,omitempty"`
+	// Root is the --root of the sweep that saw it. Only such a sweep can see it gone.
+	Root string `json:"root,omitempty"`
+	// Paths are the files that have held it.
+	Paths     []string  `json:"paths,omitempty"`
+	FirstSeen time.Time `json:"first_seen,omitzero"`
+	LastSeen  time.Time `json:"last_seen,omitzero"`
+	// Removed is when it was first seen gone, or retired.
+	Removed time.Time `json:"removed,omitzero"`
+	// Back is when it was first seen again, if it has not been seen gone since.
+	Back time.Time `json:"back,omitzero"`
+}
+
+// A Name is an entry that has been seen with no value at all.
+type Name struct {
+	Declaration
+	Root    string    `json:"root,omitempty"`
+	Removed time.Time `json:"removed"`
+}
+
+// Forgotten records that someone took a key out.
+type Forgotten struct {
+	Fingerprint string `json:"fingerprint"`
+	Declaration
+	At time.Time `json:"at"`
+	By string    `json:"by"`
+}
+
+// Key returns the record of a fingerprint, or nil.
+func (l *Ledger) Key(fingerprint string) *Key {
+	if i := slices.IndexFunc(l.Keys, func(k *Key) bool { return k.Fingerprint == fingerprint }); i >= 0 {
+		return l.Keys[i]
+	}
+	return nil
+}
+
+// Name returns the record of an entry under one root, or nil.
+func (l *Ledger) Name(d Declaration, root string) *Name {
+	if i := slices.IndexFunc(l.Names, func(n *Name) bool { return n.Is(d) && n.Root == root }); i >= 0 {
+		return l.Names[i]
+	}
+	return nil
+}
+
+// An Observation is what one sweep says.
+type Observation struct {
+	Root    string
+	Started time.Time
+	// Conclusive says that the sweep was whole, read memory and left no gap.
+	Conclusive bool
+	// ToRemove are the values seen that should not be here. Reappeared has the fingerprints of those that are back.
+	ToRemove   []Key
+	Reappeared map[string]bool
+	// Present has every value seen, and Kept those that are now declared to stay.
+	Present, Kept map[string]bool
+	// Gone are the entries to remove that had no value.
+	Gone []Declaration
+}
+
+// maxPaths bounds the files that are remembered for one key.
+const maxPaths = 100
+
+// Observe brings the ledger up to date with a sweep.
+func (l *Ledger) Observe(o Observation) {
+	for _, seen := range o.ToRemove {
+		k := l.Key(seen.Fingerprint)
+		if k == nil {
+			k = &Key{Fingerprint: seen.Fingerprint, Declaration: seen.Declaration, Root: o.Root}
+			l.Keys = append(l.Keys, k)
+		}
+		k.see(seen, o)
+		if name := l.Name(seen.Declaration, o.Root); o.Reappeared[k.Fingerprint] && k.Removed.IsZero() && name != nil {
+			k.Removed = name.Removed // a new value under a removed name
+		}
+		if o.Reappeared[k.Fingerprint] && k.Back.IsZero() {
+			k.Back = o.Started
+		}
+	}
+	// Until a key is removed, a team can change its mind and keep it.
+	l.Keys = slices.DeleteFunc(l.Keys, func(k *Key) bool { return k.Removed.IsZero() && o.Kept[k.Fingerprint] })
+	if !o.Conclusive {
+		return
+	}
+	for _, k := range l.Keys {
+		// Another sweep may have seen it since this one began.
+		if k.Root == o.Root && !o.Present[k.Fingerprint] && !k.LastSeen.After(o.Started) {
+			if k.Back = (time.Time{}); k.Removed.IsZero() {
+				k.Removed = o.Started
+			}
+		}
+	}
+	for _, d := range o.Gone {
+		if !slices.ContainsFunc(l.Keys, func(k *Key) bool { return k.Is(d) && k.Root == o.Root && k.Removed.IsZero() }) {
+			l.removeName(d, o.Root, o.Started)
+		}
+	}
+}
+
+func (k *Key) see(seen Key, o Observation) {
+	if k.FirstSeen.IsZero() {
+		k.FirstSeen, k.Kind = o.Started, seen.Kind
+	}
+	if k.Trace = seen.Trace; k.Root != o.Root {
+		return
+	}
+	if o.Started.After(k.LastSeen) {
+		k.LastSeen = o.Started
+	}
+	earlier := slices.DeleteFunc(k.Paths, func(path string) bool { return slices.Contains(seen.Paths, path) })
+	k.Paths = slices.Concat(seen.Paths, earlier)
+	k.Paths = k.Paths[:min(len(k.Paths), maxPaths)]
+}
+
+func (l *Ledger) removeName(d Declaration, root string, at time.Time) {
+	if l.Name(d, root) == nil {
+		l.Names = append(l.Names, &Name{d, root, at})
+	}
+}
+
+// Retire records a value as removed, whether or not a sweep has seen it.
+func (l *Ledger) Retire(retired Key, now time.Time) {
+	k := l.Key(retired.Fingerprint)
+	if k == nil {
+		k = &retired
+		l.Keys = append(l.Keys, k)
+	}
+	if k.Removed.IsZero() {
+		k.Removed = now
+	}
+	l.removeName(retired.Declaration, retired.Root, now)
+}
+
+// Forget takes a key out, and its name too unless another key has it. It returns nil if there is no such key.
+func (l *Ledger) Forget(fingerprint, by string, now time.Time) *Forgotten {
+	k := l.Key(fingerprint)
+	if k == nil {
+		return nil
+	}
+	l.Keys = slices.DeleteFunc(l.Keys, func(other *Key) bool { return other == k })
+	if !slices.ContainsFunc(l.Keys, func(other *Key) bool { return other.Is(k.Declaration) }) {
+		l.Names = slices.DeleteFunc(l.Names, func(n *Name) bool { return n.Is(k.Declaration) })
+	}
+	l.Forgotten = append(l.Forgotten, &Forgotten{fingerprint, k.Declaration, now, by})
+	return l.Forgotten[len(l.Forgotten)-1]
+}

@@ -1,0 +1,94 @@
+package procs
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// youth is how long a new process is watched for an exec, which gives it another environment.
+const youth = 10 * time.Second
+
+// A Poller notices processes that start and end. It reads only their stat files.
+type Poller struct {
+	// Dir is the proc folder. Where there is none, nothing is noticed.
+	Dir string
+	// Top, if not zero, narrows it to that process's descendants.
+	Top int
+
+	known map[int]*sighted
+}
+
+type sighted struct {
+	at time.Time
+	// environment is where its environment lies.
+	environment string
+}
+
+// Poll returns what has happened since the last call. Our own children do not count.
+func (p *Poller) Poll() (started, ended []int) {
+	dir, err := os.Open(p.Dir)
+	if err != nil {
+		return nil, nil
+	}
+	names, _ := dir.Readdirnames(-1) // what is missed now counts as started later
+	_ = dir.Close()
+	first, now := p.known == nil, time.Now()
+	alive := make(map[int]*sighted, len(p.known))
+	for _, name := range names {
+		pid, err := strconv.Atoi(name)
+		if err != nil {
+			continue
+		}
+		seen := p.known[pid]
+		if seen == nil {
+			if seen = (&sighted{}); !first {
+				seen.at = now
+			}
+		}
+		if alive[pid] = seen; now.Sub(seen.at) > youth {
+			continue
+		}
+		if parent, environment := p.stat(pid); environment != seen.environment && p.inScope(parent) {
+			seen.environment, started = environment, append(started, pid)
+		}
+	}
+	for pid := range p.known {
+		if alive[pid] == nil {
+			ended = append(ended, pid)
+		}
+	}
+	p.known = alive
+	return started, ended
+}
+
+// stat gives no environment for a kernel thread, a zombie, or a process that we may not read.
+func (p *Poller) stat(pid int) (parent int, environment string) {
+	data, _ := os.ReadFile(filepath.Join(p.Dir, strconv.Itoa(pid), "stat"))
+	text := string(data)
+	const firstField, parentField, startField, endField = 3, 4, 50, 51 // numbered as in proc(5)
+	fields := strings.Fields(text[strings.LastIndexByte(text, ')')+1:])
+	if len(fields) <= endField-firstField {
+		return 0, ""
+	}
+	if parent, _ = strconv.Atoi(fields[parentField-firstField]); fields[endField-firstField] == "0" {
+		return parent, ""
+	}
+	return parent, fields[startField-firstField] + "-" + fields[endField-firstField]
+}
+
+func (p *Poller) inScope(parent int) bool {
+	if self, _ := os.Readlink(filepath.Join(p.Dir, "self")); self == strconv.Itoa(parent) {
+		return false
+	}
+	const deepest = 64
+	for range deepest {
+		if p.Top == 0 || parent == p.Top || parent == 0 {
+			break
+		}
+		parent, _ = p.stat(parent)
+	}
+	return p.Top == 0 || parent == p.Top
+}

@@ -1,0 +1,152 @@
+// Package schedule writes the files that have a system run a command on an interval.
+package schedule
+
+import (
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// A Job is a command that root runs again and again.
+type Job struct {
+	// Name is its files' base name.
+	Name    string
+	Command []string
+	Every   time.Duration
+	// Limit is how long a run may take before the system ends it; zero for no limit.
+	Limit time.Duration
+}
+
+// A Plan is a job's files, and the commands that put them into effect.
+type Plan struct {
+	Files    []File
+	Activate [][]string
+}
+
+// A File has an absolute Path.
+type File struct{ Path, Content string }
+
+// For returns the plan for a scheduler: "systemd", "cron" or "launchd".
+func For(scheduler string, job Job) (Plan, error) {
+	if slices.ContainsFunc(job.Command, func(word string) bool { return strings.ContainsFunc(word, isUnwritable) }) {
+		return Plan{}, errors.New("a path has a control character or is not UTF-8, which a scheduler's file cannot hold")
+	}
+	if job.Every < time.Minute || job.Every%time.Minute != 0 {
+		return Plan{}, errors.New("the interval must be a whole number of minutes")
+	}
+	switch scheduler {
+	case "systemd":
+		return systemd(job), nil
+	case "cron":
+		return cron(job)
+	case "launchd":
+		return launchd(job), nil
+	}
+	return Plan{}, fmt.Errorf("the scheduler must be systemd, cron or launchd, not %q", scheduler)
+}
+
+func isUnwritable(r rune) bool { return unicode.IsControl(r) || r == unicode.ReplacementChar }
+
+const origin = `Written by "keysweep schedule".`
+
+var needsNoQuotes = regexp.MustCompile(`^[\w./=:-]+$`).MatchString
+
+func joinQuoted(words []string, quote func(string) string) string {
+	words = slices.Clone(words)
+	for i, word := range words {
+		if !needsNoQuotes(word) {
+			words[i] = quote(word)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func systemd(job Job) Plan {
+	escapes := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "%", "%%", "$", "$$")
+	command := joinQuoted(job.Command, func(word string) string { return `"` + escapes.Replace(word) + `"` })
+	service := fmt.Sprintf(`# %s
+[Unit]
+Description=Verify that no removed key is back
+After=local-fs.target
+
+# No sandbox: it would hide from the sweep the places that it is there to read.
+[Service]
+Type=oneshot
+ExecStart=%s
+TimeoutStartSec=%d
+`, origin, command, int(job.Limit.Seconds()))
+	timer := fmt.Sprintf(`# %s
+[Unit]
+Description=Verify that no removed key is back, every %d min
+
+[Timer]
+OnActiveSec=1min
+OnUnitActiveSec=%[2]dmin
+AccuracySec=5s
+
+[Install]
+WantedBy=timers.target
+`, origin, int(job.Every.Minutes()))
+	return Plan{
+		[]File{{"/etc/systemd/system/" + job.Name + ".service", service}, {"/etc/systemd/system/" + job.Name + ".timer", timer}},
+		[][]string{{"systemctl", "daemon-reload"}, {"systemctl", "enable", "--now", job.Name + ".timer"}},
+	}
+}
+
+func cron(job Job) (Plan, error) {
+	var times string
+	switch minutes := int(job.Every.Minutes()); {
+	case minutes < 60 && 60%minutes == 0:
+		times = fmt.Sprintf("*/%d * * * *", minutes)
+	case minutes == 24*60:
+		times = "0 3 * * *"
+	case minutes%60 == 0 && 24*60%minutes == 0:
+		times = fmt.Sprintf("0 */%d * * *", minutes/60)
+	default:
+		return Plan{}, errors.New("cron needs an interval that divides an hour or a day, such as 10m or 6h")
+	}
+	// cron ends a command at "%", and takes a backslash before another or a "%" for itself.
+	escapes := strings.NewReplacer("'", `'"'"'`, "%", `\%`)
+	if slices.ContainsFunc(job.Command, func(word string) bool { return strings.Contains(word, `\`) }) {
+		return Plan{}, errors.New("a path has a backslash, which cron's versions read differently")
+	}
+	command := joinQuoted(job.Command, func(word string) string { return "'" + escapes.Replace(word) + "'" })
+	const longestLine = 990
+	if len(command) > longestLine {
+		return Plan{}, errors.New("the command is too long for cron; use shorter paths")
+	}
+	return Plan{Files: []File{{"/etc/cron.d/" + job.Name, fmt.Sprintf("# %s\n%s root %s\n", origin, times, command)}}}, nil
+}
+
+func launchd(job Job) Plan {
+	var arguments strings.Builder
+	for _, word := range job.Command {
+		arguments.WriteString("    <string>")
+		_ = xml.EscapeText(&arguments, []byte(word)) // a Builder does not fail
+		arguments.WriteString("</string>\n")
+	}
+	path := "/Library/LaunchDaemons/" + job.Name + ".plist"
+	content := fmt.Sprintf(`<?xml version="1.0" encoding="UTF-8"?>
+<!-- %s -->
+<plist version="1.0">
+<dict>
+  <key>Label</key><string>%s</string>
+  <key>ProgramArguments</key>
+  <array>
+%s  </array>
+  <key>StartInterval</key><integer>%d</integer>
+  <key>RunAtLoad</key><true/>
+  <key>LowPriorityIO</key><true/>
+  <key>StandardOutPath</key><string>/var/log/%[2]s.log</string>
+  <key>StandardErrorPath</key><string>/var/log/%[2]s.log</string>
+</dict>
+</plist>
+`, origin, job.Name, &arguments, int(job.Every.Seconds()))
+	// "unload" succeeds for a job that is not loaded, as "bootout" does not.
+	return Plan{[]File{{path, content}}, [][]string{{"launchctl", "unload", path}, {"launchctl", "load", "-w", path}}}
+}

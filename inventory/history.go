@@ -1,0 +1,134 @@
+package inventory
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/keysweep/keysweep/internal/display"
+	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/ledger"
+	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/scan"
+)
+
+// A History is what a state folder remembers of removed keys. Only the keysweep command makes one.
+type History = ledger.Ledger
+
+func (e *entry) declaration() ledger.Declaration {
+	d := ledger.Declaration{Name: e.Name, Action: e.Action}
+	if e.agent != nil {
+		d.Agent = e.agent.Name
+	}
+	return d
+}
+
+// entryFor returns the entry to remove that a record came from, or a stand-in if the inventory has lost it.
+func (d *differ) entryFor(record ledger.Declaration) *entry {
+	namesakes := slices.DeleteFunc(d.entries(), func(e *entry) bool { return e.Action == keep || e.Name != record.Name })
+	for _, e := range namesakes {
+		// A key that was retired by hand may have no agent on record.
+		if e.declaration().Is(record) || record.Agent == "" && len(namesakes) == 1 {
+			return e
+		}
+	}
+	standIn := &entry{Name: record.Name, Action: record.Action, remembered: true}
+	if i := slices.IndexFunc(d.Agents, func(a *agent) bool { return a.Name == record.Agent }); i >= 0 {
+		standIn.agent = d.Agents[i]
+	} else if record.Agent != "" {
+		standIn.agent = &agent{Name: record.Agent}
+	}
+	return standIn
+}
+
+// recall binds the values that the history knows, wherever they are and whatever they are called.
+func (d *differ) recall() {
+	for _, v := range d.values {
+		if v.record = d.history.Key(v.Fingerprint); v.record == nil {
+			continue
+		}
+		if v.Sought && v.record.Kind != "" {
+			v.Sought, v.Kinds = false, []string{v.record.Kind}
+		}
+		v.removed = v.record.Removed
+		if e := d.entryFor(v.record.Declaration); (!e.remembered || !v.removed.IsZero()) && !slices.Contains(v.entries, e) {
+			v.entries = slices.Insert(v.entries, 0, e)
+		}
+	}
+	for _, name := range d.history.Names {
+		if name.Root == d.coverage.Root {
+			d.recallName(name, d.entryFor(name.Declaration))
+		}
+	}
+}
+
+// recallName finds new values under a removed name. One that a kept entry pins is welcome.
+func (d *differ) recallName(name *ledger.Name, e *entry) {
+	for _, v := range d.values {
+		// A value that was here when its name was retired has not come back.
+		if !v.removed.IsZero() || v.record != nil && v.record.FirstSeen.Before(name.Removed) {
+			continue
+		}
+		pinned := slices.ContainsFunc(v.entries, func(kept *entry) bool { return kept.Action == keep && slices.Contains(kept.Fingerprint, v.Fingerprint) })
+		if e.remembered && !pinned && naming.EnvStyle(e.Name) && d.named(e, v) {
+			v.entries = slices.Insert(v.entries, 0, e)
+		}
+		if slices.Contains(v.entries, e) && !pinned {
+			v.removed, v.newValue = name.Removed, true
+		}
+	}
+}
+
+func (d *differ) markReappeared(row *Row, v *value) {
+	row.Status, row.Removed, row.Since = Reappeared, v.removed, d.started
+	if v.record != nil {
+		row.Since = cmp.Or(v.record.Back, row.Since)
+	}
+	what := "This value was"
+	if v.newValue || v.record.FirstSeen.After(v.removed) && v.record.Back.Equal(v.record.FirstSeen) {
+		what = "Its name was"
+	}
+	row.note("%s recorded as removed on %s; here again since %s.", what, v.removed.UTC().Format(display.DateAndTime), row.Since.UTC().Format(display.DateAndTime))
+}
+
+// noteRecords says what the ledger knows of an entry that has no value here.
+func (d *differ) noteRecords(row *Row, e *entry) {
+	var removed time.Time
+	for _, k := range d.history.Keys {
+		if !k.Is(e.declaration()) {
+			continue
+		}
+		row.Fingerprint, row.Kind, row.Guessable = cmp.Or(row.Fingerprint, k.Fingerprint), cmp.Or(row.Kind, k.Kind), row.Guessable || k.Trace == ""
+		if removed = cmp.Or(removed, k.Removed); k.Removed.IsZero() && row.Status == Gone && !d.coverage.Memory {
+			row.note(`Not yet recorded as removed: a process may have it in memory. "keysweep verify" looks there.`)
+			break
+		}
+	}
+	if row.Removed = removed; row.Guessable {
+		row.note(parsedOnly)
+	}
+}
+
+const parsedOnly = "Its value is short or guessable, so once removed it is matched only where it is parsed as a secret."
+
+// guideByHistory has a sweep look for what the history knows.
+func guideByHistory(history *History, options *scan.Options) {
+	for _, k := range history.Keys {
+		if k.Trace != "" {
+			options.Traces = append(options.Traces, k.Trace)
+		} else {
+			options.Fingerprints = append(options.Fingerprints, k.Fingerprint)
+		}
+		if naming.EnvStyle(k.Name) {
+			options.Names = append(options.Names, k.Name)
+		}
+		if k.Root == hostfs.RootName(options.Root) {
+			options.Revisit = append(options.Revisit, k.Paths...)
+		}
+	}
+	for _, name := range history.Names {
+		if naming.EnvStyle(name.Name) {
+			options.Names = append(options.Names, name.Name)
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package scan
+
+import (
+	"bytes"
+	"compress/gzip"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/keysweep/keysweep/internal/fixture"
+	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/rules"
+)
+
+func deep(o *Options) { o.Deep = true }
+
+func zipped(text string) string {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, _ = w.Write([]byte(text + strings.Repeat("\n", 100))) // a Buffer does not fail
+	_ = w.Close()
+	return packed.String()
+}
+
+func TestDeepReadsEveryFolderButTheDistributions(t *testing.T) {
+	h := fixture.New(t)
+	usual := h.Plant("/home/agent/.env", "A_TOKEN=<OPAQUE>")
+	log, password := mint.GitHub(), mint.Password()
+	h.Write("/var/log/app.log.2.gz", zipped("a\n"+log+" "+usual[0]))
+	h.Write("/home/agent/old.env.gz", zipped("DB_PASS="+password))
+	all := slices.Concat(usual, []string{log, password}, h.Plant("/data/a/note", "<GH>"), h.Plant("/usr/local/share/note", "<GH>"),
+		h.Plant("/home/agent/node_modules/a/.env", "X=<GH>"), h.Plant("/var/lib/docker/overlay2/1/diff/app/.env", "X=<GH>"))
+	h.Plant("/usr/share/doc/example", "<GH>")
+	h.Plant("/var/lib/docker/overlay2/1/diff/usr/lib/example", "<GH>")
+	sweepHost(t, h).only(usual...)
+	result := sweepHost(t, h, deep)
+	result.only(all...)
+	result.noGaps()
+	if seen := result.at(usual[0], "/var/log/app.log.2.gz"); seen.Line != 2 || seen.Encoding != "gzip" || seen.Role != places.Log {
+		t.Errorf("got %+v", seen)
+	}
+	// A later sweep that is not deep still reads where the key was.
+	sweepHost(t, h, func(o *Options) { o.Revisit = []string{"/home/agent/old.env.gz"} }).only(usual[0], password)
+}
+
+func TestADamagedGzipFileGivesItsStartAndAGap(t *testing.T) {
+	h := fixture.New(t)
+	key := mint.GitHub()
+	whole := zipped(key + "\n" + mint.Hex(100_000))
+	h.Write("/tmp/cut.gz", whole[:len(whole)-1000])
+	result := sweepHost(t, h, deep)
+	if result.only(key); len(result.Gaps) != 1 || result.Gaps[0].Reason != "a damaged gzip file" {
+		t.Errorf("gaps: %+v", result.Gaps)
+	}
+}
+
+func TestAFloodOfTokensDoesNotBuryARemovedKey(t *testing.T) {
+	h := fixture.New(t)
+	removed := mint.Opaque(32)
+	h.Plant("/tmp/flood", strings.Repeat("<GH>\n", 1100)+removed)
+	sweepHost(t, h, func(o *Options) { o.Traces = []string{rules.Trace(testKey, rules.NewValue(removed))} }).at(removed, "/tmp/flood")
+}
+
+func TestAQuickLookReadsOnlyWhatChanged(t *testing.T) {
+	h := fixture.New(t)
+	h.Plant("/home/agent/.env", "X=<GH>")
+	keys := slices.Concat(h.Plant("/tmp/new/a", "<GH>"), h.Plant("/tmp/large", "<GH|decoy>"+strings.Repeat(" ", 2*quickTail)+"<GH>"))
+	result := sweepHost(t, h, func(o *Options) { o.Changes = &Changes{Paths: []string{"/tmp/new", "/tmp/large", "/tmp/gone"}} })
+	result.only(keys...)
+	if result.noGaps(); result.Coverage.Whole {
+		t.Error("it passed for a whole sweep")
+	}
+}

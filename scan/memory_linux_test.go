@@ -1,0 +1,103 @@
+package scan
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"testing"
+
+	"golang.org/x/sys/unix"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/keysweep/keysweep/internal/extract"
+	"github.com/keysweep/keysweep/internal/fixture"
+	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/rules"
+)
+
+const reserved = 1 << 30
+
+// mapAndHold puts the pieces of descriptor 3 where only a careful reader finds them, and wipes its own copy.
+func mapAndHold() {
+	page := os.Getpagesize()
+	input := make([]byte, 64<<10)
+	n, _ := os.NewFile(3, "").Read(input)
+	pieces := bytes.Split(input[:n], []byte("\n"))
+	mapping := func(size, flags int) []byte {
+		memory, _ := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANONYMOUS|unix.MAP_NORESERVE|flags)
+		return memory
+	}
+	sparse := mapping(reserved, unix.MAP_PRIVATE)
+	copy(sparse[reserved/2-10:], pieces[0]) // across two pages, far into untouched ones
+	split := mapping(2*page, unix.MAP_PRIVATE)
+	copy(split[page-10:], pieces[1])
+	_ = unix.Mprotect(split[page:], unix.PROT_NONE) // across two mappings, one of them protected
+	copy(mapping(page, unix.MAP_SHARED), pieces[2])
+	dense := mapping(3*extract.ChunkSize, unix.MAP_PRIVATE)
+	for i := range dense {
+		dense[i] = ' '
+	}
+	copy(dense[len(dense)-len(pieces[3]):], pieces[3])
+	clear(input)
+	fmt.Println(os.Getpid())
+	_, _ = io.Copy(io.Discard, os.Stdin)
+}
+
+func startMapper(t *testing.T, h *fixture.Host, pieces ...string) int {
+	reader, writer, err := os.Pipe()
+	h.Must(err)
+	defer reader.Close()
+	_, err = fmt.Fprintf(writer, "%s\n%s\n%s\n%s", pieces[0], pieces[1], pieces[2], pieces[3])
+	h.Must(err)
+	h.Must(writer.Close())
+	pid, _ := startHolder(t, h, "mapper", func(cmd *exec.Cmd) { cmd.ExtraFiles = []*os.File{reader} })
+	return pid
+}
+
+func withMemory(o *Options) { o.Memory = true }
+
+func TestMemoryIsReadWithoutMakingTheProcessGrow(t *testing.T) {
+	h := fixture.New(t)
+	inFile, removed, shaped, named := h.Plant("/home/agent/.env", "A_TOKEN=<OPAQUE>")[0], mint.Opaque(32), mint.GitHub(), mint.Opaque(32)
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(removed)
+	pid := startMapper(t, h, inFile, wide, shaped, "B_TOKEN="+named+"\x00")
+	pageTables := func() string {
+		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+		h.Must(err)
+		return string(regexp.MustCompile(`VmPTE:.*`).Find(status))
+	}
+	var before, after int
+	_, _ = fmt.Sscanf(pageTables(), "VmPTE: %d", &before)
+	sweepHost(t, h, tree(pid)).only(inFile)
+	result := sweepHost(t, h, tree(pid), withMemory, func(o *Options) { o.Traces = []string{rules.Trace(testKey, rules.NewValue(removed))} })
+	result.only(inFile, removed, shaped, named)
+	result.noGaps()
+	for _, value := range []string{inFile, removed, shaped, named} {
+		if seen := result.at(value, ""); seen.Source != SourceMemory || seen.PID != pid {
+			t.Errorf("got %+v", seen)
+		}
+	}
+	// Reading the reserved gigabyte would add two megabytes of page tables.
+	if _, _ = fmt.Sscanf(pageTables(), "VmPTE: %d", &after); before == 0 || after > before+500 || result.Coverage.MemoryBytes > reserved/4 {
+		t.Errorf("page tables went from %d to %d kB, and %d bytes were read", before, after, result.Coverage.MemoryBytes)
+	}
+}
+
+func TestBadCopiesInMemoryAreNoKeysOfTheirOwn(t *testing.T) {
+	h := fixture.New(t)
+	key, other := mint.Anthropic("oat01"), mint.Anthropic("oat01")
+	h.Write("/home/agent/note", key)
+	pid := startMapper(t, h, key[:70], key+"andTheNextString", key[:60]+mint.Opaque(30), other)
+	sweepHost(t, h, tree(pid), withMemory).only(key, other)
+}
+
+func TestMemoryThatCannotBeReadIsAGap(t *testing.T) {
+	h := fixture.New(t)
+	h.Write("/proc/811/stat", "811 (node) S 1 0 0 0 0 0")
+	if gaps := sweepHost(t, h, withMemory).Gaps; len(gaps) != 1 || gaps[0].PID != 811 {
+		t.Errorf("gaps: %+v", gaps)
+	}
+}
