@@ -103,7 +103,8 @@ func (d *differ) noteRestart(row *Row, v *value) {
 	if len(names) > listed {
 		names = append(names[:listed], fmt.Sprintf("%d more", len(names)-listed))
 	}
-	if list := strings.Join(names, ", "); v.anywhere(func(s scan.Sighting) bool { return !slices.Contains(row.Restart, s.PID) }) {
+	inherited := v.anywhere(func(s scan.Sighting) bool { return !slices.Contains(row.Restart, s.PID) })
+	if list := strings.Join(names, ", "); inherited && len(names) == 1 {
 		row.note("In no file. Restart the parent, %s, without it: its children inherit it.", list)
 	} else {
 		row.note("In no file. Restart %s without it.", list)

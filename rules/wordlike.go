@@ -14,7 +14,7 @@ import (
 // code, labels, and the names of other things.
 
 var (
-	code      = regexp.MustCompile(`^[&*!@]?[A-Za-z_$][\w$]*(?:(?:\.|->|::)[A-Za-z_$][\w$]*)*(?:\(\)?|[(\[<].*[)\]>])?[,;]?$`)
+	code      = regexp.MustCompile(`^[&*!@+]?[A-Za-z_$][\w$]*(?:(?:\.|->|::)[A-Za-z_$][\w$]*)*(?:\(\)?|[(\[<].*[)\]>])?[,;]?$`)
 	camelCase = regexp.MustCompile(`^[A-Z]{0,5}[a-z]*\d{0,3}(?:[A-Z]{1,5}[a-z]{2,}\d{0,3}){2,}$|^[a-z]+\d{0,3}[A-Z][a-z]+$`)
 )
 

@@ -2,22 +2,24 @@
 rule_files: [keysweep.rules.yml]
 tests:
   - name: a machine in order raises nothing
+    interval: 1m
     input_series:
-      - {series: 'keysweep_findings{instance="a",sweep="usual",status="reappeared"}', values: 0x200}
-      - {series: 'keysweep_findings{instance="a",sweep="usual",status="pending"}', values: 0x200}
-      - {series: 'keysweep_gaps{instance="a",sweep="usual"}', values: 0x200}
+      - {series: 'keysweep_findings{instance="a",sweep="usual",status="reappeared"}', values: 0+0x200}
+      - {series: 'keysweep_findings{instance="a",sweep="usual",status="pending"}', values: 0+0x200}
+      - {series: 'keysweep_gaps{instance="a",sweep="usual"}', values: 0+0x200}
       - {series: 'keysweep_last_run_timestamp_seconds{instance="a",sweep="usual"}', values: 0+60x200}
       - {series: 'keysweep_last_complete_timestamp_seconds{instance="a",sweep="usual"}', values: 0+60x200}
-      - {series: 'keysweep_last_complete_timestamp_seconds{instance="a",sweep="deep"}', values: 0x200}
+      - {series: 'keysweep_last_complete_timestamp_seconds{instance="a",sweep="deep"}', values: 0+0x200}
     promql_expr_test:
       - {expr: ALERTS, eval_time: 3h, exp_samples: []}
   - name: each fault raises its alert
+    interval: 1m
     input_series:
       - {series: 'keysweep_findings{instance="back",status="reappeared"}', values: 1x200}
       - {series: 'keysweep_findings{instance="left",status="pending"}', values: 2x200}
-      - {series: 'keysweep_gaps{instance="failing"}', values: 0x200}
+      - {series: 'keysweep_gaps{instance="failing"}', values: 0+0x200}
       - {series: 'keysweep_failed{instance="failing"}', values: 1x200}
-      - {series: 'keysweep_last_complete_timestamp_seconds{instance="dead",sweep="usual"}', values: 0x200}
+      - {series: 'keysweep_last_complete_timestamp_seconds{instance="dead",sweep="usual"}', values: 0+0x200}
       - {series: 'keysweep_last_run_timestamp_seconds{instance="deleted"}', values: 0+60x10}
       - {series: 'keysweep_unsent_alerts{instance="mute"}', values: 1x200}
     promql_expr_test:
