@@ -39,11 +39,24 @@ func TestAValueOrItsTraceIsFoundInAnyBytes(t *testing.T) {
 				amidBinary := []byte(strings.Repeat("\xff", 50+offset) + value + strings.Repeat("\xff", 70))
 				for form, written := range []string{value, "\x00\\" + value, little, big, base64.StdEncoding.EncodeToString(amidBinary), "x" + base64.URLEncoding.EncodeToString([]byte(value))} {
 					data := []byte("postgres " + value[:len(value)-1] + "." + padding + written)
-					if !slices.Equal(valuesOf(known.FindInBinary(data)), []string{value}) || !slices.Equal(valuesOf(known.Find(data)), []string{value}) {
+					if !slices.Equal(valuesOf(matchesOf(inStrings(data, known.plainOrBase64))), []string{value}) || !slices.Equal(valuesOf(known.Find(data)), []string{value}) {
 						t.Errorf("%d bytes in form %d at offset %d", len(value), form, offset)
 					}
 				}
 			}
+		}
+	}
+}
+
+func TestMemoryGivesShortValuesOtherScriptsAndWideShapes(t *testing.T) {
+	short, accented, token := mint.Opaque(12), "ü"+mint.Opaque(20), mint.GitHub()
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(token)
+	known := newKnown(t, []Value{NewValue(short), NewValue(accented)})
+	for offset := range 16 {
+		noise := strings.Repeat("\xff", 1+offset)
+		got := valuesOf(newSet(t).FindInMemory([]byte(noise+short+noise+accented+noise+wide+noise+"apiKey: "+mint.Opaque(32)), known))
+		if !slices.Contains(got, short) || !slices.Contains(got, accented) || !slices.Contains(got, token) || len(slices.Compact(slices.Sorted(slices.Values(got)))) != 3 {
+			t.Errorf("offset %d: %d values", offset, len(got))
 		}
 	}
 }
@@ -80,11 +93,15 @@ func BenchmarkMemoryForRemovedValues(b *testing.B) {
 		last = mint.Opaque(32)
 		traces = append(traces, Trace(traceKey, NewValue(last)))
 	}
-	known, heap := newKnown(b, nil, traces...), append(heapLike(32<<20), last...)
+	known, heap := newKnown(b, nil, traces...), append([]byte(last), heapLike(32<<20)...)
 	b.SetBytes(int64(len(heap)))
 	b.ReportAllocs()
 	for b.Loop() {
-		if len(known.FindInBinary(heap)) != 1 {
+		found := 0
+		for chunk := range slices.Chunk(heap, 1<<20) {
+			found += len(inStrings(chunk, known.plainOrBase64))
+		}
+		if found != 1 {
 			b.Fatal("not found")
 		}
 	}

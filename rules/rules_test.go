@@ -109,6 +109,11 @@ func FuzzFind(f *testing.F) {
 		f.Add("token", text)
 	}
 	f.Fuzz(func(t *testing.T, name, text string) {
+		for _, m := range newSet(t).FindInMemory([]byte(text), newKnown(t, nil)) {
+			if m.Start < 0 || m.Start >= len(text) {
+				t.Errorf("a match at %d in %d bytes of memory", m.Start, len(text))
+			}
+		}
 		for _, m := range append(newSet(t).Find([]byte(text)), newSet(t).FindField(Field{Name: name, Value: NewValue(text), Setting: InVariable})...) {
 			if m.Start < 0 || m.Start > m.End || m.End > len(text) || m.Value.Reveal() == "" {
 				t.Errorf("a match from %d to %d in %d bytes", m.Start, m.End, len(text))

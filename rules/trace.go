@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/keysweep/keysweep/internal/looks"
 	"github.com/keysweep/keysweep/internal/secret"
@@ -24,18 +25,23 @@ const (
 
 // Trace returns what Known needs to find value without having it: its
 // fingerprint, its length and short hashes of four overlapping windows. It
-// returns "" for a value that is too short or guessable to give that much away.
+// returns "" for a value that is too short or guessable to give that much away,
+// or is not ASCII.
 func Trace(key []byte, value Value) string {
 	text := value.Reveal()
 	shortest := shortestTraced
 	if text == strings.ToLower(text) || text == strings.ToUpper(text) {
 		shortest = shortestTracedNarrow
 	}
-	if len(text) < shortest || len(text) > Overlap/4 || !looks.Unguessable(text) {
+	if len(text) < shortest || len(text) > Overlap/4 || !looks.Unguessable(text) || !isASCII(text) {
 		return ""
 	}
 	first, h := windowsOf(text, multiplierOf(key))
 	return fmt.Sprintf(traceForm, secret.Fingerprint(key, value), len(text), first, h[0], h[1], h[2], h[3])
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
 }
 
 func parseTrace(trace string) (n needle, h [stride]uint32, err error) {

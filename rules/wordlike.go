@@ -28,7 +28,7 @@ func isCode(value string) bool {
 }
 
 // openExpression is a call or a literal that a space has cut short, an address, or a group of a pattern.
-var openExpression = regexp.MustCompile(`^[&*]?[A-Za-z_][\w.]*[({][\w.&"'{}]*$|^[&*][a-z]\w*[})]?$|^\(.*\)|=\$`)
+var openExpression = regexp.MustCompile(`^[&*+]?[A-Za-z_][\w.]*[({][\w.&"'{}]*$|^[&*][a-z]\w*[})]?$|^\(.*\)|=\$`)
 
 // isSourceText spots what stands after "password =" in source code, besides isCode.
 func isSourceText(value string) bool {

@@ -101,3 +101,19 @@ func TestMemoryThatCannotBeReadIsAGap(t *testing.T) {
 		t.Errorf("gaps: %+v", gaps)
 	}
 }
+
+// BenchmarkMemory is a whole sweep of a process with 512 MiB of noise, with every rule and 1,000 removed values.
+func BenchmarkMemory(b *testing.B) {
+	h := fixture.New(b)
+	var traces []string
+	for range 1000 {
+		traces = append(traces, rules.Trace(testKey, rules.NewValue(mint.Opaque(32))))
+	}
+	pid, _ := startHolder(b, h, "large", func(*exec.Cmd) {})
+	for b.Loop() {
+		b.SetBytes(sweepHost(b, h, tree(pid), withMemory, func(o *Options) { o.Traces = traces }).Coverage.MemoryBytes)
+	}
+	var usage unix.Rusage
+	h.Must(unix.Getrusage(unix.RUSAGE_SELF, &usage))
+	b.ReportMetric(float64(usage.Maxrss)/1024, "peak-MiB")
+}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"syscall"
 	"testing"
@@ -27,6 +28,11 @@ func TestMain(m *testing.M) {
 		child := exec.Command("/proc/self/exe")
 		child.Env, child.Stdin, child.Stdout = append(os.Environ(), holderVariable+"=child"), os.Stdin, os.Stdout
 		_ = child.Run()
+	case "large":
+		noise := mint.Bytes(512 << 20)
+		fmt.Println(os.Getpid())
+		_, _ = io.Copy(io.Discard, os.Stdin)
+		runtime.KeepAlive(noise)
 	case "mapper":
 		mapAndHold()
 	case "contained":
@@ -41,7 +47,7 @@ func TestMain(m *testing.M) {
 }
 
 // startHolder returns the ids of the process and of its last descendant.
-func startHolder(t *testing.T, h *fixture.Host, role string, adjust func(*exec.Cmd)) (top, leaf int) {
+func startHolder(t testing.TB, h *fixture.Host, role string, adjust func(*exec.Cmd)) (top, leaf int) {
 	t.Helper()
 	program, err := os.Executable()
 	h.Must(err)

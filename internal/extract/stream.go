@@ -113,3 +113,11 @@ func (c *chunk) search(find func([]byte) []rules.Match) {
 		c.matches, c.lines = append(c.matches, m), append(c.lines, line)
 	}
 }
+
+// Memory searches a process's memory, with the rules and for the Known values at once.
+func (x *Extractor) Memory(ctx context.Context, memory io.Reader) (*Haul, error) {
+	// The zero byte marks it as binary, so that it has no lines.
+	return x.stream(ctx, places.File{}, io.MultiReader(bytes.NewReader([]byte{0}), memory), func(data []byte) []rules.Match {
+		return x.Rules.FindInMemory(data, x.Known)
+	})
+}

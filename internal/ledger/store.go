@@ -62,7 +62,7 @@ func (s Store) Load() (*Ledger, error) {
 	case file.Version > formatVersion:
 		return nil, fmt.Errorf("the ledger %q has version %d, from a later keysweep; upgrade this one", s.Path(), file.Version)
 	case err != nil || file.Version < formatVersion || file.Checksum != checksum(file.Ledger) || json.Unmarshal(file.Ledger, &l) != nil:
-		return nil, s.damaged("is damaged")
+		return nil, s.damaged("is damaged or has been edited")
 	case file.KeyID != s.KeyID:
 		return nil, fmt.Errorf("the ledger %q was made with another fingerprint key, so it would find nothing; put that key back", s.Path())
 	}

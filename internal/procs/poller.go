@@ -1,6 +1,7 @@
 package procs
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -19,6 +20,9 @@ type Poller struct {
 	Top int
 
 	known map[int]*sighted
+	// lastID is the id that the kernel had last given out at the time of the last listing.
+	lastID           string
+	listed, youngest time.Time
 }
 
 type sighted struct {
@@ -29,6 +33,9 @@ type sighted struct {
 
 // Poll returns what has happened since the last call. Our own children do not count.
 func (p *Poller) Poll() (started, ended []int) {
+	if p.quiet() {
+		return nil, nil
+	}
 	dir, err := os.Open(p.Dir)
 	if err != nil {
 		return nil, nil
@@ -45,7 +52,7 @@ func (p *Poller) Poll() (started, ended []int) {
 		seen := p.known[pid]
 		if seen == nil {
 			if seen = (&sighted{}); !first {
-				seen.at = now
+				seen.at, p.youngest = now, now
 			}
 		}
 		if alive[pid] = seen; now.Sub(seen.at) > youth {
@@ -62,6 +69,19 @@ func (p *Poller) Poll() (started, ended []int) {
 	}
 	p.known = alive
 	return started, ended
+}
+
+// quiet spares an idle machine most listings, whose cost grows with its number of processes.
+func (p *Poller) quiet() bool {
+	const longest = 4 * time.Second // for an exit to be noticed
+	load, _ := os.ReadFile(filepath.Join(p.Dir, "loadavg"))
+	lastID := string(load[bytes.LastIndexByte(load, ' ')+1:])
+	// The id is that of our own namespace, whichever proc folder it is read from.
+	if p.Dir == "/proc" && lastID != "" && lastID == p.lastID && time.Since(p.youngest) > youth && time.Since(p.listed) < longest {
+		return true
+	}
+	p.lastID, p.listed = lastID, time.Now()
+	return false
 }
 
 // stat gives no environment for a kernel thread, a zombie, or a process that we may not read.

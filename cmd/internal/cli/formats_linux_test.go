@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/keysweep/keysweep/internal/alert"
+	"github.com/keysweep/keysweep/internal/ledger"
+)
+
+// testdata/state-1 is a state folder of version 1. Each later release must read it whole.
+func TestASavedStateFolderStillFindsItsKeys(t *testing.T) {
+	m := newMachine(t, "")
+	saved := map[string]map[string]any{}
+	for _, name := range []string{"fingerprint.key", "ledger.json", "alerts.json"} {
+		data, err := os.ReadFile("testdata/state-1/" + name)
+		m.Must(err)
+		m.Must(os.WriteFile(m.file("state/"+name), data, 0o600))
+		if strings.HasSuffix(name, ".json") {
+			var document map[string]any
+			m.Must(json.Unmarshal(data, &document))
+			saved[name] = document
+		}
+	}
+	same := func(loaded, want any) {
+		var got any
+		data, _ := json.Marshal(loaded)
+		if m.Must(json.Unmarshal(data, &got)); !reflect.DeepEqual(got, want) {
+			t.Errorf("a field was lost: %s", data)
+		}
+	}
+	history, err := ledger.Store{Dir: m.file("state"), KeyID: saved["ledger.json"]["key_id"].(string)}.Load()
+	m.Must(err)
+	same(history, saved["ledger.json"]["ledger"])
+	const job = "usual /mnt/image"
+	m.Must(alert.WithTracker(m.file("state"), job, func(t *alert.Tracker) { same(t, saved["alerts.json"]["jobs"].(map[string]any)[job]) }))
+
+	m.Write("/tmp/note", fmt.Sprintf("%x", sha256.Sum256([]byte("one"))))
+	m.Write("/home/agent/.netrc", "password hunter")
+	m.has(m.run(1, "scan"), "2 reappeared", "A_TOKEN", "DB_PASSWORD")
+}

@@ -1,0 +1,53 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/rules/internal/decode"
+)
+
+// FindInMemory returns the known values in a piece of a process's memory, which
+// have no Kind, and then the credentials that the rules see there.
+func (s *Set) FindInMemory(data []byte, known *Known) []Match {
+	found := inStrings(data, func(text []byte) []candidate {
+		byRules := throughEncodings(text, 0, func(layer []byte) []candidate { return s.detect(layer, InText, 0) })
+		return append(known.plainOrBase64(text), slices.DeleteFunc(byRules, doubtfulInMemory)...)
+	})
+	if known.beyondASCII {
+		found = append(found, known.detect(data)...)
+	}
+	return matchesOf(found)
+}
+
+// doubtfulInMemory keeps, of the secrets that only a name tells, the variables
+// and the Authorization headers. A heap is full of code and of scraps that happen to adjoin.
+func doubtfulInMemory(c candidate) bool {
+	const shortest = 16
+	if c.kind != KindSecret && c.kind != KindPassword {
+		return false
+	}
+	named := naming.EnvStyle(c.name) && strings.Contains(c.name, "_") && naming.Classify(c.name) > naming.Hint || strings.EqualFold(c.name, "Authorization")
+	return !named || len(c.value) < shortest || !looks.Unguessable(c.value)
+}
+
+var stringBuffers = sync.Pool{New: func() any { return new(decode.Strings) }}
+
+// inStrings spares detect the pointers, numbers and zeros that most binary data is.
+func inStrings(data []byte, detect func(text []byte) []candidate) []candidate {
+	text := stringBuffers.Get().(*decode.Strings)
+	defer stringBuffers.Put(text)
+	text.Fill(data)
+	found := detect(text.Bytes)
+	for i := range found {
+		c, wide := &found[i], false
+		c.end, _ = text.Origin(c.end)
+		if c.start, wide = text.Origin(c.start); wide {
+			c.encoding = "utf-16"
+		}
+	}
+	return found
+}
