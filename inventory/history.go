@@ -85,7 +85,7 @@ func (d *differ) markReappeared(row *Row, v *value) {
 		row.Since = cmp.Or(v.record.Back, row.Since)
 	}
 	what := "This value was"
-	if v.newValue || v.record.FirstSeen.After(v.removed) && v.record.Back.Equal(v.record.FirstSeen) {
+	if v.newValue {
 		what = "Its name was"
 	}
 	row.note("%s recorded as removed on %s; here again since %s.", what, v.removed.UTC().Format(display.DateAndTime), row.Since.UTC().Format(display.DateAndTime))
@@ -99,6 +99,10 @@ func (d *differ) noteRecords(row *Row, e *entry) {
 			continue
 		}
 		row.Fingerprint, row.Kind, row.Guessable = cmp.Or(row.Fingerprint, k.Fingerprint), cmp.Or(row.Kind, k.Kind), row.Guessable || k.Trace == ""
+		if k.Scattered && row.Status == Gone && !d.coverage.Deep {
+			row.Status = Unseen
+			row.note(`It was in more files than the ledger lists. "keysweep verify --deep" looks in all.`)
+		}
 		if removed = cmp.Or(removed, k.Removed); k.Removed.IsZero() && row.Status == Gone && !d.coverage.Memory {
 			row.note(`Not yet recorded as removed: a process may have it in memory. "keysweep verify" looks there.`)
 			break

@@ -83,7 +83,7 @@ func (k *Known) Find(data []byte) []Match {
 	}
 	found := append(throughEncodings(data, 0, k.detect), k.inBase64(data)...)
 	if bytes.IndexByte(data, 0) >= 0 { // in binary data, a backslash is no escape
-		found = append(found, inStrings(data, k.detect)...)
+		found = append(found, inStrings(data, k.plainOrBase64)...)
 	}
 	return distinctMatches(found)
 }
@@ -103,7 +103,11 @@ func distinctMatches(found []candidate) []Match {
 
 func (k *Known) inBase64(data []byte) (found []candidate) {
 	for inner := range decode.AnyBase64(data) {
-		for _, c := range k.detect(inner.Bytes) {
+		within := k.detect(inner.Bytes)
+		if bytes.IndexByte(inner.Bytes, 0) >= 0 && len(within) == 0 { // PowerShell encodes UTF-16
+			within = inStrings(inner.Bytes, k.detect)
+		}
+		for _, c := range within {
 			c.start, c.end, c.encoding = inner.Origin(c.start), inner.Origin(c.end), "base64"
 			found = append(found, c)
 		}

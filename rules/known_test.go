@@ -37,7 +37,7 @@ func TestAValueOrItsTraceIsFoundInAnyBytes(t *testing.T) {
 			for offset := range 9 {
 				padding := strings.Repeat("\xff", offset)
 				amidBinary := []byte(strings.Repeat("\xff", 50+offset) + value + strings.Repeat("\xff", 70))
-				for form, written := range []string{value, "\x00\\" + value, little, big, base64.StdEncoding.EncodeToString(amidBinary), "x" + base64.URLEncoding.EncodeToString([]byte(value))} {
+				for form, written := range []string{value, "\x00\\" + value, little, big, base64.StdEncoding.EncodeToString([]byte(little)), base64.StdEncoding.EncodeToString(amidBinary), "x" + base64.URLEncoding.EncodeToString([]byte(value))} {
 					data := []byte("postgres " + value[:len(value)-1] + "." + padding + written)
 					if !slices.Equal(valuesOf(matchesOf(inStrings(data, known.plainOrBase64))), []string{value}) || !slices.Equal(valuesOf(known.Find(data)), []string{value}) {
 						t.Errorf("%d bytes in form %d at offset %d", len(value), form, offset)

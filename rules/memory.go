@@ -43,7 +43,8 @@ func inStrings(data []byte, detect func(text []byte) []candidate) []candidate {
 	text.Fill(data)
 	found := detect(text.Bytes)
 	for i := range found {
-		c, wide := &found[i], false
+		var wide bool
+		c := &found[i]
 		c.end, _ = text.Origin(c.end)
 		if c.start, wide = text.Origin(c.start); wide {
 			c.encoding = "utf-16"

@@ -31,7 +31,7 @@ var textBuffers = sync.Pool{New: func() any { return &textBuffer{raw: bufio.NewR
 const quickTail = 4 << 20
 
 // contents searches a file in the way that its first bytes call for, and sets its Format.
-func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File, unzip bool) (*extract.Haul, error) {
+func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File, unpack bool) (*extract.Haul, error) {
 	buffer := textBuffers.Get().(*textBuffer)
 	defer textBuffers.Put(buffer)
 	counted := &countingReader{Reader: opened.Data()}
@@ -40,8 +40,8 @@ func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File, unzip 
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	unzip = unzip && bytes.HasPrefix(head, []byte("\x1f\x8b\x08"))
-	if what, read := places.SkippedFile(opened.Size, head); what != "" && !unzip {
+	unpack = unpack && (isGzip(head) || isTar(head))
+	if what, read := places.SkippedFile(opened.Size, head); what != "" && !unpack {
 		if s.skip(what, opened.Path); !read {
 			return nil, nil
 		}
@@ -50,8 +50,8 @@ func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File, unzip 
 		defer func() { s.tally.count(counted.total) }()
 	}
 	switch {
-	case unzip:
-		return s.unzipped(v, opened, file, buffer)
+	case unpack:
+		return s.unpack(v, opened, file, buffer)
 	case s.Changes != nil && opened.Size > 2*quickTail:
 		return s.pass.Stream(s.ctx, *file, io.MultiReader(strings.NewReader("\x00"), io.NewSectionReader(opened, opened.Size-quickTail, quickTail)))
 	case sqlite.IsDatabase(head) || sqlite.IsLog(head):
@@ -61,7 +61,14 @@ func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File, unzip 
 			return haul, err
 		}
 	}
-	return s.text(v, opened, file, buffer.raw, &buffer.text)
+	wide := bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff"))
+	haul, err := s.text(v, opened, file, buffer.raw, &buffer.text)
+	if wide && haul != nil && err == nil { // ">>" adds plain text to a file of any encoding
+		var plain *extract.Haul
+		plain, err = s.pass.Stream(s.ctx, *file, opened.Data())
+		haul.Merge(plain)
+	}
+	return haul, err
 }
 
 func (s *sweep) text(v *view, opened *hostfs.File, file *places.File, raw io.Reader, buffer *bytes.Buffer) (*extract.Haul, error) {

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"archive/tar"
 	"bytes"
 	"compress/gzip"
 	"slices"
@@ -42,6 +43,27 @@ func TestDeepReadsEveryFolderButTheDistributions(t *testing.T) {
 	}
 	// A later sweep that is not deep still reads where the key was.
 	sweepHost(t, h, func(o *Options) { o.Revisit = []string{"/home/agent/old.env.gz"} }).only(usual[0], password)
+}
+
+func TestDeepReadsTheFilesInAnArchive(t *testing.T) {
+	h := fixture.New(t)
+	password, token := mint.Password(), mint.GitHub()
+	var packed strings.Builder
+	archive := tar.NewWriter(&packed)
+	for name, content := range map[string]string{"agent/.netrc": "password " + password, "logs/a.log.gz": zipped(token)} {
+		h.Must(archive.WriteHeader(&tar.Header{Name: name, Size: int64(len(content))}))
+		_, err := archive.Write([]byte(content))
+		h.Must(err)
+	}
+	h.Must(archive.Close())
+	h.Write("/home/agent/b.tgz", zipped(packed.String())+"\x00\x00\x00\x00")
+	for _, adjust := range []func(*Options){deep, func(o *Options) { o.Revisit = []string{"/home/agent/b.tgz"} }} {
+		result := sweepHost(t, h, adjust)
+		result.only(password, token)
+		if result.noGaps(); result.at(token, "/home/agent/b.tgz").Field != "logs/a.log.gz" {
+			t.Errorf("got %+v", result.Keys)
+		}
+	}
 }
 
 func TestADamagedGzipFileGivesItsStartAndAGap(t *testing.T) {

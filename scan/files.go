@@ -29,7 +29,7 @@ func (s *sweep) readTarget(t target, opened *hostfs.File) {
 	_, folder, err := t.view.Stat(path.Dir(opened.Path))
 	_, walked := s.pass.depths[folderVisit{folder.ID, false, true}]
 	readAlready := s.pass.visited[visit] && t.origin != given || err == nil && walked && t.view == s.host && file == places.Identify(opened.Path, "")
-	if readAlready && (t.origin != revisited || path.Ext(opened.Path) != ".gz") || folder.ID == s.stateDir && t.origin != given {
+	if readAlready && (t.origin != revisited || !isArchive(opened)) || folder.ID == s.stateDir && t.origin != given {
 		_ = opened.Close()
 		return
 	}

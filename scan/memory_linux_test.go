@@ -92,6 +92,15 @@ func TestBadCopiesInMemoryAreNoKeysOfTheirOwn(t *testing.T) {
 	h.Write("/home/agent/note", key)
 	pid := startMapper(t, h, key[:70], key+"andTheNextString", key[:60]+mint.Opaque(30), other)
 	sweepHost(t, h, tree(pid), withMemory).only(key, other)
+
+	short, named := mint.GitHub(), mint.Opaque(32)
+	h.Write("/home/agent/note", short)
+	pid = startMapper(t, h, short[:32]+mint.Opaque(8), short[:10]+short[8:38], "A_TOKEN="+named[:20], "A_TOKEN="+named)
+	sweepHost(t, h, tree(pid), withMemory).only(short, named)
+
+	team := "xoxp-" + mint.Chars(13, mint.Digits) + "-" + mint.Chars(13, mint.Digits) + "-" + mint.Chars(13, mint.Digits) + "-"
+	siblings := []string{team + mint.Hex(32), team + mint.Hex(32), mint.JWT(), mint.JWT()}
+	sweepHost(t, h, tree(startMapper(t, h, siblings...)), withMemory).only(append(siblings, short)...)
 }
 
 func TestMemoryThatCannotBeReadIsAGap(t *testing.T) {

@@ -23,7 +23,7 @@ func TestAValueIsOneKeyUnderAnyNameAndEncoding(t *testing.T) {
 	copies := map[string]string{
 		"/home/agent/.env": "GATEWAY_TOKEN=" + value, "/etc/app.yaml": "a:\n  upstream: " + value, "/tmp/note": "it was " + value + ".",
 		"/tmp/a.jsonl": `{"a":"\n` + strings.ReplaceAll(value, "/", `\/`) + `"}`, "/tmp/url": "https://h/?x=" + url.QueryEscape(value),
-		"/tmp/b64": base64.StdEncoding.EncodeToString([]byte("x " + value)), "/tmp/wide.txt": wide,
+		"/tmp/b64": base64.StdEncoding.EncodeToString([]byte("x " + value)), "/tmp/wide.txt": wide, "/tmp/appended.txt": wide[:6] + value,
 		"/tmp/large": strings.Repeat("filler\n", extract.ChunkSize/3) + value,
 	}
 	for name, content := range copies {

@@ -3,8 +3,10 @@
 package extract
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/keysweep/keysweep/internal/doppler"
 	"github.com/keysweep/keysweep/internal/secret"
@@ -122,4 +124,19 @@ func (h *Haul) Merge(other *Haul) {
 func (h *Haul) Drop(unwanted func(value string) bool) {
 	h.Values = slices.DeleteFunc(h.Values, func(found *Found) bool { return unwanted(found.Value.Reveal()) })
 	maps.DeleteFunc(h.byValue, func(value string, _ *Found) bool { return unwanted(value) })
+}
+
+// Include adds what a file within this source holds. within has that file's name as its Field, and how it was packed.
+func (h *Haul) Include(inner *Haul, within Spot) {
+	h.Overflow = h.Overflow || inner.Overflow
+	h.Clues.Merge(&inner.Clues)
+	for _, found := range inner.Values {
+		for _, spot := range found.Spots {
+			spot.Field, spot.Encoding = strings.TrimSpace(within.Field+" "+spot.Field), cmp.Or(within.Encoding, spot.Encoding)
+			h.Add(found.Value, found.Kind, spot)
+		}
+		if added := h.byValue[found.Value.Reveal()]; added != nil {
+			added.Count += found.Count - len(found.Spots)
+		}
+	}
 }

@@ -35,7 +35,9 @@ type Key struct {
 	// Root is the --root of the sweep that saw it. Only such a sweep can see it gone.
 	Root string `json:"root,omitempty"`
 	// Paths are the files that have held it.
-	Paths     []string  `json:"paths,omitempty"`
+	Paths []string `json:"paths,omitempty"`
+	// Scattered says that there were more than those, so that only a deep sweep can see it gone.
+	Scattered bool      `json:"scattered,omitempty"`
 	FirstSeen time.Time `json:"first_seen,omitzero"`
 	LastSeen  time.Time `json:"last_seen,omitzero"`
 	// Removed is when it was first seen gone, or retired.
@@ -80,7 +82,7 @@ type Observation struct {
 	Root    string
 	Started time.Time
 	// Conclusive says that the sweep was whole, read memory and left no gap.
-	Conclusive bool
+	Conclusive, Deep bool
 	// ToRemove are the values seen that should not be here. Reappeared has the fingerprints of those that are back.
 	ToRemove   []Key
 	Reappeared map[string]bool
@@ -91,7 +93,7 @@ type Observation struct {
 }
 
 // maxPaths bounds the files that are remembered for one key.
-const maxPaths = 100
+const maxPaths = 1000
 
 // Observe brings the ledger up to date with a sweep.
 func (l *Ledger) Observe(o Observation) {
@@ -102,9 +104,6 @@ func (l *Ledger) Observe(o Observation) {
 			l.Keys = append(l.Keys, k)
 		}
 		k.see(seen, o)
-		if name := l.Name(seen.Declaration, o.Root); o.Reappeared[k.Fingerprint] && k.Removed.IsZero() && name != nil {
-			k.Removed = name.Removed // a new value under a removed name
-		}
 		if o.Reappeared[k.Fingerprint] && k.Back.IsZero() {
 			k.Back = o.Started
 		}
@@ -116,8 +115,8 @@ func (l *Ledger) Observe(o Observation) {
 	}
 	for _, k := range l.Keys {
 		// Another sweep may have seen it since this one began.
-		if k.Root == o.Root && !o.Present[k.Fingerprint] && !k.LastSeen.After(o.Started) {
-			if k.Back = (time.Time{}); k.Removed.IsZero() {
+		if k.Root == o.Root && !o.Present[k.Fingerprint] && !k.LastSeen.After(o.Started) && (o.Deep || !k.Scattered) {
+			if k.Back, k.Scattered = (time.Time{}), false; k.Removed.IsZero() {
 				k.Removed = o.Started
 			}
 		}
@@ -141,6 +140,7 @@ func (k *Key) see(seen Key, o Observation) {
 	}
 	earlier := slices.DeleteFunc(k.Paths, func(path string) bool { return slices.Contains(seen.Paths, path) })
 	k.Paths = slices.Concat(seen.Paths, earlier)
+	k.Scattered = k.Scattered || len(k.Paths) > maxPaths
 	k.Paths = k.Paths[:min(len(k.Paths), maxPaths)]
 }
 
@@ -150,8 +150,9 @@ func (l *Ledger) removeName(d Declaration, root string, at time.Time) {
 	}
 }
 
-// Retire records a value as removed, whether or not a sweep has seen it.
-func (l *Ledger) Retire(retired Key, now time.Time) {
+// Retire records a value as removed, whether or not a sweep has seen it, and
+// its name too unless that is still in use.
+func (l *Ledger) Retire(retired Key, nameInUse bool, now time.Time) {
 	k := l.Key(retired.Fingerprint)
 	if k == nil {
 		k = &retired
@@ -160,7 +161,9 @@ func (l *Ledger) Retire(retired Key, now time.Time) {
 	if k.Removed.IsZero() {
 		k.Removed = now
 	}
-	l.removeName(retired.Declaration, retired.Root, now)
+	if !nameInUse {
+		l.removeName(retired.Declaration, retired.Root, now)
+	}
 }
 
 // Forget takes a key out, and its name too unless another key has it. It returns nil if there is no such key.

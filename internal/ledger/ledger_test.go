@@ -19,7 +19,7 @@ var (
 )
 
 func addKey(s Store) error {
-	return s.Update(func(l *Ledger) { l.Retire(Key{Fingerprint: fmt.Sprint(len(l.Keys)), Declaration: entry}, noon) })
+	return s.Update(func(l *Ledger) { l.Retire(Key{Fingerprint: fmt.Sprint(len(l.Keys)), Declaration: entry}, false, noon) })
 }
 
 // With LEDGER_DIR set, the test binary adds keys for ever, and prints a line for each.
@@ -55,7 +55,7 @@ func keysIn(t *testing.T, s Store) int {
 
 func writer(s Store, env ...string) *exec.Cmd {
 	cmd := exec.Command(os.Args[0])
-	cmd.Env = append(env, "LEDGER_DIR="+s.Dir)
+	cmd.Env = append([]string{"LEDGER_DIR=" + s.Dir}, env...)
 	return cmd
 }
 
@@ -140,5 +140,15 @@ func TestOnlyAConclusiveSweepOfTheSameRootSinceThenSeesAKeyGone(t *testing.T) {
 	}
 	if l.Forget("a", "me", later); len(l.Keys)+len(l.Names) != 0 || l.Forgotten[0].By != "me" {
 		t.Errorf("got %+v", l)
+	}
+}
+
+func TestAKeyInMoreFilesThanAreRememberedTakesADeepSweep(t *testing.T) {
+	var l Ledger
+	l.Observe(Observation{Started: noon, ToRemove: []Key{{Fingerprint: "a", Paths: make([]string, maxPaths+1)}}})
+	for _, deep := range []bool{false, true} {
+		if l.Observe(Observation{Started: noon, Conclusive: true, Deep: deep}); l.Key("a").Removed.IsZero() == deep {
+			t.Errorf("deep is %v: got %v", deep, l.Key("a").Removed)
+		}
 	}
 }

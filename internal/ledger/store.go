@@ -43,12 +43,12 @@ func (s Store) damaged(how string) error {
 // Load returns the ledger. A damaged or lost one is an error, never an empty history.
 func (s Store) Load() (*Ledger, error) {
 	_, markerErr := os.Stat(s.markerPath())
-	err := trust.Check(s.Path())
-	if errors.Is(err, fs.ErrNotExist) && markerErr == nil {
+	switch err := trust.Check(s.Path()); {
+	case errors.Is(err, fs.ErrNotExist) && markerErr == nil:
 		return nil, s.damaged("is missing")
-	} else if errors.Is(err, fs.ErrNotExist) {
+	case errors.Is(err, fs.ErrNotExist):
 		return &Ledger{}, nil
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
 	data, err := os.ReadFile(s.Path())

@@ -10,6 +10,7 @@ import (
 type Memory struct {
 	io.Reader
 	Shared []OpenFile
+	Secret bool
 }
 
 // OpenMemory always fails.

@@ -28,8 +28,10 @@ var pageSize = uint64(os.Getpagesize())
 // that it never touched is not read, since that would make the process grow.
 // Where pages do not adjoin, a zero byte comes between them.
 type Memory struct {
-	// Shared lists mappings of memory or of deleted files whose other pages can be read as files.
+	// Shared lists mappings of memory or of deleted files whose other pages can be read as files, by root.
 	Shared []OpenFile
+	// Secret says that it has memory from memfd_secret, which nobody else can read.
+	Secret bool
 
 	// pid is zero if the process is in another namespace, where only the mem file reaches it.
 	pid          int
@@ -55,7 +57,7 @@ func OpenMemory(procDir string, p *Process) (m *Memory, err error) {
 		return nil, err
 	}
 	if m.pagemap, err = os.Open(filepath.Join(dir, "pagemap")); err == nil {
-		m.regions, m.Shared, err = readRegions(dir)
+		err = m.readRegions(dir)
 	}
 	if err != nil {
 		m.Close()

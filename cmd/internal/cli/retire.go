@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,7 +15,9 @@ import (
 	"github.com/keysweep/keysweep/internal/ledger"
 	"github.com/keysweep/keysweep/internal/looks"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/rules"
+	"github.com/keysweep/keysweep/scan"
 )
 
 // This file has the two ways in which a person edits the ledger.
@@ -25,14 +28,19 @@ func (f *fingerprintFlags) retire(store ledger.Store, key []byte, value secret.V
 	if name == "" || strings.Contains(name, "=") || name != looks.WithoutRandomRuns(name) || name == value.Reveal() {
 		return withHint(errors.New("--retire takes the key's name"), "give the value on standard input")
 	}
-	if _, err := f.loadInventory(); err != nil {
+	inv, err := f.loadInventory()
+	if err != nil {
 		return err
 	}
+	// The old value of a key that has been rotated says nothing against the new one.
+	kept := slices.ContainsFunc(inventory.Diff(inv, &scan.Result{}, inventory.DiffOptions{Agent: f.agent}).Keys, func(row inventory.Row) bool {
+		return row.Name == name && row.Action == "keep"
+	})
 	retired := ledger.Key{
 		Fingerprint: secret.Fingerprint(key, value), Declaration: ledger.Declaration{Agent: f.agent, Name: name, Action: "delete"},
 		Kind: kind, Trace: rules.Trace(key, value), Root: hostfs.RootName(f.root),
 	}
-	if err := store.Update(func(l *ledger.Ledger) { l.Retire(retired, time.Now().UTC()) }); err != nil {
+	if err := store.Update(func(l *ledger.Ledger) { l.Retire(retired, kept, time.Now().UTC()) }); err != nil {
 		return err
 	}
 	fmt.Fprintf(os.Stderr, "keysweep: recorded %s as removed\n", display.Escape(name))

@@ -104,7 +104,7 @@ func (s *sweeper) sweep(ctx context.Context) (*inventory.Report, error) {
 func observe(report *inventory.Report, result *scan.Result, started time.Time) ledger.Observation {
 	o := ledger.Observation{
 		Root: report.Coverage.Root, Started: started, Present: map[string]bool{}, Kept: map[string]bool{}, Reappeared: map[string]bool{},
-		Conclusive: report.Inventory != "" && report.Coverage.Memory && len(report.Gaps) == 0,
+		Conclusive: report.Inventory != "" && report.Coverage.Memory && len(report.Gaps) == 0, Deep: report.Coverage.Deep,
 	}
 	keys := map[string]scan.Key{}
 	for _, key := range result.Keys {
@@ -116,6 +116,7 @@ func observe(report *inventory.Report, result *scan.Result, started time.Time) l
 		case inventory.Pending, inventory.Reappeared, inventory.Tolerated:
 			key := keys[row.Fingerprint]
 			o.ToRemove = append(o.ToRemove, ledger.Key{Fingerprint: row.Fingerprint, Declaration: declared, Kind: row.Kind, Trace: key.Trace, Paths: filesOf(key)})
+			o.Present[row.Fingerprint] = row.Status != inventory.Tolerated // a copy that nobody can edit does not hold the record up
 			o.Reappeared[row.Fingerprint] = row.Status == inventory.Reappeared
 		case inventory.Expected, inventory.Misplaced, inventory.Expired:
 			o.Kept[row.Fingerprint] = true

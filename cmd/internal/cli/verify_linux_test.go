@@ -72,6 +72,16 @@ func TestWhatCountsAsComingBack(t *testing.T) {
 	m.declare("")
 	m.plant(dotenv, "NOTION_API_TOKEN=<OPAQUE>\n")
 	m.has(m.run(1, "verify"), "reappeared", "Its name was recorded as removed")
+	m.has(m.run(1, "verify"), "reappeared", "Its name was recorded as removed")
+	m.declare("{name: NOTION_API_TOKEN, action: keep, reason: r, fingerprint: " + strings.TrimSpace(m.feed(m.secrets[len(m.secrets)-1], 0, "fingerprint")) + "}")
+	m.run(0, "verify")
+}
+
+func TestRetiringTheOldValueOfAKeptKeyLeavesTheNewOneAlone(t *testing.T) {
+	m := newMachine(t, "{name: GITHUB_TOKEN, action: keep, reason: r, kind: github-pat}")
+	m.plant(dotenv, "GITHUB_TOKEN=<GH>")
+	m.feed(mint.GitHub(), 0, "fingerprint", "--retire", "GITHUB_TOKEN")
+	m.silent()
 }
 
 func TestRetireAndForget(t *testing.T) {

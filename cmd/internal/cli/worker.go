@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -71,7 +72,7 @@ func runWorker(ctx context.Context, job workerJob, visited func(string, bool)) (
 		return last, err
 	}
 	worker := exec.CommandContext(ctx, program)
-	worker.Args, worker.Stdin = append(os.Args[:len(os.Args):len(os.Args)], "--"+workerFlag), &input
+	worker.Args, worker.Stdin = slices.Concat(os.Args, []string{"--" + workerFlag}), &input
 	output, err := worker.StdoutPipe()
 	if err == nil {
 		err = worker.Start()

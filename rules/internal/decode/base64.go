@@ -57,7 +57,7 @@ func AnyBase64(source []byte) iter.Seq[*Text] {
 			last := end
 			for skip := range 4 {
 				at := start + skip
-				for at+size <= end && !decodesToText(source[at:at+size]) {
+				for at+size <= end && !decodesTo(source[at:at+size], textOrZeroBytes) {
 					at += stride
 				}
 				if at+size > end {
@@ -123,10 +123,28 @@ func alignment(run []byte) (skip int, ok bool) {
 
 func decodesToZlib(chars []byte) bool { return isZlib(appendDecoded(make([]byte, 0, 3), chars[:4])) }
 
-func decodesToText(chars []byte) bool {
+func decodesToText(chars []byte) bool { return decodesTo(chars, textBytes) }
+
+func bytesWhere(test func(byte) bool) *[256]byte {
+	var table [256]byte
+	for b := range table {
+		if test(byte(b)) {
+			table[b] = 1
+		}
+	}
+	return &table
+}
+
+var (
+	textBytes = bytesWhere(isText)
+	// UTF-16 has zeros between its letters.
+	textOrZeroBytes = bytesWhere(func(b byte) bool { return b == 0 || isText(b) })
+)
+
+func decodesTo(chars []byte, allowed *[256]byte) bool {
 	for ; len(chars) >= 4; chars = chars[4:] {
-		bits := quantum(chars)
-		if !isText(byte(bits>>16)) || !isText(byte(bits>>8)) || !isText(byte(bits)) {
+		bits := uint32(sextets[chars[0]])<<18 | uint32(sextets[chars[1]])<<12 | uint32(sextets[chars[2]])<<6 | uint32(sextets[chars[3]])
+		if allowed[byte(bits>>16)]&allowed[byte(bits>>8)]&allowed[byte(bits)] == 0 {
 			return false
 		}
 	}

@@ -1,0 +1,145 @@
+package scan
+
+import (
+	"archive/tar"
+	"bufio"
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/extract"
+	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/places"
+)
+
+const (
+	// An archive may grow to the larger of these.
+	maxExpansion, maxExpanded = 200, 256 << 20
+	maxArchiveDepth           = 4
+)
+
+func isGzip(head []byte) bool { return bytes.HasPrefix(head, []byte("\x1f\x8b\x08")) }
+
+func isTar(head []byte) bool {
+	const magicAt = 257
+	return len(head) > magicAt && bytes.HasPrefix(head[magicAt:], []byte("ustar"))
+}
+
+func isArchive(opened *hostfs.File) bool {
+	var head [512]byte
+	n, _ := opened.ReadAt(head[:], 0)
+	return isGzip(head[:n]) || isTar(head[:n])
+}
+
+// An unpacker searches the files within one gzip or tar file.
+type unpacker struct {
+	*sweep
+	view   *view
+	opened *hostfs.File
+	buffer *bytes.Buffer
+	haul   extract.Haul
+	// left is how much more may be inflated. err is the first thing that went wrong.
+	left int64
+	err  error
+}
+
+func (s *sweep) unpack(v *view, opened *hostfs.File, file *places.File, buffer *textBuffer) (*extract.Haul, error) {
+	if file.Role != places.Log && file.Role != places.Transcript {
+		file.Role = places.Backup // no program runs from a packed config
+	}
+	u := &unpacker{sweep: s, view: v, opened: opened, buffer: &buffer.text, left: max(maxExpansion*opened.Size, maxExpanded)}
+	u.read(buffer.raw, file.Name, extract.Spot{}, 0)
+	return &u.haul, u.err
+}
+
+func (u *unpacker) fail(err error) { u.err = cmp.Or(u.err, err) }
+
+// read searches one layer. at has the member's name as its Field, and the encoding so far.
+func (u *unpacker) read(raw *bufio.Reader, name string, at extract.Spot, depth int) {
+	head, _ := raw.Peek(extract.HeadSize) // the layer below keeps its error
+	switch {
+	case len(head) == 0:
+	case depth > maxArchiveDepth:
+		u.fail(fmt.Errorf("archives more than %d deep", maxArchiveDepth))
+	case isGzip(head):
+		at.Encoding = "gzip"
+		u.read(bufio.NewReader(&inflater{unpacker: u, raw: raw}), strings.TrimSuffix(name, ".gz"), at, depth+1)
+	case isTar(head):
+		u.members(raw, at, depth)
+	default:
+		if what, _ := places.SkippedFile(0, head); what != "" {
+			u.skip(what, u.opened.Path)
+		}
+		file := places.Identify(name, "")
+		haul, err := u.text(u.view, u.opened, &file, raw, u.buffer)
+		if u.fail(err); haul != nil {
+			u.haul.Include(haul, at)
+		}
+	}
+}
+
+func (u *unpacker) members(raw *bufio.Reader, at extract.Spot, depth int) {
+	archive := tar.NewReader(raw)
+	content := bufio.NewReader(archive)
+	for u.ctx.Err() == nil {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			u.fail(errors.New("a damaged tar file"))
+			break
+		}
+		// A sparse member can claim any size.
+		if content.Reset(archive); header.Size > u.left+u.opened.Size {
+			u.fail(errGrows)
+			continue
+		}
+		u.read(content, path.Join("/", header.Name), extract.Spot{Field: header.Name, Encoding: at.Encoding}, depth+1)
+	}
+	u.read(raw, "/", at, depth+1) // whatever follows
+}
+
+var errGrows = fmt.Errorf("an archive that grows more than %d times", maxExpansion)
+
+// An inflater reads gzip members, and then any other bytes after them. It ends
+// where they fail or have given too much, so that what came before is searched.
+type inflater struct {
+	*unpacker
+	raw    *bufio.Reader
+	member *gzip.Reader
+	ended  bool
+}
+
+func (r *inflater) Read(p []byte) (n int, err error) {
+	if r.ended {
+		return 0, io.EOF
+	}
+	if r.member == nil {
+		if head, _ := r.raw.Peek(3); !isGzip(head) {
+			return r.raw.Read(p)
+		}
+		if r.member, err = gzip.NewReader(r.raw); err == nil {
+			r.member.Multistream(false)
+		}
+	}
+	if err == nil {
+		n, err = r.member.Read(p)
+	}
+	switch r.left -= int64(n); {
+	case r.left < 0:
+		r.ended = true
+		r.fail(errGrows)
+	case errors.Is(err, io.EOF):
+		r.member = nil
+	case err != nil:
+		r.ended = true
+		r.fail(errors.New("a damaged gzip file"))
+	}
+	return n, nil
+}

@@ -1,0 +1,103 @@
+package scan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/keysweep/keysweep/internal/extract"
+	"github.com/keysweep/keysweep/internal/secret"
+)
+
+// Memory holds bad copies of a value: cut short, partly overwritten, or run
+// together with the next string. This file tells them from keys of their own.
+
+type contender struct {
+	value string
+	// sure says that it was seen outside memory, or is declared or remembered.
+	sure, shaped bool
+	holders      int
+}
+
+// dropGarbled returns how many shapeless values are left that only memory has.
+func (t *tally) dropGarbled(declared func(secret.Value) bool) (shapeless int) {
+	defer t.lock()()
+	byValue := map[string]*contender{}
+	for _, held := range t.holdings {
+		for _, found := range held.Values {
+			c := cmp.Or(byValue[found.Value.Reveal()], &contender{value: found.Value.Reveal()})
+			c.sure = c.sure || found.Exact || held.Source != SourceMemory || declared(found.Value)
+			c.shaped, c.holders, byValue[c.value] = c.shaped || !extract.Generic(found.Kind), c.holders+1, c
+		}
+	}
+	garbled := map[string]bool{}
+	const start = 4
+	kept := map[string][]*contender{}
+	for _, c := range slices.SortedFunc(maps.Values(byValue), likeliestFirst) {
+		alike := c.value[:min(start, len(c.value))]
+		if garbled[c.value] = !c.sure && slices.ContainsFunc(kept[alike], c.isCopyOf); garbled[c.value] {
+			continue
+		}
+		if kept[alike] = append(kept[alike], c); !c.sure && !c.shaped {
+			shapeless++
+		}
+	}
+	for _, held := range t.holdings {
+		held.Drop(func(value string) bool { return garbled[value] })
+	}
+	return shapeless
+}
+
+// likeliestFirst ends with the length, as a reused buffer cuts a value more often than a neighbour extends it.
+func likeliestFirst(a, b *contender) int {
+	rank := func(c *contender) int {
+		switch {
+		case c.sure:
+			return 0
+		case c.shaped:
+			return 1
+		}
+		return 2
+	}
+	return cmp.Or(rank(a)-rank(b), b.holders-a.holders, len(b.value)-len(a.value), strings.Compare(a.value, b.value))
+}
+
+// isCopyOf reports whether c has more in common with a key than another key of that vendor would.
+func (c *contender) isCopyOf(key *contender) bool {
+	const shortest, piece, pastAnyPrefix, pastPEMHeader = 12, 8, 40, 200
+	n := 0
+	for n < len(c.value) && n < len(key.value) && c.value[n] == key.value[n] {
+		n++
+	}
+	switch {
+	case n == min(len(c.value), len(key.value)):
+		return n >= shortest
+	case strings.HasPrefix(key.value, "-----"):
+		return n >= pastPEMHeader
+	case strings.Contains(key.value, "eyJ"): // different JWTs may part only at the end of their claims
+		return strings.Count(key.value[:n], ".") >= 2
+	case strings.Contains(key.value, "://"):
+		return false
+	case !c.shaped && n >= piece:
+		return true
+	// Slack's keys share a long start, of digits.
+	case n >= max(shortest+4, min(len(key.value)/2, pastAnyPrefix)) && strings.ContainsFunc(key.value[n-shortest:n-4], unicode.IsLetter):
+		return true
+	}
+	return madeOfPieces(c.value, key.value, piece)
+}
+
+// madeOfPieces reports whether all but one piece's worth of text is pieces of source, as when one copy is written over another.
+func madeOfPieces(text, source string, piece int) bool {
+	foreign, coveredTo := 0, 0
+	for at := 0; at < len(text) && foreign <= piece; at++ {
+		if at+piece <= len(text) && strings.Contains(source, text[at:at+piece]) {
+			coveredTo = at + piece
+		} else if at >= coveredTo {
+			foreign++
+		}
+	}
+	return foreign <= piece && len(text) >= 3*piece
+}
