@@ -104,7 +104,7 @@ func (d *differ) notes() []string {
 		notes = append(notes, "No file was read. Is the root mounted?")
 	}
 	for _, a := range d.Agents {
-		if user, known := d.account(a); user != "" && !known && d.coverage.Whole {
+		if user, known := d.account(a); user != "" && !known && d.coverage.Whole && d.readers != nil {
 			notes = append(notes, fmt.Sprintf(`This machine has no %s, so the places of agent %s are not known. Correct "user", or give its numeric id.`, shown(user), a.Name))
 		}
 	}

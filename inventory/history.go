@@ -126,7 +126,7 @@ func guideByHistory(history *History, options *scan.Options) {
 		if naming.EnvStyle(k.Name) {
 			options.Names = append(options.Names, k.Name)
 		}
-		if k.Root == hostfs.RootName(options.Root) {
+		if k.Root == hostfs.Absolute(options.Root) {
 			options.Revisit = append(options.Revisit, k.Paths...)
 		}
 	}

@@ -127,7 +127,7 @@ func (s *sweep) coverage(m *mask, processes int) Coverage {
 	t := s.tally
 	c := Coverage{
 		Whole: s.whole(), Deep: s.Deep, Memory: s.Memory && s.whole() && (s.ProcessTree == 0 || s.Root != ""), MemoryBytes: t.memory,
-		Root: hostfs.RootName(s.Root), Files: t.files, Bytes: t.bytes, Processes: processes,
+		Root: hostfs.Absolute(s.Root), Files: t.files, Bytes: t.bytes, Processes: processes,
 		Folders: []string{}, Skipped: []Skip{},
 	}
 	for _, folder := range distinct(slices.Clone(t.folders)) {

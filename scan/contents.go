@@ -27,9 +27,6 @@ type textBuffer struct {
 
 var textBuffers = sync.Pool{New: func() any { return &textBuffer{raw: bufio.NewReaderSize(nil, 128<<10)} }}
 
-// A quick look reads this much of the end of a file that is more than twice as large.
-const quickTail = 4 << 20
-
 // contents searches a file in the way that its first bytes call for, and sets its Format.
 func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File, unpack bool) (*extract.Haul, error) {
 	buffer := textBuffers.Get().(*textBuffer)
@@ -52,14 +49,16 @@ func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File, unpack
 	switch {
 	case unpack:
 		return s.unpack(v, opened, file, buffer)
-	case s.Changes != nil && opened.Size > 2*quickTail:
-		return s.pass.Stream(s.ctx, *file, io.MultiReader(strings.NewReader("\x00"), io.NewSectionReader(opened, opened.Size-quickTail, quickTail)))
 	case sqlite.IsDatabase(head) || sqlite.IsLog(head):
 		haul, err := s.database(v, opened, *file, sqlite.IsLog(head))
 		if err == nil || len(haul.Values) > 0 || s.ctx.Err() != nil {
 			counted.total = opened.Size
 			return haul, err
 		}
+	case s.Changes != nil && s.Changes.From[opened.Path] > 0:
+		from := s.Changes.From[opened.Path]
+		// The zero byte marks it as binary, as its lines are not known.
+		return s.pass.Stream(s.ctx, *file, io.MultiReader(strings.NewReader("\x00"), io.NewSectionReader(opened, from, max(opened.Size-from, 0))))
 	}
 	wide := bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff"))
 	haul, err := s.text(v, opened, file, buffer.raw, &buffer.text)

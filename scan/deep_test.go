@@ -87,8 +87,10 @@ func TestAFloodOfTokensDoesNotBuryARemovedKey(t *testing.T) {
 func TestAQuickLookReadsOnlyWhatChanged(t *testing.T) {
 	h := fixture.New(t)
 	h.Plant("/home/agent/.env", "X=<GH>")
-	keys := slices.Concat(h.Plant("/tmp/new/a", "<GH>"), h.Plant("/tmp/large", "<GH|decoy>"+strings.Repeat(" ", 2*quickTail)+"<GH>"))
-	result := sweepHost(t, h, func(o *Options) { o.Changes = &Changes{Paths: []string{"/tmp/new", "/tmp/large", "/tmp/gone"}} })
+	keys := slices.Concat(h.Plant("/tmp/new/a", "<GH>"), h.Plant("/tmp/large", "<GH|decoy>"+strings.Repeat(" ", 100)+"<GH>"))
+	result := sweepHost(t, h, func(o *Options) {
+		o.Changes = &Changes{Paths: []string{"/tmp/new", "/tmp/large", "/tmp/gone"}, From: map[string]int64{"/tmp/large": 50}}
+	})
 	result.only(keys...)
 	if result.noGaps(); result.Coverage.Whole {
 		t.Error("it passed for a whole sweep")

@@ -51,9 +51,11 @@ type Options struct {
 	Progress func(files int, bytes int64)
 }
 
-// Changes are all that a quick look reads. It follows no pointer, and of a large file it reads only the end.
+// Changes are all that a quick look reads. It follows only a file's pointers to single files.
 type Changes struct {
 	// Paths may be gone by now.
 	Paths []string
-	PIDs  []int
+	// From has the offset at which a file's new part starts, where that is not zero.
+	From map[string]int64
+	PIDs []int
 }

@@ -17,10 +17,10 @@ type base struct {
 }
 
 func (s *sweep) follow(from base, pointers []extract.Pointer) {
-	if s.Changes != nil {
-		return
-	}
 	for _, pointer := range pointers {
+		if s.Changes != nil && pointer.Reach > extract.SmallFile {
+			continue
+		}
 		if rest, ok := strings.CutPrefix(pointer.Path, "~"); ok && (rest == "" || rest[0] == '/') {
 			if pointer.Path = path.Join(from.home, rest); from.home == "" {
 				continue

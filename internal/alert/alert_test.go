@@ -38,6 +38,11 @@ func TestWhatIsAChange(t *testing.T) {
 	login := row("a", file("/login"))
 	reappeared := login
 	reappeared.Status = inventory.Reappeared
+	pending := func(places ...scan.Sighting) Run {
+		run := sweep(row("a", places...))
+		run.Report.Keys[0].Status = inventory.Pending
+		return run
+	}
 	for _, c := range []struct {
 		what          string
 		before, after Run
@@ -54,6 +59,9 @@ func TestWhatIsAChange(t *testing.T) {
 			sweep(row("a", process(scan.SourceMemory, 1)), row("b", file("/login"), process(scan.SourceMemory, 1))), 0, 0},
 		{"the old token is collected", sweep(row("a", process(scan.SourceMemory, 1)), row("b", file("/login"), process(scan.SourceMemory, 1))),
 			sweep(row("b", file("/login"), process(scan.SourceMemory, 1))), 0, 0},
+		{"written back while a process still has it", pending(process(scan.SourceMemory, 1)), pending(file("/env"), process(scan.SourceMemory, 1)), 1, 0},
+		{"one copy fewer", pending(file("/env"), process(scan.SourceMemory, 1)), pending(process(scan.SourceMemory, 2)), 0, 0},
+		{"its process cannot be read", pending(process(scan.SourceMemory, 1)), withGap(scan.Gap{PID: 1, Reason: "r"}), 1, 0},
 		{"its file cannot be read", sweep(login), withGap(scan.Gap{Path: "/login", Reason: "r"}), 1, 0},
 		{"a quick look elsewhere", sweep(login), Run{Report: &inventory.Report{}, Quick: true}, 0, 0},
 		{"recovery", sweep(login), sweep(), 0, 1},

@@ -30,6 +30,9 @@ type Finding struct {
 	// Places have no line numbers and no process ids.
 	Places []string  `json:"places,omitempty"`
 	Since  time.Time `json:"since"`
+	// LastSeen and PIDs are those of the latest run that saw it.
+	LastSeen time.Time `json:"last_seen,omitzero"`
+	PIDs     []int     `json:"pids,omitempty"`
 	// InMemoryOnly is how the earlier tokens of a login linger.
 	InMemoryOnly bool `json:"in_memory_only,omitempty"`
 	// Text is one line for a person.
@@ -38,14 +41,17 @@ type Finding struct {
 	row *inventory.Row
 }
 
-const maxPlaces = 50
+const (
+	maxPlaces     = 200
+	processPrefix = "process "
+)
 
 // PlaceOf names a sighting's file, or its process by what stays the same when that restarts.
 func PlaceOf(s scan.Sighting) string {
 	if s.Path != "" && s.Source != scan.SourceOpenFile {
 		return s.Path
 	}
-	return "process " + cmp.Or(s.Unit, s.Process+" of "+s.User)
+	return processPrefix + cmp.Or(s.Unit, s.Process+" of "+s.User)
 }
 
 func findingsOf(report *inventory.Report) (findings []Finding) {
@@ -54,14 +60,18 @@ func findingsOf(report *inventory.Report) (findings []Finding) {
 			findings = append(findings, keyFinding(row))
 		}
 	}
+	byText := map[string]int{}
 	for _, gap := range report.Gaps {
 		place := gap.Path
 		if gap.PID != 0 {
-			place = strings.TrimSpace("process " + cmp.Or(gap.Unit, gap.Path))
+			place = strings.TrimSpace(processPrefix + cmp.Or(gap.Unit, gap.Path))
 		}
 		f := Finding{Status: statusGap, Name: gap.Reason, Places: []string{place}, Text: "gap: " + strings.TrimPrefix(place+": "+gap.Reason, ": ")}
-		if !slices.ContainsFunc(findings[max(len(findings)-maxPlaces, 0):], func(other Finding) bool { return other.Text == f.Text }) {
-			findings = append(findings, f)
+		if _, listed := byText[f.Text]; !listed {
+			byText[f.Text], findings = len(findings), append(findings, f)
+		}
+		if gap.PID != 0 {
+			findings[byText[f.Text]].PIDs = append(findings[byText[f.Text]].PIDs, gap.PID)
 		}
 	}
 	return findings
@@ -72,14 +82,18 @@ func keyFinding(row *inventory.Row) Finding {
 	f.InMemoryOnly = len(row.Sightings) > 0 && !slices.ContainsFunc(row.Sightings, func(s inventory.Sighting) bool { return s.Source != scan.SourceMemory })
 	var worded []string
 	for _, s := range row.Sightings[:min(len(row.Sightings), maxPlaces)] {
+		if row.Status == inventory.Misplaced && !s.Misplaced {
+			continue
+		}
 		// A link's name outlasts a target that is swapped at each refresh, as in a pod.
-		f.Places = slices.Concat(f.Places, []string{PlaceOf(s.Sighting)}, s.Aliases)
-		switch {
-		case row.Status == inventory.Misplaced && !s.Misplaced:
-		case s.PID != 0:
-			worded = append(worded, fmt.Sprintf("%s of pid %d (%s)", s.Source, s.PID, cmp.Or(s.Unit, s.Process)))
-		default:
+		if f.Places = append(f.Places, s.Aliases...); len(s.Aliases) == 0 {
+			f.Places = append(f.Places, PlaceOf(s.Sighting))
+		}
+		if s.PID == 0 {
 			worded = append(worded, s.Path)
+		} else {
+			f.PIDs = append(f.PIDs, s.PID)
+			worded = append(worded, fmt.Sprintf("%s of pid %d (%s)", s.Source, s.PID, cmp.Or(s.Unit, s.Process)))
 		}
 	}
 	slices.Sort(f.Places)
@@ -116,4 +130,22 @@ func (f Finding) sameSlot(other Finding) bool {
 
 func (f Finding) sharesPlace(other Finding) bool {
 	return slices.ContainsFunc(f.Places, func(place string) bool { return slices.Contains(other.Places, place) })
+}
+
+// continueFrom takes over what an earlier run knew, and reports whether the key has spread since.
+// Processes come and go, so one that has held the key stays among its places.
+func (f *Finding) continueFrom(earlier Finding, partial bool) (spread bool) {
+	// A key that nobody has declared gets copied as it is used; its one alert is enough.
+	spread = f.Fingerprint != "" && f.Status != string(inventory.Unexpected) && len(earlier.Places) < maxPlaces &&
+		slices.ContainsFunc(f.Places, func(place string) bool { return !slices.Contains(earlier.Places, place) })
+	for _, place := range earlier.Places {
+		if (partial || strings.HasPrefix(place, processPrefix)) && len(f.Places) < maxPlaces && !slices.Contains(f.Places, place) {
+			f.Places = append(f.Places, place)
+		}
+	}
+	if f.Since = earlier.Since; partial {
+		f.PIDs = slices.Compact(slices.Sorted(slices.Values(append(f.PIDs, earlier.PIDs...))))
+		f.InMemoryOnly = false
+	}
+	return spread
 }

@@ -14,9 +14,15 @@ var findingStatuses = []inventory.Status{
 	inventory.Reappeared, inventory.Mismatched, inventory.Unexpected, inventory.Pending, inventory.Misplaced, inventory.Expired, inventory.Missing,
 }
 
-// WriteMetrics replaces a file for node_exporter's textfile collector. sweep tells apart
-// the jobs of one machine. No text from the audited machine is in it.
-func (t *Tracker) WriteMetrics(name, sweep string, run Run) error {
+var labelEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+
+// WriteMetrics replaces a file for node_exporter's textfile collector. sweep and agent tell
+// apart the jobs of one machine. No text from the audited machine is in it.
+func (t *Tracker) WriteMetrics(name, sweep, agent string, run Run) error {
+	labels := fmt.Sprintf("sweep=%q", sweep)
+	if agent != "" {
+		labels += `,agent="` + labelEscapes.Replace(agent) + `"`
+	}
 	open := map[string]int{}
 	for _, f := range t.Open {
 		open[f.Status]++
@@ -25,11 +31,11 @@ func (t *Tracker) WriteMetrics(name, sweep string, run Run) error {
 	describe := func(metric, help string) { fmt.Fprintf(&out, "# HELP %s %s\n# TYPE %[1]s gauge\n", metric, help) }
 	gauge := func(metric, help string, value int64) {
 		describe(metric, help)
-		fmt.Fprintf(&out, "%s{sweep=%q} %d\n", metric, sweep, value)
+		fmt.Fprintf(&out, "%s{%s} %d\n", metric, labels, value)
 	}
 	describe("keysweep_findings", "Keys to deal with, by status.")
 	for _, status := range findingStatuses {
-		fmt.Fprintf(&out, "keysweep_findings{sweep=%q,status=%q} %d\n", sweep, status, open[string(status)])
+		fmt.Fprintf(&out, "keysweep_findings{%s,status=%q} %d\n", labels, status, open[string(status)])
 	}
 	gauge("keysweep_gaps", "Places in scope that could not be read.", int64(open[statusGap]))
 	gauge("keysweep_failed", "1 if the last run ended with an error.", int64(open[statusError]))

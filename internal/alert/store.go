@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,6 +20,16 @@ type stored struct {
 	Jobs map[string]*Tracker `json:"jobs"`
 }
 
+func pathIn(dir string) string { return filepath.Join(dir, "alerts.json") }
+
+// Peek returns a copy of a job's tracker, or an empty one. WithTracker reports any trouble.
+func Peek(dir, job string) *Tracker {
+	var file stored
+	data, _ := os.ReadFile(pathIn(dir))
+	_ = json.Unmarshal(data, &file)
+	return cmp.Or(file.Jobs[job], &Tracker{})
+}
+
 // WithTracker calls use, under a lock, with the tracker of one job in the state
 // folder dir, and saves it. It calls use even if it returns an error: trouble
 // with the state folder must not stop an alert, which is then at worst a repeat.
@@ -27,7 +38,7 @@ func WithTracker(dir, job string, use func(*Tracker)) error {
 	if lockErr == nil {
 		defer lock.Close()
 	}
-	name := filepath.Join(dir, "alerts.json")
+	name := pathIn(dir)
 	var file stored
 	data, readErr := os.ReadFile(name)
 	if errors.Is(readErr, fs.ErrNotExist) {

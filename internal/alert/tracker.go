@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -70,15 +71,14 @@ func (t *Tracker) Update(run Run, host string) Change {
 	earlier := t.pair(seen)
 	for i := range seen {
 		f := &seen[i]
-		if earlier[i] != nil {
-			f.Since = earlier[i].Since
-		} else if f.Since.IsZero() {
-			f.Since = run.Started
+		news := earlier[i] == nil && (!f.InMemoryOnly || !f.repeats(before))
+		if f.Since, f.LastSeen = cmp.Or(f.Since, run.Started), run.Started; earlier[i] != nil {
+			news = f.continueFrom(*earlier[i], !run.complete() || earlier[i].LastSeen.After(run.Started))
 		}
 		if f.row != nil && f.row.Since.IsZero() {
 			f.row.Since = f.Since
 		}
-		if earlier[i] == nil && (!f.InMemoryOnly || !f.repeats(before)) {
+		if news {
 			change.New = append(change.New, *f)
 		}
 	}
@@ -128,14 +128,27 @@ func (f Finding) repeats(others []Finding) bool {
 // mayRemain keeps a run that could not see a finding from announcing its end.
 func (f Finding) mayRemain(run Run, seen []Finding) bool {
 	switch {
-	case run.Quick || f.Since.After(run.Started):
+	case run.Quick || f.LastSeen.After(run.Started):
 		return true
 	case f.Status == statusError:
 		return false
 	}
 	return !run.complete() || f.Status != statusGap && slices.ContainsFunc(seen, func(gap Finding) bool {
-		return gap.Status == statusGap && slices.ContainsFunc(f.Places, func(place string) bool { return places.Within(place, gap.Places[0]) })
+		return gap.Status == statusGap && (slices.ContainsFunc(f.PIDs, func(pid int) bool { return slices.Contains(gap.PIDs, pid) }) ||
+			slices.ContainsFunc(f.Places, func(place string) bool { return places.Within(place, gap.Places[0]) }))
 	})
+}
+
+// Files returns the files of the open findings. A sweep must read them again to tell whether those have ended.
+func (t *Tracker) Files() (paths []string) {
+	for _, f := range t.Open {
+		for _, place := range f.Places {
+			if f.Fingerprint != "" && strings.HasPrefix(place, "/") {
+				paths = append(paths, place)
+			}
+		}
+	}
+	return paths
 }
 
 // maxOutbox bounds what piles up while the webhook is down. The first message says when the trouble began.

@@ -32,8 +32,8 @@ func New(dir string) (*FS, error) {
 	return &FS{fd}, nil
 }
 
-// RootName returns the one name by which records know a root: its absolute path, or "" for the machine's own.
-func RootName(dir string) string {
+// Absolute returns the one name by which records know a path of this machine. None stays none.
+func Absolute(dir string) string {
 	if dir != "" {
 		dir, _ = filepath.Abs(dir) // without a working folder, New fails too
 	}

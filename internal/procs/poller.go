@@ -2,6 +2,7 @@ package procs
 
 import (
 	"bytes"
+	"hash/maphash"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -12,7 +13,7 @@ import (
 // youth is how long a new process is watched for an exec, which gives it another environment.
 const youth = 10 * time.Second
 
-// A Poller notices processes that start and end. It reads only their stat files.
+// A Poller notices processes that start and end. It keeps nothing that they hold.
 type Poller struct {
 	// Dir is the proc folder. Where there is none, nothing is noticed.
 	Dir string
@@ -20,6 +21,9 @@ type Poller struct {
 	Top int
 
 	known map[int]*sighted
+	// announced has a hash of each environment and command line that Poll has returned.
+	announced map[uint64]bool
+	buffer    [32 << 10]byte
 	// lastID is the id that the kernel had last given out at the time of the last listing.
 	lastID           string
 	listed, youngest time.Time
@@ -59,7 +63,9 @@ func (p *Poller) Poll() (started, ended []int) {
 			continue
 		}
 		if parent, environment := p.stat(pid); environment != seen.environment && p.inScope(parent) {
-			seen.environment, started = environment, append(started, pid)
+			if seen.environment = environment; p.novel(name) {
+				started = append(started, pid)
+			}
 		}
 	}
 	for pid := range p.known {
@@ -70,6 +76,34 @@ func (p *Poller) Poll() (started, ended []int) {
 	p.known = alive
 	return started, ended
 }
+
+var hashSeed = maphash.MakeSeed()
+
+// novel spares a loop that starts one command again and again a look at each.
+func (p *Poller) novel(pid string) bool {
+	const mostRemembered = 10_000
+	defer clear(p.buffer[:])
+	var hash uint64
+	for _, part := range []string{"environ", "cmdline"} {
+		file, err := os.Open(filepath.Join(p.Dir, pid, part))
+		if err != nil {
+			return true
+		}
+		for n, _ := file.Read(p.buffer[:]); n > 0; n, _ = file.Read(p.buffer[:]) {
+			hash = hash*31 + maphash.Bytes(hashSeed, p.buffer[:n])
+		}
+		_ = file.Close()
+	}
+	if p.announced == nil || len(p.announced) == mostRemembered {
+		p.Forget()
+	}
+	repeated := p.announced[hash]
+	p.announced[hash] = true
+	return !repeated
+}
+
+// Forget has Poll return a process even if it is just like one that it returned before.
+func (p *Poller) Forget() { p.announced = map[uint64]bool{} }
 
 // quiet spares an idle machine most listings, whose cost grows with its number of processes.
 func (p *Poller) quiet() bool {

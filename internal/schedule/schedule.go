@@ -39,6 +39,9 @@ func For(scheduler string, job Job) (Plan, error) {
 	if job.Every < time.Minute || job.Every%time.Minute != 0 {
 		return Plan{}, errors.New("the interval must be a whole number of minutes")
 	}
+	if !regexp.MustCompile(`^[a-z0-9-]+$`).MatchString(job.Name) { // cron passes over any other file
+		return Plan{}, fmt.Errorf("%q cannot be a job's name; use only ASCII in the agent's", job.Name)
+	}
 	switch scheduler {
 	case "systemd":
 		return systemd(job), nil

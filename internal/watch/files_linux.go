@@ -56,6 +56,10 @@ func (f *fileEvents) add(name string, whole bool) {
 		dir = path.Dir(name)
 	}
 	wd, err := unix.InotifyAddWatch(f.fd, filepath.Join(f.root, dir), events)
+	for !whole && errors.Is(err, unix.ENOENT) && dir != "/" { // then its folder is awaited
+		name, dir = dir, path.Dir(dir)
+		wd, err = unix.InotifyAddWatch(f.fd, filepath.Join(f.root, dir), events)
+	}
 	watched := f.folders[int32(wd)]
 	// A file that is asked for by name has held a key or may, so it goes past the limit.
 	if err == nil && watched == nil && whole && len(f.folders) >= maxFolders {

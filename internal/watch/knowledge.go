@@ -1,9 +1,9 @@
 package watch
 
 import (
+	"path"
 	"slices"
 
-	"github.com/keysweep/keysweep/internal/alert"
 	"github.com/keysweep/keysweep/internal/places"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/scan"
@@ -14,8 +14,8 @@ type knowledge struct {
 	swept bool
 	// seen has each status that a value had in the last full sweep, or in a quick look since.
 	seen map[string]inventory.Status
-	// slots has the place and kind of each key that was as declared.
-	slots map[[2]string]bool
+	// logins has the folder and kind of each login that was as declared, where a refreshed token will appear.
+	logins map[[2]string]bool
 	// paths and pids hold findings, which a change to them may end.
 	paths map[string]bool
 	pids  map[int]bool
@@ -36,31 +36,33 @@ func (k *knowledge) note(row inventory.Row) {
 		k.seen[row.Fingerprint] = row.Status
 	}
 	for _, s := range row.Sightings {
-		if !row.Status.IsFinding() || row.Status == inventory.Misplaced && !s.Misplaced {
-			k.slots[[2]string{alert.PlaceOf(s.Sighting), row.Kind}] = true
-		} else {
+		if row.Status.IsFinding() && (row.Status != inventory.Misplaced || s.Misplaced) {
 			k.paths[s.Path], k.pids[s.PID] = true, true
+		} else if s.Role == places.Login {
+			k.logins[[2]string{path.Dir(s.Path), row.Kind}] = true
 		}
 	}
 }
 
 func (k *knowledge) affectedBy(changed map[string]bool, ended []int) bool {
-	for path := range k.paths {
-		if changed[path] {
-			return true
+	for name := range k.paths {
+		for ; len(name) > 1; name = path.Dir(name) { // its folder may have been moved
+			if changed[name] {
+				return true
+			}
 		}
 	}
 	return slices.ContainsFunc(ended, func(pid int) bool { return k.pids[pid] })
 }
 
-// keepCertain leaves in a quick look's report the new findings that a full sweep
+// keepCertain leaves in a quick look's report the findings that a full sweep
 // would agree with, and reports whether there were no others. A quick look
-// follows no pointer, so it does not know whose a file is, nor Doppler's tokens.
+// follows few pointers, so it does not know whose a file is, nor Doppler's tokens.
 func (k *knowledge) keepCertain(report *inventory.Report) (allCertain bool) {
 	allCertain = len(report.Gaps) == 0
 	report.Gaps = nil
 	report.Keys = slices.DeleteFunc(report.Keys, func(row inventory.Row) bool {
-		if !row.Status.IsFinding() || len(row.Sightings) == 0 || k.seen[row.Fingerprint] == row.Status {
+		if !row.Status.IsFinding() || len(row.Sightings) == 0 {
 			return true
 		}
 		certain := k.isCertain(row)
@@ -74,15 +76,16 @@ func (k *knowledge) keepCertain(report *inventory.Report) (allCertain bool) {
 
 func (k *knowledge) isCertain(row inventory.Row) bool {
 	anywhere := func(test func(inventory.Sighting) bool) bool { return slices.ContainsFunc(row.Sightings, test) }
+	asBefore := k.seen[row.Fingerprint] == "" || k.seen[row.Fingerprint] == row.Status
 	switch row.Status {
 	case inventory.Reappeared, inventory.Pending:
 		return true
 	case inventory.Mismatched:
-		return k.seen[row.Fingerprint] == ""
+		return asBefore
 	case inventory.Unexpected:
-		return k.swept && k.seen[row.Fingerprint] == "" && row.Kind != scan.KindSealedCache &&
+		return k.swept && asBefore && row.Kind != scan.KindSealedCache &&
 			anywhere(func(s inventory.Sighting) bool {
-				return s.Role != places.Login || !k.slots[[2]string{s.Path, row.Kind}]
+				return !k.logins[[2]string{path.Dir(s.Path), row.Kind}]
 			})
 	}
 	return anywhere(func(s inventory.Sighting) bool {

@@ -4,8 +4,11 @@ package watch
 
 import (
 	"context"
-	"maps"
-	"slices"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -15,21 +18,23 @@ import (
 )
 
 const (
-	// tick is how often changes are collected. It also spaces the quick looks.
+	// tick is how often changes are collected.
 	tick = 400 * time.Millisecond
 	// A full sweep that a change calls for waits so long after the last, and for
 	// restRatio times that one's length, so that no change can keep a core busy.
 	shortestRest = 2 * time.Second
 	restRatio    = 10
-	// maxChanges is how many are worth a quick look. More call for a full sweep.
-	maxChanges = 2000
+	// A quick look takes maxChanges files. With more than maxWaiting, a full sweep is quicker.
+	maxChanges, maxWaiting = 2000, 100_000
 )
 
 // A Config says what to watch and how to sweep it.
 type Config struct {
 	Interval time.Duration
 	// Root is the folder that stands for "/", if any.
-	Root      string
+	Root string
+	// Inputs are files or folders of keysweep's own, a change to which calls for a full sweep.
+	Inputs    []string
 	Processes *procs.Poller
 	// Sweep sweeps everything if changes is nil. It tells visited of each place as it comes to it.
 	Sweep func(ctx context.Context, changes *scan.Changes, visited func(path string, folder bool)) alert.Run
@@ -42,18 +47,23 @@ type watcher struct {
 	Config
 	files *fileEvents
 	known knowledge
+	sizes readSizes
+	// inputs describes the Inputs as they last were.
+	inputs string
+	// lookedMeanwhile says that a quick look has found something since the full sweep began.
+	lookedMeanwhile bool
 	// changed and started wait for the next quick look.
 	changed                    map[string]bool
 	started                    []int
 	looking, sweeping          bool
-	nextFull, rested, lastLook time.Time
+	nextFull, rested, nextLook time.Time
 	done                       chan alert.Run
 	running                    sync.WaitGroup
 }
 
 // Run watches until ctx ends.
 func Run(ctx context.Context, config Config) {
-	w := &watcher{Config: config, files: newFileEvents(config.Root), changed: map[string]bool{}, done: make(chan alert.Run, 2)}
+	w := &watcher{Config: config, files: newFileEvents(config.Root), sizes: readSizes{}, changed: map[string]bool{}, done: make(chan alert.Run, 2)}
 	defer w.files.close()
 	defer w.running.Wait()
 	ticker := time.NewTicker(tick)
@@ -78,23 +88,57 @@ func (w *watcher) step(ctx context.Context) {
 		w.Warn(err)
 	}
 	started, ended := w.Processes.Poll()
-	if w.started = append(w.started, started...); !complete || len(w.changed)+len(w.started) > maxChanges {
+	if w.started = append(w.started, started...); !complete || len(w.changed)+len(w.started) > maxWaiting {
 		w.changed, w.started = map[string]bool{}, nil
 		w.sweepSoon()
 	}
-	if w.known.affectedBy(w.changed, ended) {
+	if inputs := describe(w.Inputs); inputs != w.inputs || w.known.affectedBy(w.changed, ended) {
+		w.inputs = inputs
 		w.sweepSoon()
 	}
 	now := time.Now()
 	if !w.sweeping && !now.Before(w.nextFull) && !now.Before(w.rested) {
-		w.sweeping, w.nextFull = true, now.Add(w.Interval)
+		w.sweeping, w.lookedMeanwhile, w.nextFull = true, false, now.Add(w.Interval)
+		w.Processes.Forget()
 		w.start(ctx, nil)
 	}
-	if !w.looking && len(w.changed)+len(w.started) > 0 && now.Sub(w.lastLook) >= tick/2 {
-		changes := &scan.Changes{Paths: slices.Sorted(maps.Keys(w.changed)), PIDs: w.started}
-		w.looking, w.lastLook, w.changed, w.started = true, now, map[string]bool{}, nil
+	if w.looking || now.Before(w.nextLook) {
+		return
+	}
+	if changes := w.takeChanges(); len(changes.Paths)+len(changes.PIDs) > 0 {
+		w.looking = true
 		w.start(ctx, changes)
 	}
+}
+
+func (w *watcher) takeChanges() *scan.Changes {
+	changes := &scan.Changes{PIDs: w.started, From: map[string]int64{}}
+	w.started = nil
+	for name := range w.changed {
+		if len(changes.Paths) == maxChanges {
+			break
+		}
+		delete(w.changed, name)
+		// What has gone or is empty holds no key. A name can, but that is rare enough for the full sweep.
+		if info, err := os.Lstat(filepath.Join(w.Root, name)); err == nil && (info.IsDir() || info.Size() > 0) {
+			changes.Paths, changes.From[name] = append(changes.Paths, name), w.sizes.unreadFrom(name, info)
+		}
+	}
+	return changes
+}
+
+// describe gives a text that changes when one of the files does.
+func describe(inputs []string) string {
+	var text strings.Builder
+	for _, input := range inputs {
+		_ = filepath.WalkDir(input, func(name string, _ fs.DirEntry, _ error) error {
+			if info, err := os.Stat(name); err == nil {
+				fmt.Fprintln(&text, info.Size(), info.ModTime())
+			}
+			return nil
+		})
+	}
+	return text.String()
 }
 
 func (w *watcher) sweepSoon() { w.nextFull = time.Time{} }
@@ -109,16 +153,20 @@ func (w *watcher) finish(run alert.Run) {
 		if latest := time.Now().Add(w.Interval); w.rested.After(latest) {
 			w.rested = latest
 		}
-		w.known.learn(run.Report)
+		// The sweep may have passed the place before the key came, or the key may have gone again.
+		if w.known.learn(run.Report); w.lookedMeanwhile {
+			w.sweepSoon()
+		}
 		w.Announce(run)
 		return
 	}
-	w.looking = false
+	w.looking, w.nextLook = false, time.Now().Add(min(time.Since(run.Started), tick))
 	// A full sweep settles what a quick look cannot, and reports an error once.
 	if run.Err != nil || !w.known.keepCertain(run.Report) {
 		w.sweepSoon()
 	}
 	if run.Err = nil; run.Report != nil && len(run.Report.Keys) > 0 {
+		w.lookedMeanwhile = true
 		w.Announce(run)
 	}
 }

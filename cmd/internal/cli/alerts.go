@@ -15,8 +15,10 @@ import (
 	"github.com/keysweep/keysweep/internal/alert"
 	"github.com/keysweep/keysweep/internal/hostfs"
 	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/naming"
 	"github.com/keysweep/keysweep/internal/state"
 	"github.com/keysweep/keysweep/internal/trust"
+	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/rules"
 )
 
@@ -46,7 +48,7 @@ func (m *monitor) prepare(cmd *cobra.Command) error {
 		return err
 	}
 	m.options.Memory = true
-	return m.loadWebhook()
+	return nil
 }
 
 // loadWebhook takes no address as a flag, since every user can read a command line.
@@ -76,17 +78,43 @@ func (m *monitor) sweepName() string {
 	return "usual"
 }
 
+// job names all that makes one job's findings or audience differ from another's,
+// so that a run by hand neither swallows nor ends the alerts of a scheduled one.
+func (m *monitor) job() string {
+	webhook := hostfs.Absolute(m.webhookFile)
+	if webhook == "" && os.Getenv("KEYSWEEP_WEBHOOK") != "" {
+		webhook = "$KEYSWEEP_WEBHOOK"
+	}
+	return strings.Join([]string{m.sweepName(), hostfs.Absolute(m.root), m.agent, hostfs.Absolute(m.inventoryPath()), hostfs.Absolute(m.rules), webhook}, "|")
+}
+
+// suffix tells apart the files of jobs that can run side by side.
+func (m *monitor) suffix() (suffix string) {
+	if m.options.Deep {
+		suffix = "-deep"
+	}
+	if m.agent != "" {
+		suffix += "-" + strings.Join(naming.Words(m.agent), "-")
+	}
+	return suffix
+}
+
 // lock keeps runs from piling up. The caller holds it until it exits.
 func (m *monitor) lock(command string) (*os.File, error) {
-	lock, err := state.Lock(m.stateDir, command+"-"+m.sweepName(), false)
+	lock, err := state.Lock(m.stateDir, command+m.suffix(), false)
 	if errors.Is(err, state.ErrLocked) {
 		return nil, fmt.Errorf("another %s is still running with this state folder, so this one did not start", command)
 	}
 	return lock, err
 }
 
-// announce records a run and sends what it calls for. Its troubles are warnings, lest they hide the verdict.
-func (m *monitor) announce(run alert.Run) (change alert.Change) {
+// recallFindings has the next sweep read the files of open findings, to which no pointer may lead any more.
+func (m *monitor) recallFindings() { m.options.Revisit = alert.Peek(m.stateDir, m.job()).Files() }
+
+// announce records a run, tells changed of it, and sends what it calls for if
+// changed agrees. It returns how many messages are unsent. Its troubles are
+// warnings, lest they hide the verdict.
+func (m *monitor) announce(run alert.Run, changed func(alert.Change) (send bool)) (unsent int) {
 	host, _ := os.Hostname()
 	if run.Report != nil {
 		host = cmp.Or(run.Report.Host, host)
@@ -94,17 +122,44 @@ func (m *monitor) announce(run alert.Run) (change alert.Change) {
 	if run.Err != nil {
 		run.Err = errors.New(looks.WithoutRandomRuns(run.Err.Error()))
 	}
-	job := strings.TrimSpace(strings.Join([]string{m.sweepName(), hostfs.RootName(m.root), m.agent}, " "))
-	warn(alert.WithTracker(m.stateDir, job, func(t *alert.Tracker) {
-		change = t.Update(run, host)
+	warn(alert.WithTracker(m.stateDir, m.job(), func(t *alert.Tracker) {
+		change := t.Update(run, host)
 		if m.webhook != nil {
 			t.Queue(change, m.remind)
-			// A signal that ends the sweep does not end the alert about it.
+		}
+		// A signal that ends the sweep does not end the alert about it.
+		if changed(change) && m.webhook != nil {
 			warn(m.webhook.Flush(context.Background(), t))
 		}
-		if m.metrics != "" {
-			warn(t.WriteMetrics(m.metrics, m.sweepName(), run))
+		if unsent = len(t.Outbox); m.metrics != "" {
+			warn(t.WriteMetrics(m.metrics, m.sweepName(), m.agent, run))
 		}
 	}))
-	return change
+	return unsent
+}
+
+// checkInputs fails now for what would make every sweep fail.
+func (m *monitor) checkInputs() error {
+	if _, err := m.loadInventory(); err != nil {
+		return err
+	}
+	if err := m.loadWebhook(); err != nil {
+		return err
+	}
+	if _, err := os.Stat(filepath.Dir(m.metrics)); err != nil {
+		return fmt.Errorf("--metrics: %w", err)
+	}
+	if m.rules != "" {
+		if _, err := inventory.LoadRules(m.rules); err != nil {
+			return err
+		}
+	}
+	if _, err := os.Stat(m.root); err != nil && m.root != "" {
+		return fmt.Errorf("--root: %w", err)
+	}
+	_, store, err := m.openState()
+	if err == nil {
+		_, err = store.Load()
+	}
+	return err
 }

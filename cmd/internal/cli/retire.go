@@ -38,7 +38,7 @@ func (f *fingerprintFlags) retire(store ledger.Store, key []byte, value secret.V
 	})
 	retired := ledger.Key{
 		Fingerprint: secret.Fingerprint(key, value), Declaration: ledger.Declaration{Agent: f.agent, Name: name, Action: "delete"},
-		Kind: kind, Trace: rules.Trace(key, value), Root: hostfs.RootName(f.root),
+		Kind: kind, Trace: rules.Trace(key, value), Root: hostfs.Absolute(f.root),
 	}
 	if err := store.Update(func(l *ledger.Ledger) { l.Retire(retired, kept, time.Now().UTC()) }); err != nil {
 		return err

@@ -60,10 +60,7 @@ func (f *scheduleFlags) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	job := schedule.Job{Name: "keysweep-verify", Command: command, Every: f.every}
-	if f.options.Deep {
-		job.Name += "-deep"
-	}
+	job := schedule.Job{Name: "keysweep-verify" + f.suffix(), Command: command, Every: f.every}
 	if f.timeout > 0 {
 		job.Limit = f.timeout + 5*time.Minute // for the alerts
 	}
@@ -131,6 +128,11 @@ func (f *scheduleFlags) installPlan(cmd *cobra.Command, plan schedule.Plan, prog
 	}
 	if os.Getenv("KEYSWEEP_WEBHOOK") != "" && f.webhookFile == "" {
 		return withHint(errors.New("the job will not have $KEYSWEEP_WEBHOOK"), `put the address in the file "webhook" in the state folder, and unset the variable`)
+	}
+	for _, name := range []string{f.dopplerTokenFile, f.webhookFile, f.inventory} {
+		if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() && !info.IsDir() || strings.HasPrefix(name, "/dev/") {
+			return fmt.Errorf("the job cannot read %q again and again; give it a file", name)
+		}
 	}
 	if err := f.prepare(cmd); err != nil {
 		return err

@@ -41,9 +41,13 @@ func (m *monitor) verify(cmd *cobra.Command, _ []string) error {
 	procs.LowerPriority()
 	run := alert.Run{Started: time.Now().UTC()}
 	ctx, stop := untilSignalled(cmd.Context())
+	// A webhook that cannot be used is an error, and no reason not to sweep.
+	webhookErr := m.loadWebhook()
+	m.recallFindings()
 	run.Report, run.Err = m.sweep(ctx)
+	run.Err = errors.Join(run.Err, webhookErr)
 	stop()
-	if m.announce(run); run.Report == nil {
+	if m.announce(run, func(alert.Change) bool { return true }); run.Report == nil {
 		return run.Err
 	}
 	if run.Report.Verdict == inventory.Clean && !cmd.Flag("format").Changed && m.output == "" {

@@ -149,6 +149,21 @@ func TestAlertsAreSentOnChangeOnly(t *testing.T) {
 	m.notAlerted()
 }
 
+func TestARunByHandLeavesAScheduledJobsAlertsAlone(t *testing.T) {
+	m := newMachine(t, "")
+	m.Must(os.Rename(m.file("state/webhook"), m.file("hook")))
+	m.plant("/data/w/.env", "X=<GH>")
+	agent := m.order(order{Args: []string{"holder"}, Dir: m.Path("/data/w")})
+	m.run(1, "verify")
+	m.run(1, "verify", "--webhook-file", "hook")
+	m.alerted("1 new")
+
+	// Only the process led to the file, which is still there.
+	m.order(order{End: agent})
+	m.run(1, "verify", "--webhook-file", "hook")
+	m.notAlerted()
+}
+
 func TestADamagedLedgerIsAnErrorAndAnAlert(t *testing.T) {
 	m, _ := removed(t)
 	m.Must(os.Truncate(m.file("state/ledger.json"), 100))
@@ -160,7 +175,7 @@ func TestADamagedLedgerIsAnErrorAndAnAlert(t *testing.T) {
 
 func TestRunsDoNotPileUp(t *testing.T) {
 	m := newMachine(t, "")
-	lock, err := state.Lock(m.file("state"), "verify-usual", false)
+	lock, err := state.Lock(m.file("state"), "verify", false)
 	m.Must(err)
 	m.has(m.run(2, "verify"), "still running")
 	m.Must(lock.Close())

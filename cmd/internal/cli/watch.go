@@ -14,7 +14,6 @@ import (
 	"github.com/keysweep/keysweep/internal/display"
 	"github.com/keysweep/keysweep/internal/procs"
 	"github.com/keysweep/keysweep/internal/watch"
-	"github.com/keysweep/keysweep/inventory"
 )
 
 func newWatchCommand(shared *sharedFlags) *cobra.Command {
@@ -71,39 +70,48 @@ func (m *monitor) watch(cmd *cobra.Command, interval time.Duration) error {
 			poller.Dir = ""
 		}
 	}
-	first := true
-	watch.Run(ctx, watch.Config{
-		Interval: interval, Root: m.root, Processes: poller, Sweep: m.sweepInWorker, Warn: warn,
-		Announce: func(run alert.Run) {
-			change := m.announce(run)
+	runs := make(chan alert.Run, maxUnannounced)
+	go func() {
+		defer close(runs)
+		watch.Run(ctx, watch.Config{
+			Interval: interval, Root: m.root, Inputs: []string{m.inventoryPath(), m.rules}, Processes: poller,
+			Sweep: m.sweepInWorker, Warn: warn, Announce: func(run alert.Run) { runs <- run },
+		})
+	}()
+	m.announceAll(runs, interval)
+	return nil
+}
+
+const (
+	maxUnannounced           = 1000
+	firstRetry, slowestRetry = 5 * time.Second, 5 * time.Minute
+)
+
+// announceAll works beside the watching, which a webhook that hangs must not hold up.
+func (m *monitor) announceAll(runs <-chan alert.Run, interval time.Duration) {
+	var retry <-chan time.Time
+	for wait, first := firstRetry, true; ; {
+		var run alert.Run
+		select {
+		case next, open := <-runs:
+			if run = next; !open {
+				return
+			}
+		case <-retry:
+			run, wait = alert.Run{Started: time.Now().UTC(), Quick: true}, min(2*wait, slowestRetry)
+		}
+		unsent := m.announce(run, func(change alert.Change) (send bool) {
 			if first && !run.Quick {
 				first = false
 				fmt.Fprintf(os.Stderr, "keysweep: watching, with %s open and a full sweep every %s\n", display.Count(change.Open, "finding"), interval)
 			}
 			warn(m.printChange(change))
-		},
-	})
-	return nil
-}
-
-// checkInputs fails now for what would make every sweep fail.
-func (m *monitor) checkInputs() error {
-	if _, err := m.loadInventory(); err != nil {
-		return err
-	}
-	if m.rules != "" {
-		if _, err := inventory.LoadRules(m.rules); err != nil {
-			return err
+			return len(runs) == 0
+		})
+		if retry = time.After(wait); unsent == 0 {
+			retry, wait = nil, firstRetry
 		}
 	}
-	if _, err := os.Stat(m.root); err != nil && m.root != "" {
-		return fmt.Errorf("--root: %w", err)
-	}
-	_, store, err := m.openState()
-	if err == nil {
-		_, err = store.Load()
-	}
-	return err
 }
 
 func (m *monitor) printChange(change alert.Change) (err error) {

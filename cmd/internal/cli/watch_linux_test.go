@@ -18,11 +18,12 @@ func TestWatchNoticesAFileAndAProcess(t *testing.T) {
 	var printed strings.Builder
 	watch := m.command("watch", "--interval", "1h")
 	watch.Stdout = &printed
-	notices, err := watch.StderrPipe()
+	stderr, err := watch.StderrPipe()
 	m.Must(err)
 	m.Must(watch.Start())
 	t.Cleanup(func() { _ = watch.Process.Kill() })
-	notice, _ := bufio.NewReader(notices).ReadString('\n')
+	notices := bufio.NewReader(stderr)
+	notice, _ := notices.ReadString('\n')
 	m.has(notice, "watching, with 0 findings open")
 	m.has(m.run(2, "watch"), "still running")
 
@@ -33,7 +34,11 @@ func TestWatchNoticesAFileAndAProcess(t *testing.T) {
 	m.Must(os.Remove(m.Path("/home/agent/new/folder/note")))
 	m.alerted("recovered")
 
+	m.webhookDown.Store(true)
 	pid := m.order(order{Args: []string{"holder"}, Env: []string{"ANY_NAME=" + key}})
+	notice, _ = notices.ReadString('\n')
+	m.has(notice, "the alert was not sent")
+	m.webhookDown.Store(false)
 	m.alerted("reappeared: NOTION_API_TOKEN", fmt.Sprintf("env of pid %d ", pid))
 
 	m.Must(watch.Process.Signal(syscall.SIGTERM))

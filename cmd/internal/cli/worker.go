@@ -106,6 +106,8 @@ func (m *monitor) work(cmd *cobra.Command) error {
 	}
 	if m.options.Changes, m.options.Memory = job.Changes, job.Changes == nil; job.Changes != nil {
 		m.timeout = quickTimeout
+	} else {
+		m.recallFindings()
 	}
 	var sending sync.Mutex
 	encoder := gob.NewEncoder(os.Stdout)
