@@ -1,17 +1,16 @@
 package reports
 
 import (
-	"bytes"
 	"encoding/json"
 	"flag"
 	"fmt"
 	"os"
-	"reflect"
 	"strings"
 	"testing"
 	"unicode"
 
 	"github.com/keysweep/keysweep/internal/display"
+	"github.com/keysweep/keysweep/internal/fixture"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/scan"
 )
@@ -41,10 +40,9 @@ func table(t *testing.T, report *inventory.Report, options TableOptions) string 
 
 func TestASavedReportKeepsEveryField(t *testing.T) {
 	report, saved := version1(t)
-	var written bytes.Buffer
-	var got, want any
-	if JSON(&written, report) != nil || json.Unmarshal(written.Bytes(), &got) != nil || json.Unmarshal(saved, &want) != nil || !reflect.DeepEqual(got, want) {
-		t.Errorf("got %s", &written)
+	var want any
+	if err := json.Unmarshal(saved, &want); err != nil || !fixture.KeepsAll(report, want) {
+		t.Errorf("a field was lost: %+v", report)
 	}
 }
 

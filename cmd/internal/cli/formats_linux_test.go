@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/keysweep/keysweep/internal/alert"
+	"github.com/keysweep/keysweep/internal/fixture"
 	"github.com/keysweep/keysweep/internal/ledger"
 )
 
@@ -28,10 +28,8 @@ func TestASavedStateFolderStillFindsItsKeys(t *testing.T) {
 		}
 	}
 	same := func(loaded, want any) {
-		var got any
-		data, _ := json.Marshal(loaded)
-		if m.Must(json.Unmarshal(data, &got)); !reflect.DeepEqual(got, want) {
-			t.Errorf("a field was lost: %s", data)
+		if !fixture.KeepsAll(loaded, want) {
+			t.Errorf("a field was lost: %+v", loaded)
 		}
 	}
 	history, err := ledger.Store{Dir: m.file("state"), KeyID: saved["ledger.json"]["key_id"].(string)}.Load()
