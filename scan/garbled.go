@@ -19,6 +19,8 @@ type contender struct {
 	// sure says that it was seen outside memory, or is declared or remembered.
 	sure, shaped bool
 	holders      int
+	// stutters says that a piece of it comes twice, as in the registers that a copy has passed through.
+	stutters bool
 }
 
 // dropGarbled returns how many shapeless values are left that only memory has.
@@ -31,6 +33,9 @@ func (t *tally) dropGarbled(declared func(secret.Value) bool) (shapeless int) {
 			c.sure = c.sure || found.Exact || held.Source != SourceMemory || declared(found.Value)
 			c.shaped, c.holders, byValue[c.value] = c.shaped || !extract.Generic(found.Kind), c.holders+1, c
 		}
+	}
+	for _, c := range byValue {
+		c.stutters = !c.sure && stutters(c.value)
 	}
 	garbled := map[string]bool{}
 	const start = 4
@@ -56,6 +61,8 @@ func likeliestFirst(a, b *contender) int {
 		switch {
 		case c.sure:
 			return 0
+		case c.stutters:
+			return 3
 		case c.shaped:
 			return 1
 		}
@@ -64,9 +71,21 @@ func likeliestFirst(a, b *contender) int {
 	return cmp.Or(rank(a)-rank(b), b.holders-a.holders, len(b.value)-len(a.value), strings.Compare(a.value, b.value))
 }
 
+const piece = 8
+
+func stutters(value string) bool {
+	const longest = 256 // a longer value has structure that may repeat
+	for at := 0; at+piece < len(value) && len(value) <= longest; at++ {
+		if strings.Contains(value[at+1:], value[at:at+piece]) {
+			return true
+		}
+	}
+	return false
+}
+
 // isCopyOf reports whether c has more in common with a key than another key of that vendor would.
 func (c *contender) isCopyOf(key *contender) bool {
-	const shortest, piece, pastAnyPrefix, pastPEMHeader = 12, 8, 40, 200
+	const shortest, pastAnyPrefix, pastPEMHeader = 12, 40, 200
 	n := 0
 	for n < len(c.value) && n < len(key.value) && c.value[n] == key.value[n] {
 		n++
@@ -86,11 +105,11 @@ func (c *contender) isCopyOf(key *contender) bool {
 	case n >= max(shortest+4, min(len(key.value)/2, pastAnyPrefix)) && strings.ContainsFunc(key.value[n-shortest:n-4], unicode.IsLetter):
 		return true
 	}
-	return madeOfPieces(c.value, key.value, piece)
+	return madeOfPieces(c.value, key.value)
 }
 
 // madeOfPieces reports whether all but one piece's worth of text is pieces of source, as when one copy is written over another.
-func madeOfPieces(text, source string, piece int) bool {
+func madeOfPieces(text, source string) bool {
 	foreign, coveredTo := 0, 0
 	for at := 0; at < len(text) && foreign <= piece; at++ {
 		if at+piece <= len(text) && strings.Contains(source, text[at:at+piece]) {

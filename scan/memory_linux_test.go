@@ -40,7 +40,7 @@ func mapAndHold() {
 	for i := range dense {
 		dense[i] = ' '
 	}
-	copy(dense[len(dense)-len(pieces[3]):], pieces[3])
+	copy(dense[len(dense)-len(pieces[3])-1:], pieces[3]) // not to the end, where the next mapping may adjoin
 	clear(input)
 	fmt.Println(os.Getpid())
 	_, _ = io.Copy(io.Discard, os.Stdin)
@@ -95,7 +95,7 @@ func TestBadCopiesInMemoryAreNoKeysOfTheirOwn(t *testing.T) {
 
 	short, named := mint.GitHub(), mint.Opaque(32)
 	h.Write("/home/agent/note", short)
-	pid = startMapper(t, h, short[:32]+mint.Opaque(8), short[:10]+short[8:38], "A_TOKEN="+named[:20], "A_TOKEN="+named)
+	pid = startMapper(t, h, short[:32]+mint.Opaque(8)+" "+short[:10]+short[8:38], "A_TOKEN="+named[:24]+named[1:], "A_TOKEN="+named[:20], "A_TOKEN="+named)
 	sweepHost(t, h, tree(pid), withMemory).only(short, named)
 
 	team := "xoxp-" + mint.Chars(13, mint.Digits) + "-" + mint.Chars(13, mint.Digits) + "-" + mint.Chars(13, mint.Digits) + "-"
