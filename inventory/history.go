@@ -117,6 +117,7 @@ const parsedOnly = "Its value is short or guessable, so once removed it is match
 
 // guideByHistory has a sweep look for what the history knows.
 func guideByHistory(history *History, options *scan.Options) {
+	root := hostfs.Absolute(options.Root)
 	for _, k := range history.Keys {
 		if k.Trace != "" {
 			options.Traces = append(options.Traces, k.Trace)
@@ -126,7 +127,7 @@ func guideByHistory(history *History, options *scan.Options) {
 		if naming.EnvStyle(k.Name) {
 			options.Names = append(options.Names, k.Name)
 		}
-		if k.Root == hostfs.Absolute(options.Root) {
+		if k.Root == root {
 			options.Revisit = append(options.Revisit, k.Paths...)
 		}
 	}

@@ -11,12 +11,10 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/secret"
 )
 
-var (
-	fingerprintForm = regexp.MustCompile(`^[0-9a-f]{16}$`)
-	kindForm        = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]*$`)
-)
+var kindForm = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]*$`)
 
 // A nameSet refuses a second declaration of a name.
 type nameSet map[string]position
@@ -25,7 +23,7 @@ func (s nameSet) add(what, name string, at position, found *problems) {
 	switch first, taken := s[name]; {
 	case name == "":
 		found.add(at, `this %s has no name; add "name:"`, what)
-	case strings.Contains(name, "=") || looks.WithoutRandomRuns(name) != name:
+	case looks.HoldsValue(name):
 		found.add(at.of("name"), "this name seems to hold a value; write the name alone")
 	case taken:
 		found.add(at, "%s %s is also declared at %s; remove or rename one", what, shown(name), first)
@@ -145,7 +143,7 @@ func (e *entry) problem() (field, problem string) {
 }
 
 func validateFingerprint(fingerprint *string, at position, found *problems) {
-	if *fingerprint = strings.ToLower(*fingerprint); !fingerprintForm.MatchString(*fingerprint) {
+	if *fingerprint = strings.ToLower(*fingerprint); !secret.IsFingerprint(*fingerprint) {
 		*fingerprint = "(not shown)"
 		found.add(at, `a fingerprint is 16 hex digits, never the key itself; copy it from "keysweep scan" or "keysweep fingerprint"`)
 	}

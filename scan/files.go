@@ -27,7 +27,7 @@ func (s *sweep) readTarget(t target, opened *hostfs.File) {
 	file.Sample = file.Sample && t.Format == ""
 	visit := fileVisit{opened.ID, file.Place}
 	_, folder, err := t.view.Stat(path.Dir(opened.Path))
-	_, walked := s.pass.depths[folderVisit{folder.ID, false, true}]
+	walked := s.pass.walkedWhole(folder.ID)
 	readAlready := s.pass.visited[visit] && t.origin != given || err == nil && walked && t.view == s.host && file == places.Identify(opened.Path, "")
 	if readAlready && (t.origin != revisited || !isArchive(opened)) || folder.ID == s.stateDir && t.origin != given {
 		_ = opened.Close()

@@ -39,7 +39,7 @@ func (s *sweep) readAllMemory(first bool) {
 			if err := reader.read(p); errors.Is(err, errors.ErrUnsupported) {
 				s.tally.gap(Gap{Path: "/proc", Reason: "this system does not show the memory of processes"})
 			} else if err != nil && !hostfs.Absent(err) && s.ctx.Err() == nil {
-				s.tally.gap(Gap{PID: p.PID, Reason: "memory: " + reasonOf(err)})
+				s.tally.gap(Gap{PID: p.PID, Reason: "memory: " + hostfs.Reason(err)})
 			}
 		})
 	}

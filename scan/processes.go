@@ -45,7 +45,7 @@ func (s *sweep) listProcesses() error {
 	}
 	var err error
 	if live.table, err = procs.List(s.ctx, live.dir); err != nil {
-		s.tally.gap(Gap{Path: "/proc", Reason: "processes cannot be listed: " + reasonOf(err)})
+		s.tally.gap(Gap{Path: "/proc", Reason: "processes cannot be listed: " + hostfs.Reason(err)})
 		return nil
 	}
 	if me := live.table.ByPID[self]; me != nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 	"sync"
@@ -144,16 +143,9 @@ func (t *tally) addGap(g Gap) {
 // the sweep's context is one gap for the whole.
 func (t *tally) failed(where Gap, err error) {
 	if err != nil && !hostfs.Absent(err) && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded) {
-		where.Reason = reasonOf(err)
+		where.Reason = hostfs.Reason(err)
 		t.gap(where)
 	}
-}
-
-func reasonOf(err error) string {
-	if withPath := new(*fs.PathError); errors.As(err, withPath) {
-		err = (*withPath).Err
-	}
-	return err.Error()
 }
 
 func (t *tally) skip(what, name string) {

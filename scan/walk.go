@@ -28,6 +28,11 @@ type folderVisit struct {
 	moved, whole bool
 }
 
+func (p *pass) walkedWhole(folder hostfs.ID) bool {
+	_, walked := p.depths[folderVisit{ID: folder, whole: true}]
+	return walked
+}
+
 type fileVisit struct {
 	hostfs.ID
 	places.Place
@@ -49,7 +54,7 @@ func (s *sweep) walkFrom(t target, dir *hostfs.File) {
 		if depth = workdirDepth; places.Vast(dir.Path) {
 			depth = 0
 		}
-	} else if _, seen := s.pass.depths[folderVisit{dir.ID, false, true}]; !seen && s.pass.first() && t.view == s.host {
+	} else if !s.pass.walkedWhole(dir.ID) && s.pass.first() && t.view == s.host {
 		s.tally.walked(dir.Path)
 	}
 	if t.origin == linkedTo || t.origin == revisited {
@@ -66,7 +71,7 @@ func (w walk) folder(dir *hostfs.File, depth int) {
 		w.skip(skippedState, dir.Path)
 		return
 	}
-	_, readWhole := w.pass.depths[folderVisit{dir.ID, false, true}]
+	readWhole := w.pass.walkedWhole(dir.ID)
 	visit := folderVisit{dir.ID, w.Usual != "" && readWhole, w.Reach == extract.Tree}
 	depthBefore, readBefore := w.pass.depths[visit]
 	if readWhole && !visit.moved || readBefore && (visit.whole || depthBefore >= depth) {
@@ -177,7 +182,6 @@ func (w walk) subfolder(parent *hostfs.File, name string, info hostfs.Info, dept
 
 // enterUnlessSkipped decides on a folder that nobody asked for by name. parent is nil behind a link.
 func (w walk) enterUnlessSkipped(dir, parent *hostfs.File, depth int) {
-	_, seen := w.pass.depths[folderVisit{dir.ID, false, true}]
 	what := places.SkippedDir(dir.Path, dir.Has, func(name string) bool { return parent != nil && parent.Has(name) })
 	if w.Deep && what != places.GitObjects {
 		what = ""
@@ -186,7 +190,7 @@ func (w walk) enterUnlessSkipped(dir, parent *hostfs.File, depth int) {
 		what = skippedDistribution
 	}
 	medium := hostfs.Disk
-	if !seen && (parent == nil || parent.Device != dir.Device) {
+	if !w.pass.walkedWhole(dir.ID) && (parent == nil || parent.Device != dir.Device) {
 		medium = dir.Medium()
 	}
 	switch {

@@ -46,8 +46,8 @@ const (
 	processPrefix = "process "
 )
 
-// PlaceOf names a sighting's file, or its process by what stays the same when that restarts.
-func PlaceOf(s scan.Sighting) string {
+// placeOf names a sighting's file, or its process by what stays the same when that restarts.
+func placeOf(s scan.Sighting) string {
 	if s.Path != "" && s.Source != scan.SourceOpenFile {
 		return s.Path
 	}
@@ -87,7 +87,7 @@ func keyFinding(row *inventory.Row) Finding {
 		}
 		// A link's name outlasts a target that is swapped at each refresh, as in a pod.
 		if f.Places = append(f.Places, s.Aliases...); len(s.Aliases) == 0 {
-			f.Places = append(f.Places, PlaceOf(s.Sighting))
+			f.Places = append(f.Places, placeOf(s.Sighting))
 		}
 		if s.PID == 0 {
 			worded = append(worded, s.Path)

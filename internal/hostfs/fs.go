@@ -5,6 +5,7 @@ package hostfs
 import (
 	"errors"
 	"io"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -48,6 +49,14 @@ func (fs *FS) Close() error { return unix.Close(fs.root) }
 func Absent(err error) bool {
 	return slices.ContainsFunc([]error{unix.ENOENT, unix.ENOTDIR, unix.ELOOP, unix.ESRCH, unix.ENAMETOOLONG, unix.ENXIO, ErrSpecial},
 		func(absent error) bool { return errors.Is(err, absent) })
+}
+
+// Reason words err without the path that it may carry, which a gap names by itself.
+func Reason(err error) string {
+	if withPath, ok := errors.AsType[*os.PathError](err); ok {
+		err = withPath.Err
+	}
+	return err.Error()
 }
 
 // Stat describes what name leads to, and returns its path without links.

@@ -156,3 +156,8 @@ func isUpper(b byte) bool { return 'A' <= b && b <= 'Z' }
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 func isAlnum(b byte) bool { return isLower(b|0x20) || isDigit(b) }
 func isHex(b byte) bool   { return isDigit(b) || 'a' <= b|0x20 && b|0x20 <= 'f' }
+
+// HoldsValue reports whether what was given as a key's name seems to carry the key too.
+func HoldsValue(name string) bool {
+	return strings.Contains(name, "=") || WithoutRandomRuns(name) != name
+}

@@ -2,9 +2,7 @@ package procs
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -173,10 +171,7 @@ func (p *Process) noteUnread(what string, err error) {
 	if err == nil || hostfs.Absent(err) || p.Unread != "" {
 		return
 	}
-	if cause := new(*fs.PathError); errors.As(err, cause) {
-		err = (*cause).Err
-	}
-	p.Unread = what + ": " + err.Error()
+	p.Unread = what + ": " + hostfs.Reason(err)
 }
 
 // findDeleted lists descriptors itself, as gopsutil passes over those that it cannot read.

@@ -4,6 +4,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+	"regexp"
 )
 
 // KeySize is the length of a fingerprint key in bytes.
@@ -15,6 +16,11 @@ func Fingerprint(key []byte, value Value) string {
 	mac.Write([]byte(value.Reveal()))
 	return hex.EncodeToString(mac.Sum(nil)[:8])
 }
+
+var fingerprintForm = regexp.MustCompile(`^[0-9a-f]{16}$`)
+
+// IsFingerprint reports whether text has the form that Fingerprint returns.
+func IsFingerprint(text string) bool { return fingerprintForm.MatchString(text) }
 
 // KeyID tells fingerprint keys apart without revealing them.
 func KeyID(key []byte) string { return Fingerprint(key, New("keysweep key id")) }

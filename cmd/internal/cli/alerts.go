@@ -54,8 +54,8 @@ func (m *monitor) prepare(cmd *cobra.Command) error {
 // loadWebhook takes no address as a flag, since every user can read a command line.
 func (m *monitor) loadWebhook() (err error) {
 	address, file := rules.NewValue(os.Getenv("KEYSWEEP_WEBHOOK")), m.webhookFile
-	if _, err := os.Lstat(filepath.Join(m.stateDir, "webhook")); err == nil && file == "" && address.Reveal() == "" {
-		file = filepath.Join(m.stateDir, "webhook")
+	if _, err := os.Lstat(m.defaultWebhookFile()); err == nil && file == "" && address.Reveal() == "" {
+		file = m.defaultWebhookFile()
 	}
 	if file != "" {
 		if err = trust.Check(file); err == nil {

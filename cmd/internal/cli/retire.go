@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -25,7 +24,7 @@ import (
 // retire records a value as removed.
 func (f *fingerprintFlags) retire(store ledger.Store, key []byte, value secret.Value, kind string) error {
 	name := f.retireAs
-	if name == "" || strings.Contains(name, "=") || name != looks.WithoutRandomRuns(name) || name == value.Reveal() {
+	if name == "" || looks.HoldsValue(name) || name == value.Reveal() {
 		return withHint(errors.New("--retire takes the key's name"), "give the value on standard input")
 	}
 	inv, err := f.loadInventory()
@@ -50,11 +49,9 @@ func (f *fingerprintFlags) retire(store ledger.Store, key []byte, value secret.V
 	return nil
 }
 
-var fingerprintForm = regexp.MustCompile(`^[0-9a-f]{16}$`)
-
 func (f *fingerprintFlags) forget(store ledger.Store) error {
 	fingerprint := strings.ToLower(strings.TrimSpace(f.toForget))
-	if !fingerprintForm.MatchString(fingerprint) {
+	if !secret.IsFingerprint(fingerprint) {
 		return errors.New("--forget takes a fingerprint, which is 16 hex digits")
 	}
 	var logged *ledger.Forgotten

@@ -90,10 +90,12 @@ func (f *sharedFlags) openState() ([]byte, ledger.Store, error) {
 	return key, store, stateError(err)
 }
 
+func (f *sharedFlags) defaultWebhookFile() string { return filepath.Join(f.stateDir, "webhook") }
+
 // refuseOverwrite keeps an output from replacing keysweep's own files or another of its inputs.
 func (f *sharedFlags) refuseOverwrite(flag, name string, inputs ...string) error {
 	id := hostfs.IDOf(name)
-	own := []string{f.inventoryPath(), f.dopplerTokenFile, state.KeyPath(f.stateDir), ledger.Store{Dir: f.stateDir}.Path(), filepath.Join(f.stateDir, "webhook")}
+	own := []string{f.inventoryPath(), f.dopplerTokenFile, state.KeyPath(f.stateDir), ledger.Store{Dir: f.stateDir}.Path(), f.defaultWebhookFile()}
 	for _, input := range append(inputs, own...) {
 		if id != (hostfs.ID{}) && id == hostfs.IDOf(input) {
 			return fmt.Errorf("%s would overwrite %q, which keysweep reads", flag, input)
