@@ -40,7 +40,9 @@ func (s *Set) FindField(f Field) []Match {
 	for i := range found {
 		found[i].start, found[i].end = max(found[i].start-len(prefix), 0), found[i].end-len(prefix)
 	}
-	return matchesOf(settle(append(found, f.ownSecrets(value)...)))
+	own := f.ownSecrets(value)
+	found = withoutRereadings(found, own, func(candidate) bool { return true })
+	return matchesOf(settle(append(found, own...)))
 }
 
 // shellDefault is the literal in "${NAME:-literal}".

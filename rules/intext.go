@@ -77,6 +77,9 @@ func (r *textReader) assignment(start, end int) {
 		ends = &endsPassword
 	}
 	from, to, quoted := r.valueAt(at, ends)
+	if class == naming.Token && how == tight && !quoted && !inQuery && naming.EnvStyle(name) {
+		to = r.symbolKeyEnd(from, to)
+	}
 	value := string(r.text[from:to])
 	// Reading a long run again for each name inside it would take quadratic time.
 	if !quoted && to-from >= maxPassword-1 {

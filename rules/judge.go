@@ -85,7 +85,7 @@ func plausible(name string, class naming.Class, value string, setting Setting) b
 	if len(value) < 3 || len(value) > limits.ValueSize || !printable(value) || !fits(name, class, value, setting) {
 		return false
 	}
-	if looks.Reference(value) || looks.Placeholder(value) {
+	if looks.Reference(value) && !isSymbolKey(value) || looks.Placeholder(value) {
 		return false
 	}
 	return setting == AsSecret || !looks.Harmless(value)
@@ -104,6 +104,8 @@ func fits(name string, class naming.Class, value string, setting Setting) bool {
 		// Hex under a vague name is more often a hash or an id, as a shell's session has.
 		hexCounts := setting == InVariable && !strings.HasSuffix(strings.ToLower(name), "session")
 		return len(value) >= 16 && isToken(value) && looks.Random(value) && (hexCounts || !looks.Hex(value)) && !hasWords(value)
+	case class == naming.Token && isSymbolKey(value):
+		return true
 	case class == naming.Token && setting == InText:
 		return len(value) >= 16 && isToken(value) && looks.Random(value) && !isCode(value) && !hasWords(value)
 	case class == naming.Token:

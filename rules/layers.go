@@ -2,11 +2,13 @@ package rules
 
 import (
 	"cmp"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/naming"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/rules/internal/decode"
 )
@@ -55,6 +57,7 @@ func (d *descent) search(data []byte, depth int, detect func(text []byte) []cand
 		text = unescaped.Bytes
 	}
 	found := detect(text)
+	plain := found
 	descend := func(encoding string, inner *decode.Text) {
 		if d.left -= len(inner.Bytes); depth == limits.Encodings || d.left < 0 {
 			d.cut = true
@@ -75,12 +78,33 @@ func (d *descent) search(data []byte, depth int, detect func(text []byte) []cand
 		for inner := range decode.Percent(text) {
 			descend("percent", inner)
 		}
+		found = withoutRereadings(found, plain, func(c candidate) bool { return naming.EnvStyle(c.name) || !isEscaped(text[c.start:c.end]) })
 	}
 	found = settle(found)
 	for i := 0; changed && i < len(found); i++ {
 		found[i].start, found[i].end = unescaped.Origin(found[i].start), unescaped.Origin(found[i].end)
 	}
 	return found
+}
+
+// withoutRereadings drops the percent-decoded readings of those plain ones that are meant as written:
+// a key of symbols may hold "%eb" by chance, and no program decodes its variables.
+func withoutRereadings(found, plain []candidate, asWritten func(candidate) bool) []candidate {
+	isDecoded := func(c candidate) bool { return c.basis == byName && c.encoding == "percent" }
+	if !slices.ContainsFunc(found, isDecoded) {
+		return found
+	}
+	starts := map[int]bool{}
+	for _, c := range plain {
+		starts[c.start] = starts[c.start] || c.basis == byName && asWritten(c)
+	}
+	return slices.DeleteFunc(found, func(c candidate) bool { return isDecoded(c) && starts[c.start] })
+}
+
+// isEscaped reports whether text could be what a URL encoder made of some text.
+func isEscaped(text []byte) bool {
+	decoded, err := url.PathUnescape(string(text))
+	return err == nil && printable(decoded)
 }
 
 // settle leaves one reading of each stretch of text, so that one secret is one value.

@@ -52,7 +52,10 @@ func insideBlob(text []byte, hit match.Hit) bool {
 	return !marked && looks.Random(string(before[:reach/2])) && looks.Random(string(before[reach/2:]))
 }
 
-const base64Chars = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/-_"
+const (
+	alphanumerics = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+	base64Chars   = alphanumerics + "+/-_"
+)
 
 // nameBefore returns the name that the value at start is assigned to, if any.
 func nameBefore(text []byte, start int) string {
