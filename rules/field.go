@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/looks"
 	"github.com/keysweep/keysweep/internal/naming"
 	"github.com/keysweep/keysweep/internal/secret"
@@ -28,21 +29,31 @@ func (s *Set) FindField(f Field) []Match {
 	// Some shapes are known by the name before them.
 	prefix := f.Name + "="
 	line := []byte(prefix + value)
-	outermost := true
+	namesFrom := len(prefix) // the field's own name is judged below
 	found := throughEncodings(line, s.onLimit, func(text []byte) []candidate {
-		namesFrom := 0
-		if outermost {
-			outermost, namesFrom = false, len(prefix)
-		}
-		return s.detect(text, min(f.Setting, InVariable), namesFrom)
+		names := textReader{setting: min(f.Setting, InVariable), resume: namesFrom}
+		namesFrom = 0
+		return s.detect(text, names)
 	})
 	found = slices.DeleteFunc(found, func(c candidate) bool { return c.start < len(prefix) && c.end <= len(prefix) })
 	for i := range found {
 		found[i].start, found[i].end = max(found[i].start-len(prefix), 0), found[i].end-len(prefix)
 	}
 	own := f.ownSecrets(value)
+	if len(found)+len(own) == 0 && f.onlyTooLong(value) {
+		s.onLimit(TooLong)
+	}
 	found = withoutRereadings(found, own, func(candidate) bool { return true })
 	return matchesOf(settle(append(found, own...)))
+}
+
+// onlyTooLong reports whether value would be the field's secret if it were shorter.
+func (f Field) onlyTooLong(value string) bool {
+	value = strings.TrimSpace(value)
+	if len(value) <= limits.ValueSize || strings.ContainsAny(value, " \n") { // with those it is a document
+		return false
+	}
+	return len(f.ownSecrets(strings.ToValidUTF8(value[:limits.ValueSize], ""))) > 0
 }
 
 // shellDefault is the literal in "${NAME:-literal}".

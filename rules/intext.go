@@ -28,6 +28,8 @@ type textReader struct {
 	// resume is the end of the last name read: one name can hold several stems.
 	resume int
 	found  []candidate
+	// onDoubt, if set, hears of a value that would count in a field, and does not in text.
+	onDoubt func()
 	// classes has the first names that were judged: a transcript repeats a few in every record.
 	classes map[string]naming.Class
 }
@@ -102,6 +104,8 @@ func (r *textReader) assignment(start, end int) {
 			c.basis = bySyntax
 		}
 		r.found = append(r.found, c)
+	} else if r.onDoubt != nil && how != spaced && len(Field{Name: name, Setting: InConfig}.ownSecrets(value)) > 0 {
+		r.onDoubt()
 	}
 }
 

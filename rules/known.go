@@ -96,7 +96,7 @@ func (k *Known) Find(data []byte) []Match {
 	if k.Empty() {
 		return nil
 	}
-	found := append(throughEncodings(data, nil, k.detect), k.inBase64(data)...)
+	found := append(throughEncodings(data, func(Limit) {}, k.detect), k.inBase64(data)...)
 	if bytes.IndexByte(data, 0) >= 0 { // in binary data, a backslash is no escape
 		found = append(found, inStrings(data, k.plainOrBase64)...)
 	}

@@ -28,17 +28,21 @@ type candidate struct {
 	basis                       basis
 	// precedence orders shapes that match the same bytes, lowest first.
 	precedence int
+	// unread marks a key that is too long, or that the text ends in.
+	unread bool
 }
 
 var unescapeBuffers = sync.Pool{New: func() any { return new(decode.Text) }}
 
 // throughEncodings runs detect on data, and on whatever is encoded within it.
-// It calls onLimit, if that is set, when it leaves something encoded.
-func throughEncodings(data []byte, onLimit func(), detect func(text []byte) []candidate) []candidate {
+func throughEncodings(data []byte, onLimit func(Limit), detect func(text []byte) []candidate) []candidate {
 	d := descent{left: limits.Decoded * len(data)}
-	found := d.search(data, 0, detect)
-	if d.cut && onLimit != nil {
-		onLimit()
+	found, lost := withoutUnread(d.search(data, 0, detect))
+	if lost {
+		onLimit(TooLong)
+	}
+	if d.cut {
+		onLimit(TooEncoded)
 	}
 	return found
 }
@@ -112,8 +116,13 @@ func settle(found []candidate) []candidate {
 	slices.SortStableFunc(found, func(a, b candidate) int {
 		return cmp.Or(a.start-b.start, b.end-a.end, int(a.basis-b.basis), a.precedence-b.precedence, len(a.value)-len(b.value))
 	})
+	var unread []candidate
 	kept := found[:0]
 	for _, c := range found {
+		if c.unread { // it must not hide what stands within it
+			unread = append(unread, c)
+			continue
+		}
 		if len(kept) == 0 || c.start >= kept[len(kept)-1].end {
 			kept = append(kept, c)
 			continue
@@ -141,7 +150,7 @@ func settle(found []candidate) []candidate {
 			*outer = c
 		}
 	}
-	return kept
+	return append(kept, unread...)
 }
 
 // continues reports whether value is a longer token than the rule that matched its start expects.

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/naming"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/rules/internal/catalogue"
@@ -24,7 +25,7 @@ const (
 
 // Overlap is how many bytes on each side a piece of a long text needs for
 // every match that starts in the piece to be found whole.
-const Overlap = match.MaxLength + 8<<10
+const Overlap = limits.KeySize + 8<<10
 
 // A Value is a credential. It prints as "[redacted]"; Reveal returns its text.
 type Value = secret.Value
@@ -56,7 +57,7 @@ type Set struct {
 	shapes  []catalogue.Shape
 	custom  int // the first shapes are the user's
 	matcher *match.Matcher
-	onLimit func()
+	onLimit func(Limit)
 }
 
 // New compiles the built-in rules together with custom ones, which win over them.
@@ -65,11 +66,11 @@ func New(custom ...Rule) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	set := &Set{custom: len(custom)}
+	set := &Set{custom: len(custom), onLimit: func(Limit) {}}
 	for _, rule := range custom {
 		set.shapes = append(set.shapes, catalogue.Shape{Kind: rule.Kind, Pattern: match.Pattern{Regexp: rule.Pattern}})
 	}
-	set.shapes = append(set.shapes, builtIn...)
+	set.shapes = slices.Concat(set.shapes, builtIn, unfinishedShapes)
 	patterns := make([]match.Pattern, len(set.shapes))
 	for i, shape := range set.shapes {
 		patterns[i] = shape.Pattern
@@ -80,24 +81,22 @@ func New(custom ...Rule) (*Set, error) {
 	return set, nil
 }
 
-// OnLimit returns the same rules, whose searches call notify when they meet text
-// that is encoded in too many layers, or grows too much, to be searched in full.
-func (s *Set) OnLimit(notify func()) *Set {
-	watched := *s
-	watched.onLimit = notify
-	return &watched
-}
-
 // Find returns the credentials in free text or binary data, in order.
-func (s *Set) Find(data []byte) []Match {
-	return matchesOf(throughEncodings(data, s.onLimit, func(text []byte) []candidate { return s.detect(text, InText, 0) }))
+func (s *Set) Find(data []byte) []Match { return s.find(data, textReader{}) }
+
+// FindUnparsed is Find for a config that is too large to parse.
+func (s *Set) FindUnparsed(data []byte) []Match {
+	return s.find(data, textReader{onDoubt: func() { s.onLimit(NeedsParser) }})
 }
 
-// detect searches one layer of text, for shapes and for named values. Names
-// that start before offset namesFrom are the caller's business.
-func (s *Set) detect(text []byte, setting Setting, namesFrom int) []candidate {
+func (s *Set) find(data []byte, names textReader) []Match {
+	return matchesOf(throughEncodings(data, s.onLimit, func(text []byte) []candidate { return s.detect(text, names) }))
+}
+
+// detect searches one layer of text, for shapes and for named values.
+func (s *Set) detect(text []byte, names textReader) []candidate {
 	var found []candidate
-	names := textReader{text: text, setting: setting, resume: namesFrom}
+	names.text = text
 	s.matcher.Scan(text, func(hit match.Hit) {
 		if c, ok := s.shaped(text, hit); ok {
 			found = append(found, c)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/looks"
 	"github.com/keysweep/keysweep/internal/naming"
 	"github.com/keysweep/keysweep/rules/internal/catalogue"
@@ -18,10 +19,14 @@ func (s *Set) shaped(text []byte, hit match.Hit) (candidate, bool) {
 	c := candidate{
 		kind: shape.Kind, value: string(text[hit.Start:hit.End]), name: nameBefore(text, hit.Start),
 		start: hit.Start, end: hit.End, basis: byShape, precedence: hit.Pattern,
+		unread: hit.End-hit.Start > limits.KeySize,
 	}
 	switch {
 	case hit.Pattern < s.custom:
 		return c, true
+	case hit.Pattern >= len(s.shapes)-len(unfinishedShapes):
+		c.unread = true
+		return c, isKeyMaterial(text[hit.Start:hit.End])
 	case shape.Kind == catalogue.PrivateKey:
 		return privateKey(c)
 	case shape.NeedsName:

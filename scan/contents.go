@@ -90,11 +90,11 @@ func (s *sweep) text(v *view, opened *hostfs.File, file *places.File, raw *bufio
 		s.noteCache(v, opened, *file, data, whole)
 	}
 	if !whole {
-		haul, err := s.pass.Stream(s.ctx, *file, io.MultiReader(bytes.NewReader(data), text))
+		stream := s.pass.Stream
 		if file.Format != "" {
-			haul.NotParsed(*file, formats.ErrTooLarge)
+			stream = s.pass.StreamUnparsed
 		}
-		return haul, err
+		return stream(s.ctx, *file, io.MultiReader(bytes.NewReader(data), text))
 	}
 	haul := s.pass.Document(*file, data)
 	if file.Sealed && len(haul.Values) == 0 && len(data) > 0 {

@@ -3,6 +3,7 @@ package scan
 import (
 	"compress/zlib"
 	"encoding/base64"
+	"encoding/pem"
 	"fmt"
 	"io"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"github.com/keysweep/keysweep/internal/fixture"
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/rules"
 )
 
 func inLayers(text string, layers int) string {
@@ -21,6 +23,24 @@ func inLayers(text string, layers int) string {
 		text = base64.StdEncoding.EncodeToString([]byte(text))
 	}
 	return text
+}
+
+func inEscapes(text string) string {
+	var escaped strings.Builder
+	for _, char := range text {
+		fmt.Fprintf(&escaped, `\u%04x`, char)
+	}
+	return escaped.String()
+}
+
+func privateKeyOf(size int) string {
+	return string(pem.EncodeToMemory(&pem.Block{Type: "PGP PRIVATE KEY BLOCK", Bytes: mint.Bytes(size * 3 / 4)}))
+}
+
+func jwtOf(size int) string {
+	parts := strings.Split(mint.JWT(), ".")
+	parts[1] += mint.Opaque(size)
+	return strings.Join(parts, ".")
 }
 
 // deflated pads the stream, so that it inflates by no more than ratio.
@@ -62,6 +82,17 @@ func TestPastALimitThereIsANamedGap(t *testing.T) {
 		{".bashrc", sources.String(), "other paths"},
 		{".profile", "source ~/" + strings.Repeat("{a,a}", 40), "pattern"},
 		{"layers.txt", inLayers(mint.GitHub(), limits.Encodings+1), "encoded"},
+		{"long/.env", "KEYSTORE_SECRET=" + mint.Opaque(limits.ValueSize+1), "under a secret's name"},
+		{"long/config.json", `{"token": "` + mint.Opaque(limits.ValueSize+1) + `"}`, "under a secret's name"},
+		{"long/api_token", mint.Opaque(limits.ValueSize + 1), "under a secret's name"},
+		{"long/key.asc", privateKeyOf(limits.KeySize), "a key of more than"},
+		{"long/token.txt", jwtOf(limits.KeySize), "a key of more than"},
+		{"long/across.asc", nearChunkEdge[rules.Overlap:] + privateKeyOf(4*rules.Overlap), "a key of more than"},
+		{"long/across.txt", nearChunkEdge[rules.Overlap:] + jwtOf(4*rules.Overlap), "a key of more than"},
+		{"long/layers.txt", nearChunkEdge + inLayers(privateKeyOf(12<<10), 6), "a key of more than"},
+		{"long/escapes.txt", nearChunkEdge + inEscapes(jwtOf(12<<10)), "a key of more than"},
+		{"dump.json", strings.Repeat("\n", limits.ParseSize) + `{"password": "hunter"}`, "too large"},
+		{"values.json", "[" + strings.Repeat("1,", limits.ParsedValues+1) + `{"password": "hunter"}]`, "too large"},
 		{"dense.txt", deflated(strings.Repeat("some text ", 100_000), 1000), "encoded"},
 		{"across.txt", nearChunkEdge + deflated(mint.Hex(200_000), 1000), "encoded"},
 		{"bomb.txt", deflated(strings.Repeat(deflated(strings.Repeat("some text ", 1000), ratio), 100), ratio), "encoded"},
@@ -92,6 +123,23 @@ func TestWithinTheLimitsAllIsFound(t *testing.T) {
 	if field := result.at(underLongName, "/tmp/a.json").Field; field != "(long name).db.password" {
 		t.Errorf("the field is %.100q", field)
 	}
+}
+
+func TestWhatIsLongAndLosesNoKeyIsNoGap(t *testing.T) {
+	h := fixture.New(t)
+	within, longest := mint.GitHub(), privateKeyOf(limits.KeySize-1000)
+	header, _, _ := strings.Cut(longest, "\n")
+	prose := strings.Repeat("and so the text goes on\n", 5000)
+	h.Write("/srv/.env", "BUNDLE_SECRET="+inLayers(prose+within, 1)+"\nLOGO="+mint.Opaque(limits.KeySize)+"\nNOTE_TOKEN='"+prose+"'")
+	h.Write("/srv/manual.txt", header+"\n"+prose)
+	h.Write("/srv/scrap.txt", longest[:1000])
+	h.Write("/srv/labels.json", strings.Repeat("\n", limits.ParseSize)+`{"password": "Passwort", "token": "", "max_tokens": 4096}`)
+	h.Write("/srv/across.txt", strings.Repeat("\n", extract.ChunkSize+rules.Overlap-100)+longest+prose)
+	result := sweepHost(t, h)
+	if result.noGaps(); len(result.Keys) != 2 {
+		t.Errorf("%d keys, want the token and the private key", len(result.Keys))
+	}
+	result.at(within, "/srv/.env")
 }
 
 func TestDataThatIsTooLargeToParseIsSearchedAndCounted(t *testing.T) {

@@ -62,7 +62,7 @@ func (r *reading) document(data []byte) *Haul {
 	r.pointFromFolders()
 	lines := lineIndex{text: data}
 	binary := isBinary(data)
-	for _, m := range append(r.Rules.Find(data), known...) {
+	for _, m := range append(r.findInText()(data), known...) {
 		spot := Spot{Name: m.Name, Encoding: m.Encoding}
 		if !binary {
 			spot.Line = lines.before(m.Start) + 1
@@ -93,7 +93,7 @@ func (r *reading) parse(data []byte) bool {
 		lastLine = max(lastLine, e.Line)
 		r.entry(e)
 	})
-	if r.haul.NotParsed(r.file, err); err != nil && !isBinary(data) {
+	if r.haul.notParsed(r.file, err); err != nil && !isBinary(data) {
 		_ = r.readEntries(formats.Loose, data, func(e formats.Entry) { // fails only for size, and then the text is still searched
 			if e.Line > lastLine {
 				r.entry(e)
@@ -110,15 +110,13 @@ func launches(file places.File) bool {
 		file.Tool == "pm2" || file.Format == formats.INI && strings.Contains(file.Name, "supervisor")
 }
 
-const maxBare = 8 << 10
-
 // notBare spots the one-line files that have a syntax: an assignment, JSON, or an account with its hash.
 var notBare = regexp.MustCompile(`^(?:export |[\w.-]+ ?=[^=]|[\w-]+: |[{\[<#]|[^:]*:[$!*{x])`)
 
 // bareValue reads a file that is one secret and nothing else, as its place or its name says.
 func (r *reading) bareValue(data []byte) (formats.Entry, bool) {
 	whole := formats.Site{At: formats.Span{End: len(data)}}
-	if data = bytes.TrimSpace(data); len(data) > maxBare || bytes.ContainsAny(data, "\n\x00") || notBare.Match(data) {
+	if data = bytes.TrimSpace(data); bytes.ContainsAny(data, "\n\x00") || notBare.Match(data[:min(len(data), HeadSize)]) {
 		return formats.Entry{}, false
 	}
 	name := strings.TrimPrefix(path.Base(r.file.Name), ".")

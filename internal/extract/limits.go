@@ -11,6 +11,7 @@ import (
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/rules"
 )
 
 // Cuts say which limits have cut a reading short.
@@ -21,18 +22,23 @@ const (
 	tooManyValues Cuts = 1 << iota
 	tooManyPointers
 	tooEncoded
+	tooLong
 	tooLarge
 	tooDeep
 	// Unparsed is no gap: the file is data or a record, and has been searched as text like any other.
 	Unparsed
 )
 
+var cutsOfRules = map[rules.Limit]Cuts{rules.TooEncoded: tooEncoded, rules.TooLong: tooLong, rules.NeedsParser: tooLarge}
+
 var reasons = map[Cuts]string{
 	tooManyValues:   fmt.Sprintf("more than %d different values; the rest are not listed", limits.Values),
 	tooManyPointers: fmt.Sprintf("names more than %d other paths; the rest were not followed", limits.Pointers),
 	tooEncoded:      fmt.Sprintf("text that is encoded more than %d layers deep, or is too long or grows too much to be decoded", limits.Encodings),
-	tooLarge:        formats.ErrTooLarge.Error() + onlyAsText,
-	tooDeep:         formats.ErrTooDeep.Error() + onlyAsText,
+	tooLong: fmt.Sprintf("a key of more than %d KiB, or a value of more than %d KiB under a secret's name, which is not listed",
+		limits.KeySize>>10, limits.ValueSize>>10),
+	tooLarge: formats.ErrTooLarge.Error() + onlyAsText,
+	tooDeep:  formats.ErrTooDeep.Error() + onlyAsText,
 }
 
 const onlyAsText = "; searched only as text"
@@ -55,9 +61,9 @@ func (h *Haul) Cuts() Cuts { return Cuts(h.cuts.Load()) }
 
 func (h *Haul) cut(c Cuts) { h.cuts.Or(uint32(c)) }
 
-// NotParsed notes a parser's error, if that is about a limit. A search as text
+// notParsed notes a parser's error, if that is about a limit. A search as text
 // misses a plain password and follows no pointer, which matters in a program's settings.
-func (h *Haul) NotParsed(file places.File, err error) {
+func (h *Haul) notParsed(file places.File, err error) {
 	switch large, deep := errors.Is(err, formats.ErrTooLarge), errors.Is(err, formats.ErrTooDeep); {
 	case !large && !deep:
 	case file.Sample || large && !holdsSettings(file):
@@ -86,6 +92,15 @@ func holdsSettings(file places.File) bool {
 }
 
 var settingsName = regexp.MustCompile(`(?i)^\.?(?:config|settings|secrets|credentials)\b`)
+
+// findInText returns the search for what no parser has read. In data that is too large to
+// parse, it makes a gap of a value that a parser might have found to be a secret.
+func (r *reading) findInText() func([]byte) []rules.Match {
+	if r.haul.Cuts()&Unparsed != 0 && !r.isFreeText() {
+		return r.Rules.FindUnparsed
+	}
+	return r.Rules.Find
+}
 
 // withShortNames keeps one long name from costing its length for each entry
 // under it. No rule reads so long a name. None is cut in two, as half a key in one would escape the mask.

@@ -40,7 +40,7 @@ type reading struct {
 
 func (x *Extractor) newReading(file places.File) *reading {
 	haul, own := &Haul{}, *x
-	own.Rules = x.Rules.OnLimit(func() { haul.cut(tooEncoded) })
+	own.Rules = x.Rules.OnLimit(func(limit rules.Limit) { haul.cut(cutsOfRules[limit]) })
 	return &reading{Extractor: own, file: file, haul: haul}
 }
 
@@ -227,12 +227,17 @@ func (r *reading) within(outer formats.Entry, format formats.Format) map[string]
 	return seen
 }
 
+// isFreeText reports whether even the fields of the source count for no more than prose.
+func (r *reading) isFreeText() bool {
+	return r.file.Sample || r.file.Role == places.Transcript || r.file.Role == places.Log
+}
+
 // fieldOf says how much the place of an entry counts for.
 func (r *reading) fieldOf(e formats.Entry) rules.Field {
 	field := rules.Field{Parents: e.Path[:max(len(e.Path)-1, 0)], Name: e.Name, Value: secret.New(e.Value), Setting: rules.InConfig}
 	inScript := r.file.Format == formats.Shell || r.file.Format == formats.History
 	switch {
-	case r.file.Sample || r.file.Role == places.Transcript || r.file.Role == places.Log:
+	case r.isFreeText():
 		field.Setting = rules.InText
 	case e.Secret || r.file.HoldsSecretAt(e.Path) && !naming.Describes(e.Name):
 		field.Setting = rules.AsSecret

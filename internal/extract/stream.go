@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/places"
 	"github.com/keysweep/keysweep/rules"
 )
@@ -41,12 +42,21 @@ type chunk struct {
 // Stream searches a file of any size as text, on all cores. After an error,
 // the Haul has what came before it.
 func (x *Extractor) Stream(ctx context.Context, file places.File, text io.Reader) (*Haul, error) {
+	return x.newReading(file).streamText(ctx, text)
+}
+
+// StreamUnparsed is Stream for a file that has a format, and is too large to parse.
+func (x *Extractor) StreamUnparsed(ctx context.Context, file places.File, text io.Reader) (*Haul, error) {
 	r := x.newReading(file)
-	find := r.Rules.Find
-	if x.Known != nil {
-		find = x.Known.Find
+	r.haul.notParsed(file, formats.ErrTooLarge)
+	return r.streamText(ctx, text)
+}
+
+func (r *reading) streamText(ctx context.Context, text io.Reader) (*Haul, error) {
+	if r.Known != nil {
+		return r.stream(ctx, text, r.Known.Find)
 	}
-	return r.stream(ctx, text, find)
+	return r.stream(ctx, text, r.findInText())
 }
 
 func (r *reading) stream(ctx context.Context, text io.Reader, find func([]byte) []rules.Match) (*Haul, error) {

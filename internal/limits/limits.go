@@ -19,6 +19,8 @@ const (
 	FieldSize = 1 << 10
 	// ValueSize is the length past which a value that only its name tells is a document.
 	ValueSize = 8 << 10
+	// KeySize is for a token or a private key, which its shape tells.
+	KeySize = 24 << 10
 )
 
 // Decoding and unpacking.

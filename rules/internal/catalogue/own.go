@@ -5,6 +5,9 @@ import "github.com/keysweep/keysweep/rules/internal/match"
 // PrivateKey is the kind whose matches are PEM blocks.
 const PrivateKey = "private-key"
 
+// PrivateKeyHeader matches the first line of one.
+const PrivateKeyHeader = `-----BEGIN[ A-Z0-9]{0,30}PRIVATE KEY(?: BLOCK)?-----`
+
 const jwt = `eyJ[\w-]{10,}\.e[wy][\w-]{10,}\.[\w-]{16,}`
 
 // ownRules covers what the upstream catalogue lacks. Few vendors promise a
@@ -52,7 +55,7 @@ var ownRules = []struct{ kind, regexp, keyword string }{
 	{kind: "square-access-token", regexp: `\bsq0atp-[\w-]{22,60}|(?:^|[\s"'=])(EAAA[\w-]{60})(?:[\s"']|$)`, keyword: "square"},
 	{kind: "brave-search-api-key", regexp: `\b(BSA[\w-]{24,40})\b`, keyword: "brave"},
 	{kind: "jwt", regexp: `\b` + jwt},
-	{kind: PrivateKey, regexp: `-----BEGIN[ A-Z0-9]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[^-]|-[^-]){40,}?-?-----END[ A-Z0-9]{0,30}PRIVATE KEY(?: BLOCK)?-----`},
+	{kind: PrivateKey, regexp: PrivateKeyHeader + `(?:[^-]|-[^-]){40,}?-?-----END[ A-Z0-9]{0,30}PRIVATE KEY(?: BLOCK)?-----`},
 	{kind: "putty-private-key", regexp: `Private-Lines: \d+\s+([A-Za-z0-9+/=]{40,})`},
 }
 

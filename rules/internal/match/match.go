@@ -13,9 +13,6 @@ import (
 	"unicode/utf8"
 )
 
-// MaxLength is the length of the longest match that is found.
-const MaxLength = 24 << 10
-
 // A Hit is the span of a secret, and the index of the pattern that matched.
 type Hit struct{ Pattern, Start, End int }
 

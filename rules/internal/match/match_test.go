@@ -15,7 +15,7 @@ import (
 
 func TestScanFinds(t *testing.T) {
 	long := strings.Repeat("x", 300)
-	longest := "id-" + strings.Repeat("1", match.MaxLength-3)
+	huge := "id-" + strings.Repeat("1", 100_000)
 	tests := []struct {
 		name    string
 		pattern match.Pattern
@@ -34,8 +34,7 @@ func TestScanFinds(t *testing.T) {
 		{"a pattern without a literal", match.Pattern{Regexp: `\w{3}`}, "abcd efg", []string{"abc", "efg"}},
 		{"a match near its keyword", match.Pattern{Regexp: `\b\w{4}\b`, Keywords: []string{"vendor"}}, "left VENDOR near " + long + " away", []string{"left", "near"}},
 		{"a telling literal without its keyword", match.Pattern{Regexp: `vendor_id_\d`, Keywords: []string{"other"}}, "vendor_id_1", []string{"vendor_id_1"}},
-		{"the longest match allowed", match.Pattern{Regexp: `id-\d+`}, longest, []string{longest}},
-		{"no part of a longer one", match.Pattern{Regexp: `id-\d+`}, longest + "1 id-2", []string{"id-2"}},
+		{"a match of any length", match.Pattern{Regexp: `id-\d+`}, huge + " id-2", []string{huge, "id-2"}},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {

@@ -122,10 +122,10 @@ func (p *pattern) secret(groups []int) (start, end int) {
 	return groups[0], groups[1]
 }
 
-// hit reports whether a match has a secret and is short enough to be one.
+// hit reports whether a match has a secret.
 func (p *pattern) hit(groups []int) (Hit, bool) {
 	start, end := p.secret(groups)
-	return Hit{p.index, start, end}, start < end && groups[1]-groups[0] <= MaxLength
+	return Hit{p.index, start, end}, start < end
 }
 
 // matchAt runs the real regexp at start, where the DFA found nothing past end.

@@ -73,7 +73,7 @@ func TestScanAgreesWithRandomRegexps(t *testing.T) {
 			text := drawText(t, patterns)
 			found := scan(m, text)
 			for i, p := range patterns {
-				if want := plainSpans(regexp.MustCompile(p.Regexp), p.Group, text); len(text) <= match.MaxLength && !slices.Equal(found[i], want) {
+				if want := plainSpans(regexp.MustCompile(p.Regexp), p.Group, text); !slices.Equal(found[i], want) {
 					t.Fatalf("%s in %q: got %v, want %v", p.Regexp, text, found[i], want)
 				}
 			}
