@@ -85,8 +85,8 @@ func holdsSettings(file places.File) bool {
 	switch formats.Detect(file.Name, nil) {
 	case formats.Dotenv, formats.Unit, formats.INI, formats.Fish, formats.Crontab, formats.CronDir:
 		return true
-	case formats.Shell: // A start-up file, as against an installer, is known by more than its extension.
-		return formats.Detect(strings.TrimSuffix(file.Name, path.Ext(file.Name)), nil) == formats.Shell || formats.Detect("x"+path.Ext(file.Name), nil) == ""
+	case formats.Shell:
+		return formats.IsShellStartUp(file.Name)
 	}
 	return settingsName.MatchString(path.Base(file.Name))
 }

@@ -81,6 +81,15 @@ func Detect(name string, head []byte) Format {
 	return format
 }
 
+// IsShellStartUp reports whether a shell loads the file at name, as it does a .bashrc or what is
+// in profile.d. An installer, which only its extension shows to be shell, is not such a file.
+func IsShellStartUp(name string) bool {
+	name = strings.ToLower(name)
+	stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
+	return named(name) == Shell &&
+		(byName[path.Base(name)] == Shell || byName[stem] == Shell || byFolder[path.Base(path.Dir(name))] == Shell)
+}
+
 func named(name string) Format {
 	base, folder := path.Base(name), path.Base(path.Dir(name))
 	extension := path.Ext(base)

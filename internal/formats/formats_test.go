@@ -138,6 +138,18 @@ func TestDetect(t *testing.T) {
 	}
 }
 
+func TestAStartUpFileIsToldFromAnInstaller(t *testing.T) {
+	for name, want := range map[string]bool{
+		"/a/.bashrc": true, "/a/.ZSHRC": true, "/etc/bash.bashrc": true, "/etc/rc.local": true, "/a/.aliases.zsh": true,
+		"/etc/profile.d/app.sh": true, "/etc/profile.d/app": true,
+		"/a/install.sh": false, "/etc/profile.d/old/app.sh": false, "/etc/profile.d/app.json": false, "/a/profile.py": false, "/a/.env": false,
+	} {
+		if got := IsShellStartUp(name); got != want {
+			t.Errorf("IsShellStartUp(%q) = %t", name, got)
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for _, sample := range samples {
 		f.Add(sample.text)
