@@ -8,6 +8,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/places"
 )
 
@@ -95,7 +96,7 @@ func (s *sweep) admits(t target, name, resolved string, info hostfs.Info) bool {
 	case info.IsDir() && (places.Vast(resolved) || places.InSystem(resolved) && (t.origin == linkedTo || t.origin == revisited || t.owner.user != "" && t.origin == usualPlace)):
 		return skip(skippedSystem)
 	case t.Reach == extract.SmallFile:
-		return info.Size <= smallFile && !places.InSystem(resolved)
+		return info.Size <= limits.SmallFile && !places.InSystem(resolved)
 	case t.origin == linkedTo && places.InSystem(resolved) && info.UID == 0 && !strings.HasPrefix(path.Base(name), "."):
 		return skip(skippedSystem)
 	}

@@ -14,13 +14,6 @@ import (
 	"github.com/keysweep/keysweep/internal/places"
 )
 
-const (
-	workdirDepth = 3
-	smallFile    = 1 << 20
-	// workdirExtras is how many small files of a working folder are read besides its configs.
-	workdirExtras = 5000
-)
-
 // A folder is read again only if it has turned out to stand in for a tool's usual one.
 type folderVisit struct {
 	hostfs.ID
@@ -50,7 +43,7 @@ func (s *sweep) walkFrom(t target, dir *hostfs.File) {
 	w := walk{s, t, dir.Path, new(int)}
 	depth := limits.FolderDepth
 	if t.Reach == extract.Workdir {
-		if depth = workdirDepth; places.Vast(dir.Path) {
+		if depth = limits.WorkdirDepth; places.Vast(dir.Path) {
 			depth = 0
 		}
 	} else if !s.pass.walkedWhole(dir.ID) && s.pass.first() && t.view == s.host {
@@ -129,13 +122,13 @@ func (w walk) entry(dir *hostfs.File, name string, depth int, readBefore bool) {
 }
 
 func (w walk) takesExtra(name string, info hostfs.Info) bool {
-	if info.Size > smallFile || places.InSystem(name) {
+	if info.Size > limits.SmallFile || places.InSystem(name) {
 		return false
 	}
-	if *w.extras++; *w.extras == workdirExtras {
+	if *w.extras++; *w.extras == limits.WorkdirExtras {
 		w.skip(skippedWorkdir, w.top)
 	}
-	return *w.extras < workdirExtras
+	return *w.extras < limits.WorkdirExtras
 }
 
 // link puts a link off until the walk is over, so that a file is reported at its own path.

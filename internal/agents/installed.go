@@ -6,10 +6,9 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/places"
 )
-
-const maxHomes = 10_000
 
 // homes returns one account for each home that exists: its owner, or else the first that names it.
 func (s *search) homes() (owners []hostfs.Account) {
@@ -27,7 +26,7 @@ func (s *search) homes() (owners []hostfs.Account) {
 		case shared && info.UID == account.UID && owners[at].UID != account.UID:
 			owners[at] = account
 		case shared:
-		case len(owners) == maxHomes:
+		case len(owners) == limits.Homes:
 			s.gap("/etc/passwd", "too many homes to search for agents")
 			return owners
 		default:

@@ -8,11 +8,9 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/procs"
 )
-
-// maxSources bounds the values of one flag, and the folders above a working one.
-const maxSources = 32
 
 // A launch is one start of a runtime: a process, a unit, or a bare start from a home.
 type launch struct {
@@ -72,9 +70,9 @@ func (l *launch) load() {
 func (l *launch) layers(patterns []string) (layers []layer) {
 	for _, pattern := range patterns {
 		sources, scope := l.locate(pattern)
-		if len(sources) > maxSources {
+		if len(sources) > limits.ConfigSources {
 			l.search.gap(l.commandLine(), "too many configs to read")
-			sources = sources[:maxSources]
+			sources = sources[:limits.ConfigSources]
 		}
 		for _, source := range sources {
 			if found, ok := l.open(source, pattern); ok {
@@ -123,7 +121,7 @@ func (l *launch) locate(pattern string) (sources []string, _ scope) {
 
 // upwardsFrom returns dir and the folders above it, the nearest first.
 func upwardsFrom(dir string) (dirs []string) {
-	for dir = path.Clean(dir); path.IsAbs(dir) && !slices.Contains(dirs, "/") && len(dirs) <= maxSources; dir = path.Dir(dir) {
+	for dir = path.Clean(dir); path.IsAbs(dir) && !slices.Contains(dirs, "/") && len(dirs) <= limits.ConfigSources; dir = path.Dir(dir) {
 		dirs = append(dirs, dir)
 	}
 	return dirs

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/procs"
 )
-
-// maxLaunches bounds the processes of one agent whose configs are read.
-const maxLaunches = 100
 
 // A role is what a process was recognised as.
 type role struct {
@@ -42,7 +40,7 @@ func (s *search) findRunning() {
 		}
 		switch {
 		case role.runs == nil:
-		case len(r.processes) <= maxLaunches:
+		case len(r.processes) <= limits.Launches:
 			r.add(s.launchOf(p, role.runs))
 		default:
 			s.gap("/proc", "an agent has too many processes to read the settings of each")

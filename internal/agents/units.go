@@ -9,6 +9,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/places"
 )
 
@@ -89,7 +90,7 @@ func (r reader) readUnit(file string, ofSystem bool) *unit {
 	}
 	for _, named := range service.under("EnvironmentFile") {
 		// The manager reads these, with its own rights.
-		if name := expand(named.values[0]); len(u.files) < maxSources {
+		if name := expand(named.values[0]); len(u.files) < limits.ConfigSources {
 			if env := r.variablesIn(name); len(env) > 0 {
 				maps.Copy(u.env, env)
 				u.files = append(u.files, name)

@@ -64,7 +64,6 @@ func (o *Opener) fromName(f *Fallback) []secret.Value {
 
 // fromTokens lists each token alone, and then with each project and config.
 func (o *Opener) fromTokens() []secret.Value {
-	const most = 20_000
 	clues := len(o.tokens) + len(o.projects) + len(o.configs)
 	if clues == o.clues {
 		return o.ofTokens
@@ -72,7 +71,7 @@ func (o *Opener) fromTokens() []secret.Value {
 	all := slices.Clone(o.tokens)
 	for _, project := range o.projects {
 		for _, config := range o.configs {
-			for _, token := range o.tokens[:min(len(o.tokens), max(most-len(all), 0))] {
+			for _, token := range o.tokens[:min(len(o.tokens), max(limits.Combinations-len(all), 0))] {
 				all = append(all, secret.New(token.Reveal()+":"+project+":"+config))
 			}
 		}

@@ -1,14 +1,17 @@
 package formats
 
-import "regexp"
+import (
+	"regexp"
+
+	"github.com/keysweep/keysweep/internal/limits"
+)
 
 // loosePair is a name with a quoted value anywhere, or with one bare word that ends its line.
 var loosePair = regexp.MustCompile(`([\w.-]+)["']?[\s\pZ]*[:=][\s\pZ]*("(?:[^"\\]|\\.)*"|'[^']*'|[^\s"'{\[|>&*!][^\s,]*$)`)
 
 func readLoose(text string, visit visitor) bool {
-	const longest = 4 << 10
 	for place, line := range numberedLines(text) {
-		if line[0] == '#' || len(line) > longest {
+		if line[0] == '#' || len(line) > limits.LooseLine {
 			continue
 		}
 		for _, at := range loosePair.FindAllStringSubmatchIndex(line, -1) {

@@ -117,8 +117,7 @@ type shallowReader struct {
 
 // newShallowReader leaves room for comments, as the parser takes a frame for each of a row of them.
 func newShallowReader(text string) shallowReader {
-	const mostCommentsInARow = 20_000
-	return shallowReader{strings.NewReader(text), framesPerLevel*limits.Nesting + min(strings.Count(text, "#"), mostCommentsInARow)}
+	return shallowReader{strings.NewReader(text), framesPerLevel*limits.Nesting + min(strings.Count(text, "#"), limits.CommentsInARow)}
 }
 
 func (r shallowReader) Read(p []byte) (int, error) {

@@ -11,6 +11,13 @@ const (
 	// ParsedValues is how many values or words one file may have.
 	ParsedValues = 500_000
 	Nesting      = 200
+	// CommentsInARow is for shell, whose parser takes a frame of the stack for each.
+	CommentsInARow = 20_000
+	// LooseLine is the longest line in which names are looked for past a file's syntax error.
+	LooseLine = 4 << 10
+	// The names of a database's columns are taken from definitions of up to TableDefinition bytes, and Schema in all.
+	TableDefinition = 256 << 10
+	Schema          = 4 << 20
 	// A file of more than LargeParse can take a lot of memory, so only LargeParses are parsed at once.
 	LargeParse  = 128 << 10
 	LargeParses = 4
@@ -69,6 +76,15 @@ const (
 	// GlobMatches is for each step of a pattern. GlobCommas is for a step with several braces, whose cost multiplies.
 	GlobMatches = 50_000
 	GlobCommas  = 10
+	// A working folder is read to WorkdirDepth: its configs, and WorkdirExtras other files of up to SmallFile.
+	// That size is also for a file that a command only mentions.
+	WorkdirDepth  = 3
+	WorkdirExtras = 5000
+	SmallFile     = 1 << 20
+	// MediaSize is the size up to which a file is read whatever it seems to be.
+	MediaSize = 1 << 20
+	// CopiedProcFile is for a file of a process in an image's proc folder.
+	CopiedProcFile = 16 << 20
 )
 
 // Doppler's caches, which choose their own cost of key derivation.
@@ -79,12 +95,15 @@ const (
 	GuessesPerCache = 48
 	GuessesPerSweep = 400
 	// Clues is how many tokens, passphrases, projects and configs go into guesses, of each.
-	Clues      = 64
-	CacheBytes = 64 << 20
+	Clues = 64
+	// Combinations is how many passphrases are made of those.
+	Combinations = 20_000
+	CacheBytes   = 64 << 20
 )
 
-// Agents and their access.
+// Agents.
 const (
+	Homes = 10_000
 	// AccountConfig is the bytes that one account's configs may take, so that it cannot crowd out another's.
 	AccountConfig = 32 << 20
 	Servers       = 200
@@ -92,8 +111,31 @@ const (
 	Listed = 1000
 	// BotFolders is how many folders are searched for stopped bots under each home, /opt and /srv.
 	BotFolders = 20_000
+	// ConfigSources bounds the values of one flag, and the folders above a working one.
+	ConfigSources = 32
+	// Launches bounds the processes of one agent whose configs are read.
+	Launches = 100
+)
+
+// Their access.
+const (
 	// AccessRows is for each kind, so that a flood of one hides no other. AccessLookups is for one account, and AccessSettings for one file.
 	AccessRows     = 200
 	AccessLookups  = 50_000
 	AccessSettings = 100_000
+	// AccessBytes is for all that is read in each of an agent's AccessViews mount namespaces, and in the machine's own.
+	AccessBytes = 64 << 20
+	AccessViews = 64
+	// AccessListed is for the entries of one folder. AccessDepth is for the folders of a path, whose rights are checked one by one.
+	AccessListed = 200_000
+	AccessDepth  = 64
+	// IncludeDepth is for the configs of git and SSH. GitFiles counts a config with all that it includes.
+	IncludeDepth = 16
+	GitFiles     = 200
+	SudoersDepth = 128
+	SudoersFiles = 10_000
+	// Grants bounds the comparison of each grant of sudo or doas with all later ones.
+	Grants = 2000
+	// SudoersSteps bounds the work on aliases, which can name each other many times over.
+	SudoersSteps = 1 << 20
 )

@@ -41,6 +41,19 @@ func TestTheManualStatesTheseNumbers(t *testing.T) {
 		fmt.Sprintf("| %d MiB of one account's agent configs, %d MCP servers of one agent, %d entries", AccountConfig/mib, Servers, Listed),
 		fmt.Sprintf("| %d folders in the top two levels", BotFolders),
 		fmt.Sprintf("| %d rows of one kind of access and %d files for one account; %d settings", AccessRows, AccessLookups, AccessSettings),
+		fmt.Sprintf("more than %d comments in a row", CommentsInARow),
+		fmt.Sprintf("| %d KiB for the definition of a SQLite table, and %d MiB", TableDefinition/kib, Schema/mib),
+		fmt.Sprintf("| %d KiB for a line that follows a syntax error", LooseLine/kib),
+		fmt.Sprintf("| %d MiB for a file of a process", CopiedProcFile/mib),
+		fmt.Sprintf("working folder: %d levels, and besides its configs %d files of up to %d MiB", WorkdirDepth, WorkdirExtras, SmallFile/mib),
+		fmt.Sprintf("| %d MiB for a program", MediaSize/mib),
+		fmt.Sprintf("in %d combinations", Combinations),
+		fmt.Sprintf("| %d homes; %d processes of one agent; %d configs", Homes, Launches, ConfigSources),
+		fmt.Sprintf("access: %d mount namespaces, %d MiB a file, and %d MiB in each", AccessViews, ParseSize/mib, AccessBytes/mib),
+		fmt.Sprintf("| %d entries of a folder and %d levels of a path", AccessListed, AccessDepth),
+		fmt.Sprintf("| %d levels of includes in a git or SSH config, and %d files", IncludeDepth, GitFiles),
+		fmt.Sprintf("| %d levels of includes, %d files and %d MiB in sudoers", SudoersDepth, SudoersFiles, ParseSize/mib),
+		fmt.Sprintf("| %d commands that sudo or doas grants one account, and %d steps", Grants, SudoersSteps),
 	} {
 		if !strings.Contains(text, phrase) {
 			t.Errorf("docs/limits.md does not say %q", phrase)

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/keysweep/keysweep/internal/limits"
 )
 
 // What a walk passes over, as the report words it.
@@ -53,9 +55,6 @@ func SkippedDir(dir string, has, parentHas func(name string) bool) string {
 	return ""
 }
 
-// smallFile is the size up to which a file is read whatever it seems to be.
-const smallFile = 1 << 20
-
 var (
 	compressedMagic = []string{"\x1f\x8b\x08", "PK\x03\x04", "\x28\xb5\x2f\xfd", "\xfd7zXZ\x00", "BZh9", "7z\xbc\xaf", "\x04\x22\x4d\x18"}
 	programMagic    = []string{
@@ -69,9 +68,9 @@ var (
 func SkippedFile(size int64, head []byte) (what string, readAnyway bool) {
 	startsWith := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
 	if slices.ContainsFunc(compressedMagic, startsWith) {
-		return Compressed, size <= smallFile // a zip may store its files plainly
+		return Compressed, size <= limits.MediaSize // a zip may store its files plainly
 	}
-	if size <= smallFile || len(head) < 32 {
+	if size <= limits.MediaSize || len(head) < 32 {
 		return "", true
 	}
 	const coreDump = 4

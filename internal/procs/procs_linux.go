@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/limits"
 )
 
 const (
@@ -24,7 +25,6 @@ const (
 	ticksPerSecond = 100
 	kernelThread   = 0x00200000
 	exiting        = 0x00000004
-	maxCopiedFile  = 16 << 20
 )
 
 // Blind says what this system shows of no process.
@@ -79,7 +79,7 @@ func isPlainCopy(dir string) bool {
 
 func isPlainFile(name string) bool {
 	info, err := os.Lstat(name)
-	return err != nil || info.Mode().IsRegular() && info.Size() <= maxCopiedFile
+	return err != nil || info.Mode().IsRegular() && info.Size() <= limits.CopiedProcFile
 }
 
 // readText gives "" for a file that cannot be read. Inspect reports the ones that matter.

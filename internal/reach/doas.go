@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/keysweep/keysweep/internal/limits"
 )
 
 var doasWord = anchored(`[{}]|(?:"(?:[^"\\\n]|\\.)*"|\\[^\n]|[^\s"\\#{}])+`)
@@ -25,7 +27,7 @@ func (s scope) readDoas(name string) {
 	var grants []grant
 	understood := true
 	in := &scanner{rest: strings.ReplaceAll(s.readAsSystem(name).text, "\r\n", "\n"), line: 1}
-	for ; in.rest != "" && len(grants) <= maxGrants; in.nextLine() {
+	for ; in.rest != "" && len(grants) <= limits.Grants; in.nextLine() {
 		at := origin{file: name, line: in.line}
 		var words []string
 		for word := in.take(doasWord); word != ""; word = in.take(doasWord) {
@@ -47,7 +49,7 @@ func (s scope) readDoas(name string) {
 		g.origin = at
 		grants = append(grants, g)
 	}
-	if len(grants) > maxGrants {
+	if len(grants) > limits.Grants {
 		s.gap(name, "too many rules to work out")
 	}
 	s.addGrants("doas", grants)

@@ -98,12 +98,11 @@ func (c *gitConfig) report() {
 
 // include reads a file. A conditional one may not apply, so it takes no helper away.
 func (c *gitConfig) include(name string, depth int, conditional bool) {
-	const maxFiles = 200
 	f := c.read(name)
 	if f.name == "" {
 		return
 	}
-	if c.files++; depth > maxIncludeDepth || c.files > maxFiles {
+	if c.files++; depth > limits.IncludeDepth || c.files > limits.GitFiles {
 		c.gap(name, "too many includes")
 		return
 	}

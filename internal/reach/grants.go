@@ -8,9 +8,6 @@ import (
 	"github.com/keysweep/keysweep/internal/display"
 )
 
-// maxGrants bounds the comparison of each grant with all later ones.
-const maxGrants = 2000
-
 // A grant is a command that sudo or doas allows the account, or with command.negated, denies it.
 type grant struct {
 	origin

@@ -10,6 +10,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/procs"
 )
 
@@ -105,7 +106,7 @@ func readProcFile(procDir, name string) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = copied.Close() }()
-	return copied.ReadFile(name, maxFileSize)
+	return copied.ReadFile(name, limits.CopiedProcFile)
 }
 
 // unitFolders are in systemd's order: a file hides those of its name in later folders.

@@ -15,13 +15,8 @@ import (
 	"github.com/keysweep/keysweep/internal/limits"
 )
 
-const (
-	maxFileSize = formats.MaxSize
-	// maxTreeBytes bounds all that is read in one tree.
-	maxTreeBytes = 64 << 20
-	// A deep or long key is paid for by every setting under it, so only this much is kept.
-	maxKeys, maxKeySize = 6, 256
-)
+// A deep or long key is paid for by every setting under it, so only this much is kept.
+const maxKeys, maxKeySize = 6, 256
 
 // A file is what was read. One that is absent or unreadable has no name.
 type file struct {
@@ -70,7 +65,7 @@ func (t *tree) readUnchecked(name string) file {
 	if !opened.IsRegular() {
 		return file{}
 	}
-	if opened.Size > maxFileSize || t.bytesRead+opened.Size > maxTreeBytes {
+	if opened.Size > limits.ParseSize || t.bytesRead+opened.Size > limits.AccessBytes {
 		t.gap(name, "too large to look for access in")
 		return file{}
 	}

@@ -8,10 +8,9 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/procs"
 )
-
-const maxViews = 64
 
 // A scope is where a command of the agent's would start: in a new login, or as the child of one of its processes.
 type scope struct {
@@ -34,7 +33,7 @@ func (f *finder) scopesOf(fs *hostfs.FS, accounts []hostfs.Account, hostName str
 		in := host
 		if p.View != nil {
 			key := fmt.Sprint(p.View.ID, " ", p.UID)
-			if views[key] == nil && len(views) == maxViews {
+			if views[key] == nil && len(views) == limits.AccessViews {
 				f.addGap(Gap{Path: "/", Reason: "too many mount namespaces to look for access in", PID: p.PID})
 				continue
 			}

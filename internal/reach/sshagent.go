@@ -7,9 +7,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-)
 
-const maxIncludeDepth = 16
+	"github.com/keysweep/keysweep/internal/limits"
+)
 
 // runtimeAgents are the sockets of OpenSSH's user units, GNOME Keyring and gcr.
 var runtimeAgents = []string{"openssh_agent", "ssh-agent.socket", "ssh-agent.sock", "keyring/ssh", "gcr/ssh"}
@@ -84,7 +84,7 @@ func (s scope) readSSHConfig(name, dir string, depth int) {
 	if !s.first("ssh config", name) {
 		return
 	}
-	if depth > maxIncludeDepth {
+	if depth > limits.IncludeDepth {
 		s.gap(name, "too many levels of includes")
 		return
 	}

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/keysweep/keysweep/internal/limits"
 )
 
 // sudoersFiles are each a policy of their own: those of sudo, of sudo-rs, and of a local build.
@@ -49,12 +51,12 @@ type sudoersReader struct {
 }
 
 func (r *sudoersReader) load(f file, doubtful bool) {
-	const maxDepth, maxFiles, writableByAll = 128, 10_000, 0o002
+	const writableByAll = 0o002
 	if f.name == "" {
 		return
 	}
 	r.files, r.size = r.files+1, r.size+f.Size
-	if slices.Contains(r.reading, f.name) || len(r.reading) > maxDepth || r.files > maxFiles || r.size > maxFileSize {
+	if slices.Contains(r.reading, f.name) || len(r.reading) > limits.SudoersDepth || r.files > limits.SudoersFiles || r.size > limits.ParseSize {
 		r.gap(f.name, "includes loop, or are too many or too large")
 		return
 	}

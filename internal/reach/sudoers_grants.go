@@ -1,6 +1,10 @@
 package reach
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/keysweep/keysweep/internal/limits"
+)
 
 // grants returns what the policy says of the account, in order. It reports false if it gave up.
 func (p *policy) grants(t *tree) (grants []grant, whole bool) {
@@ -22,7 +26,7 @@ func (p *policy) grants(t *tree) (grants []grant, whole bool) {
 			}
 		}
 		m.commands(r.command, func(command member) {
-			if len(grants) > maxGrants || command.name == "list" {
+			if len(grants) > limits.Grants || command.name == "list" {
 				return
 			}
 			g.command = command
@@ -34,7 +38,7 @@ func (p *policy) grants(t *tree) (grants []grant, whole bool) {
 			}
 		})
 	}
-	return grants, len(grants) <= maxGrants && !m.exhausted()
+	return grants, len(grants) <= limits.Grants && !m.exhausted()
 }
 
 // flag returns a setting that makes sudo stricter when it is on. In doubt, it is off.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/keysweep/keysweep/internal/limits"
 )
 
 // An answer is the set of what sudo might make of a list. It has several
@@ -26,9 +28,6 @@ func answerOf(matches bool) answer {
 	return silent
 }
 
-// maxSteps bounds the work on aliases, which can name each other many times over.
-const maxSteps = 1 << 20
-
 // A matcher answers for one account on one machine.
 type matcher struct {
 	*policy
@@ -40,7 +39,7 @@ type matcher struct {
 
 func (m *matcher) exhausted() bool {
 	m.steps++
-	return m.steps > maxSteps
+	return m.steps > limits.SudoersSteps
 }
 
 // expand calls visit with an alias's members, and reports whether item is an alias.

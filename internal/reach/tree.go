@@ -8,9 +8,8 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/limits"
 )
-
-const maxFolderSize = 200_000
 
 // A tree is the machine's files or a process's View, with who the agent is there.
 // What cannot be read in it becomes a gap, so its methods return no errors.
@@ -94,8 +93,7 @@ func (t *tree) stat(name string) (resolved string, info hostfs.Info, found bool)
 
 // tooDeep notes a gap for a path whose folders would take too long to check one by one.
 func (t *tree) tooDeep(name string) bool {
-	const maxDepth = 64
-	deep := strings.Count(name, "/") > maxDepth
+	deep := strings.Count(name, "/") > limits.AccessDepth
 	if deep {
 		t.gap(name, "too deep to look for access in")
 	}
@@ -141,9 +139,9 @@ func (t *tree) list(dir, pattern string) (paths []string, err error) {
 			paths = append(paths, under(dir, name))
 		}
 		seen++
-		return seen <= maxFolderSize
+		return seen <= limits.AccessListed
 	})
-	if seen > maxFolderSize {
+	if seen > limits.AccessListed {
 		return nil, errors.New("too many entries")
 	}
 	slices.Sort(paths)

@@ -1,16 +1,16 @@
 package sqlite
 
-import "math"
+import (
+	"math"
+
+	"github.com/keysweep/keysweep/internal/limits"
+)
 
 const (
 	// Indexes into schema.tables.
 	unknownTable = 0
 	schemaTable  = 1
 
-	maxStatementSize = 256 << 10
-	// maxSchemaSize bounds the statements that names are taken from, and with
-	// them the memory for names. Tables beyond it are read without.
-	maxSchemaSize = 4 << 20
 	tableOverhead = 128
 )
 
@@ -64,8 +64,8 @@ func (r *reader) learnTable(w row) {
 	}
 	r.mark(s).root = true
 	found := root{page: uint32(page), table: unknownTable}
-	if r.schema.size < maxSchemaSize {
-		name, sql := asName(r.text(w, tableName, 2*maxNameSize)), r.text(w, statement, maxStatementSize)
+	if r.schema.size < limits.Schema {
+		name, sql := asName(r.text(w, tableName, 2*maxNameSize)), r.text(w, statement, limits.TableDefinition)
 		r.schema.size += tableOverhead + len(name) + len(sql)
 		found.table = uint32(len(r.schema.tables))
 		r.schema.tables = append(r.schema.tables, &table{name: name, columns: storedColumns(sql)})
