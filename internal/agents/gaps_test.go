@@ -67,6 +67,36 @@ func TestCrowdedHomeIsAGap(t *testing.T) {
 	}
 }
 
+const botUnit = "/etc/systemd/system/bot.service"
+
+func (m *machine) expectGap(name, reason string) {
+	m.t.Helper()
+	if _, gaps := m.find(); len(gaps) != 1 || gaps[0].Path != name || !strings.Contains(gaps[0].Reason, reason) {
+		m.t.Errorf("got %v, want a gap at %s for %q", gaps, name, reason)
+	}
+}
+
+func TestAUnitWithTooManyWrappersIsAGap(t *testing.T) {
+	wrapped := func(times int, command string) *machine {
+		return newMachine(t, files{botUnit: "[Service]\nUser=agent\nExecStart=" + strings.Repeat("/bin/nice -- ", times) + command})
+	}
+	wrapped(limits.Wrappers, "codex").expect("agent codex bot.service []")
+	wrapped(limits.Wrappers, "backup").expect()
+	wrapped(limits.Wrappers+1, "codex").expectGap(botUnit, "too many wrappers")
+}
+
+func TestAUnitWithTooManyEnvironmentFilesIsAGap(t *testing.T) {
+	botAfter := func(others int) *machine {
+		return newMachine(t, files{
+			botUnit:      "[Service]\nUser=agent\nExecStart=/srv/bot\n" + strings.Repeat("EnvironmentFile=/etc/other\n", others) + "EnvironmentFile=/etc/bot\n",
+			"/etc/other": "A=1\n",
+			"/etc/bot":   dotenv(botVariables),
+		})
+	}
+	botAfter(limits.ConfigSources - 1).expect("agent slack-bot bot.service []")
+	botAfter(limits.ConfigSources).expectGap(botUnit, "too many environment files")
+}
+
 func TestCancelledSearchIsAGap(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

@@ -69,7 +69,10 @@ func (r reader) readUnit(file string, ofSystem bool) *unit {
 	if len(argv) > 0 {
 		argv[0] = strings.TrimLeft(argv[0], "-")
 	}
-	inner, switched := behindWrappers(argv)
+	inner, switched, whole := behindWrappers(argv)
+	if !whole {
+		r.search.gap(file, "too many wrappers to tell what the unit starts")
+	}
 	if ofSystem && switched != "" {
 		u.account = r.search.accountNamed(switched)
 	}
@@ -88,13 +91,17 @@ func (r reader) readUnit(file string, ofSystem bool) *unit {
 			u.env[variable.path[0]] = strings.ReplaceAll(variable.values[0], "%h", u.home)
 		}
 	}
-	for _, named := range service.under("EnvironmentFile") {
+	envFiles := service.under("EnvironmentFile")
+	if len(envFiles) > limits.ConfigSources {
+		r.search.gap(file, "too many environment files to read")
+		envFiles = envFiles[:limits.ConfigSources]
+	}
+	for _, named := range envFiles {
+		name := expand(named.values[0])
 		// The manager reads these, with its own rights.
-		if name := expand(named.values[0]); len(u.files) < limits.ConfigSources {
-			if env := r.variablesIn(name); len(env) > 0 {
-				maps.Copy(u.env, env)
-				u.files = append(u.files, name)
-			}
+		if env := r.variablesIn(name); len(env) > 0 {
+			maps.Copy(u.env, env)
+			u.files = append(u.files, name)
 		}
 	}
 	return u

@@ -4,10 +4,11 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/keysweep/keysweep/internal/limits"
 )
 
 const (
-	maxWrappers = 8
 	// What these start is a container, which is found while it runs.
 	containerTools = "docker docker-compose podman"
 	// switchers run a command as another account.
@@ -16,11 +17,12 @@ const (
 
 // behindWrappers finds the runtime that a unit's command starts in the end, as in
 // "doppler run -- claude". user is set if a wrapper on the way changes the account.
-func behindWrappers(argv []string) (c command, user string) {
-	for range maxWrappers {
+// whole is false if there are too many wrappers to tell.
+func behindWrappers(argv []string) (c command, user string, whole bool) {
+	for range limits.Wrappers + 1 {
 		argv = unwrap(argv)
 		if c = parseCommand(argv); len(argv) == 0 || c.runtime() != nil || among(c.name(), containerTools) {
-			break
+			return c, user, true
 		}
 		switch end := slices.Index(c.args, "--"); {
 		case c.isShell() && c.program == "" && len(c.args) > 0:
@@ -36,7 +38,7 @@ func behindWrappers(argv []string) (c command, user string) {
 			argv = lastCommand(c.value("--command"))
 		}
 	}
-	return c, user
+	return c, user, len(argv) == 0
 }
 
 // switchedTo returns the account and the command that one of the switchers is given.

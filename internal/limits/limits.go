@@ -111,10 +111,12 @@ const (
 	Listed = 1000
 	// BotFolders is how many folders are searched for stopped bots under each home, /opt and /srv.
 	BotFolders = 20_000
-	// ConfigSources bounds the values of one flag, and the folders above a working one.
+	// ConfigSources bounds the values of one flag, the folders above a working one, and the environment files of a unit.
 	ConfigSources = 32
 	// Launches bounds the processes of one agent whose configs are read.
 	Launches = 100
+	// Wrappers is how many programs, such as sudo and sh -c, may come before what a unit starts.
+	Wrappers = 8
 )
 
 // Their access.
