@@ -57,13 +57,32 @@ func TestPipeAndLoopAreNoGaps(t *testing.T) {
 	m.expect("agent claude-code [10]")
 }
 
-func TestCrowdedHomeIsAGap(t *testing.T) {
+func TestACrowdedFolderOfUnitsIsAGap(t *testing.T) {
+	const units = home + "/.config/systemd/user"
 	m := newMachine(t, nil)
 	for i := range limits.Listed + 1 {
-		m.Write(fmt.Sprint(home, "/", i), "")
+		m.Write(fmt.Sprint(units, "/", i), "")
 	}
-	if _, gaps := m.find(); len(gaps) != 1 || gaps[0] != (Gap{home, tooManyEntries}) {
-		t.Errorf("got %v", gaps)
+	m.expectGap(units, "too many entries")
+}
+
+func TestAStoppedBotIsFoundInACrowdedFolder(t *testing.T) {
+	for _, crowded := range []string{home, home + "/work"} {
+		m := newMachine(t, files{"work/bot/.env": dotenv(botVariables)})
+		for i := range limits.Listed + 1 {
+			m.Write(fmt.Sprint(crowded, "/", i), "")
+		}
+		m.expect("agent slack-bot []")
+	}
+}
+
+func TestOnlyFoldersWithADotenvFileCountTowardsAGap(t *testing.T) {
+	m := newMachine(t, files{"a/.env": "", "work/b/.env": "", "work/data/x": ""})
+	for most, wantGaps := range map[int]int{2: 0, 1: 1} {
+		s := &search{Machine: m.open(), ctx: t.Context(), gaps: map[Gap]bool{}}
+		if s.dotenvFolders(home, nil, most); len(s.gaps) != wantGaps {
+			t.Errorf("with room for %d: got %v", most, s.gaps)
+		}
 	}
 }
 

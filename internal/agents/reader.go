@@ -139,20 +139,14 @@ func (r reader) list(name string) []string {
 		return nil
 	}
 	defer dir.Close()
-	names, whole := r.names(dir)
-	if !whole {
-		r.search.gap(name, tooManyEntries)
-	}
-	return names
-}
-
-const tooManyEntries = "too many entries to search for agents"
-
-func (r reader) names(dir *hostfs.File) (names []string, whole bool) {
-	r.failed(dir.Path, dir.List(func(name string) bool {
-		names = append(names, name)
+	var names []string
+	r.failed(dir.Path, dir.List(func(entry string) bool {
+		names = append(names, entry)
 		return len(names) <= limits.Listed
 	}))
+	if len(names) > limits.Listed {
+		r.search.gap(name, "too many entries to search for agents")
+	}
 	slices.Sort(names)
-	return names, len(names) <= limits.Listed
+	return names
 }

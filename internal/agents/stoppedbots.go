@@ -10,8 +10,6 @@ import (
 	"github.com/keysweep/keysweep/internal/procs"
 )
 
-const botDepth = 2
-
 // findStoppedBots looks for the dotenv files of Slack bots in the folders where a bot is usually put.
 func (s *search) findStoppedBots(homes []hostfs.Account) {
 	isHome := map[string]bool{}
@@ -19,12 +17,12 @@ func (s *search) findStoppedBots(homes []hostfs.Account) {
 		isHome[account.Home] = true
 	}
 	for _, account := range homes {
-		for _, dir := range s.dotenvFolders(account.Home, isHome) {
+		for _, dir := range s.dotenvFolders(account.Home, isHome, limits.BotFolders) {
 			s.addStoppedBot(account, dir)
 		}
 	}
 	for _, top := range []string{"/opt", "/srv"} {
-		for _, dir := range s.dotenvFolders(top, isHome) {
+		for _, dir := range s.dotenvFolders(top, isHome, limits.BotFolders) {
 			s.addStoppedBot(s.ownerOfBot(dir), dir)
 		}
 	}
@@ -61,42 +59,35 @@ func (s *search) addStoppedBot(account hostfs.Account, dir string) {
 	r.Dir, r.signs = dir, dotenvs
 }
 
-// dotenvFolders returns the folders with a dotenv file, down to botDepth under top. It follows no
+// dotenvFolders returns the folders with a dotenv file, down to limits.BotDepth under top. It follows no
 // link, and enters no hidden folder: those are tools' own, as ~/.openclaw is.
-func (s *search) dotenvFolders(top string, isHome map[string]bool) (found []string) {
-	r, left := s.readerFor(hostfs.Account{}), limits.BotFolders
+func (s *search) dotenvFolders(top string, isHome map[string]bool, most int) (found []string) {
+	r := s.readerFor(hostfs.Account{})
 	var visit func(dir *hostfs.File, name string, depth int)
 	visit = func(dir *hostfs.File, name string, depth int) {
 		if slices.ContainsFunc(strings.Fields(dotenvNames), dir.Has) {
 			found = append(found, name)
 		}
-		if depth == botDepth {
+		if depth == limits.BotDepth {
 			return
 		}
-		entries, whole := r.names(dir)
-		if !whole && depth > 0 {
-			return // a folder of data, not one of projects
-		}
-		for _, entry := range entries {
+		// Only what has a dotenv file counts against the limit, so that a folder of data is no gap.
+		r.failed(name, dir.List(func(entry string) bool {
+			if entry[0] == '.' || entry == "node_modules" {
+				return true
+			}
 			full := path.Join(name, entry)
-			if entry[0] == '.' || entry == "node_modules" || isHome[full] || s.RemoteMounts[path.Join(dir.Path, entry)] || s.ctx.Err() != nil {
-				continue
+			if isHome[full] || s.RemoteMounts[path.Join(dir.Path, entry)] {
+				return true
 			}
-			info, err := dir.Lstat(entry)
-			if r.failed(name, err) || !info.IsDir() {
-				continue
+			if info, err := dir.Lstat(entry); !r.failed(name, err) && info.IsDir() {
+				if inner, err := dir.OpenEntry(entry, info); !r.failed(full, err) {
+					visit(inner, full, depth+1)
+					inner.Close()
+				}
 			}
-			if left--; left < 0 {
-				break
-			}
-			if inner, err := dir.OpenEntry(entry, info); !r.failed(full, err) {
-				visit(inner, full, depth+1)
-				inner.Close()
-			}
-		}
-		if !whole || left < 0 {
-			s.gap(top, tooManyEntries)
-		}
+			return len(found) <= most && s.ctx.Err() == nil
+		}))
 	}
 	if s.RemoteMounts[top] && !isHome[top] {
 		return nil
@@ -105,5 +96,9 @@ func (s *search) dotenvFolders(top string, isHome map[string]bool) (found []stri
 		defer dir.Close()
 		visit(dir, top, 0)
 	}
+	if len(found) > most {
+		s.gap(top, "too many folders with a dotenv file to search for bots")
+	}
+	slices.Sort(found)
 	return found
 }

@@ -107,9 +107,10 @@ const (
 	// AccountConfig is the bytes that one account's configs may take, so that it cannot crowd out another's.
 	AccountConfig = 32 << 20
 	Servers       = 200
-	// Listed is how many entries of one folder are searched for agents.
+	// Listed is how many entries are read of a folder of units, of drop-ins or of Node versions.
 	Listed = 1000
-	// BotFolders is how many folders are searched for stopped bots under each home, /opt and /srv.
+	// BotFolders is how many folders with a dotenv file are searched for stopped bots, to BotDepth under each home, /opt and /srv.
+	BotDepth   = 2
 	BotFolders = 20_000
 	// ConfigSources bounds the values of one flag, the folders above a working one, and the environment files of a unit.
 	ConfigSources = 32

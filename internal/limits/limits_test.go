@@ -39,7 +39,7 @@ func TestTheManualStatesTheseNumbers(t *testing.T) {
 		fmt.Sprintf("| %d each of tokens", Clues),
 		fmt.Sprintf("| %d MiB of caches", CacheBytes/mib),
 		fmt.Sprintf("| %d MiB of one account's agent configs, %d MCP servers of one agent, %d entries", AccountConfig/mib, Servers, Listed),
-		fmt.Sprintf("| %d folders in the top two levels", BotFolders),
+		fmt.Sprintf("| %d folders with a dotenv file in the top %d levels", BotFolders, BotDepth),
 		fmt.Sprintf("| %d rows of one kind of access and %d files for one account; %d settings", AccessRows, AccessLookups, AccessSettings),
 		fmt.Sprintf("more than %d comments in a row", CommentsInARow),
 		fmt.Sprintf("| %d KiB for the definition of a SQLite table, and %d MiB", TableDefinition/kib, Schema/mib),

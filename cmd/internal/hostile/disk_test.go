@@ -81,7 +81,7 @@ var diskTrials = []trial{
 		for i := range 50_000 {
 			m.Link(fmt.Sprint(home, i+1), fmt.Sprint(i))
 		}
-	}, "too many"},
+	}, ""},
 	{"linked-folders", func(m *machine) {
 		for i := range 50_000 {
 			m.Write(fmt.Sprintf("/data/%d/a", i), "")
