@@ -102,7 +102,7 @@ func Find(ctx context.Context, m Machine) ([]Agent, []Gap) {
 
 	var agents []Agent
 	for _, r := range s.agents {
-		agents = append(agents, r.finish())
+		agents = append(agents, r.finish(s))
 	}
 	slices.SortStableFunc(agents, func(a, b Agent) int {
 		return cmp.Or(cmp.Compare(a.User, b.User), cmp.Compare(a.Runtime, b.Runtime), cmp.Compare(a.Unit, b.Unit), cmp.Compare(a.Container, b.Container))

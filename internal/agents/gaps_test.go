@@ -116,6 +116,14 @@ func TestAUnitWithTooManyEnvironmentFilesIsAGap(t *testing.T) {
 	botAfter(limits.ConfigSources).expectGap(botUnit, "too many environment files")
 }
 
+func TestAStoppedAgentsFileThatIsNotListedIsAGap(t *testing.T) {
+	m := newMachine(t, files{"real/.env": dotenv(botVariables)})
+	for i := range limits.AgentPaths {
+		m.Write(fmt.Sprint(home, "/fixtures/", i, "/.env"), dotenv(botVariables))
+	}
+	m.expectGap(home+"/real/.env", "too many files to list")
+}
+
 func TestCancelledSearchIsAGap(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

@@ -9,8 +9,6 @@ import (
 	"github.com/keysweep/keysweep/internal/procs"
 )
 
-const maxPaths = 50
-
 // A record is an agent while its signs are being gathered.
 type record struct {
 	Agent
@@ -78,12 +76,16 @@ func (r *record) shownBy(name string) bool {
 	return slices.Contains(r.Paths, name) || slices.Contains(r.signs, name)
 }
 
-func (r *record) finish() Agent {
+func (r *record) finish(s *search) Agent {
 	agent := r.Agent
 	agent.Paths = nil
 	for _, name := range slices.Concat(r.Paths, r.signs) {
-		if name = maskPath(name); len(agent.Paths) < maxPaths && !slices.Contains(agent.Paths, name) {
-			agent.Paths = append(agent.Paths, name)
+		switch masked := maskPath(name); {
+		case slices.Contains(agent.Paths, masked):
+		case len(agent.Paths) < limits.AgentPaths:
+			agent.Paths = append(agent.Paths, masked)
+		case len(agent.PIDs) == 0: // an ignore that covers the listed paths takes a stopped agent out
+			s.gap(name, "a stopped agent has too many files to list")
 		}
 	}
 	agent.User, agent.Unit, agent.Dir = maskPath(agent.User), maskPath(agent.Unit), maskPath(agent.Dir)

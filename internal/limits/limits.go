@@ -118,6 +118,8 @@ const (
 	Launches = 100
 	// Wrappers is how many programs, such as sudo and sh -c, may come before what a unit starts.
 	Wrappers = 8
+	// AgentPaths is how many of the files that show an agent are listed.
+	AgentPaths = 50
 )
 
 // Their access.

@@ -55,6 +55,7 @@ func TestTheManualStatesTheseNumbers(t *testing.T) {
 		fmt.Sprintf("| %d levels of includes, %d files and %d MiB in sudoers", SudoersDepth, SudoersFiles, ParseSize/mib),
 		fmt.Sprintf("| %d commands that sudo or doas grants one account, and %d steps", Grants, SudoersSteps),
 		fmt.Sprintf("| %d wrappers round the command of a unit, and %d environment files", Wrappers, ConfigSources),
+		fmt.Sprintf("| %d files that show one agent", AgentPaths),
 	} {
 		if !strings.Contains(text, phrase) {
 			t.Errorf("docs/limits.md does not say %q", phrase)
