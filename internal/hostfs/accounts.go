@@ -1,12 +1,16 @@
 package hostfs
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/keysweep/keysweep/internal/limits"
 )
 
-const maxAccountFile = 64 << 20
+var errTooManyAccounts = fmt.Errorf("/etc/passwd or /etc/group has more than %d MiB; the rest was not read", limits.AccountFile>>20)
 
 // An Account is a line of /etc/passwd, with the groups that /etc/group adds.
 type Account struct {
@@ -16,13 +20,17 @@ type Account struct {
 }
 
 // Accounts reads the root's own account files; os/user would ask this machine's.
+// Of files that are too large, it returns the first accounts and an error.
 func (fs *FS) Accounts() ([]Account, error) {
-	passwd, err := fs.ReadFile("/etc/passwd", maxAccountFile)
-	if err != nil {
+	passwd, err := fs.readAccountFile("/etc/passwd")
+	if err != nil && !errors.Is(err, errTooManyAccounts) {
 		return nil, err
 	}
 	memberships := map[string][]uint32{}
-	groups, _ := fs.ReadFile("/etc/group", maxAccountFile) // a walk of /etc reports the failure
+	groups, groupErr := fs.readAccountFile("/etc/group")
+	if errors.Is(groupErr, errTooManyAccounts) { // a walk of /etc reports any other failure
+		err = groupErr
+	}
 	for _, fields := range records(groups, 4) {
 		for member := range strings.SplitSeq(fields[3], ",") {
 			memberships[member] = append(memberships[member], number(fields[2]))
@@ -33,17 +41,25 @@ func (fs *FS) Accounts() ([]Account, error) {
 		groups := append(slices.Clone(memberships[fields[0]]), number(fields[3]))
 		accounts = append(accounts, Account{fields[0], fields[5], number(fields[2]), groups})
 	}
-	return accounts, nil
+	return accounts, err
 }
 
 // GroupIDs reads the id of each group in the root's own /etc/group.
 func (fs *FS) GroupIDs() (map[string]uint32, error) {
-	groups, err := fs.ReadFile("/etc/group", maxAccountFile)
+	groups, err := fs.readAccountFile("/etc/group")
 	ids := map[string]uint32{}
 	for _, fields := range slices.Backward(records(groups, 3)) { // the first of a name counts
 		ids[fields[0]] = number(fields[2])
 	}
 	return ids, err
+}
+
+func (fs *FS) readAccountFile(name string) ([]byte, error) {
+	data, err := fs.ReadFile(name, limits.AccountFile+1)
+	if err == nil && len(data) > limits.AccountFile {
+		err = errTooManyAccounts
+	}
+	return data, err
 }
 
 func records(data []byte, least int) (all [][]string) {

@@ -1,11 +1,13 @@
 package hostfs
 
 import (
+	"errors"
 	"os"
 	"slices"
 	"testing"
 
 	"github.com/keysweep/keysweep/internal/fixture"
+	"github.com/keysweep/keysweep/internal/limits"
 )
 
 func rootOf(t *testing.T, h *fixture.Host) *FS {
@@ -54,6 +56,17 @@ func TestCanReadGoesByTheFileAndEachFolderAboveIt(t *testing.T) {
 		}
 		if got := fs.CanRead("/a/file", stranger, c.groups); got != c.want {
 			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}
+
+func TestAnAccountFileThatIsTooLargeGivesItsStartAndAnError(t *testing.T) {
+	for _, name := range []string{"/etc/passwd", "/etc/group"} {
+		h := fixture.New(t)
+		h.Write("/etc/group", "")
+		h.Must(os.Truncate(h.Path(name), limits.AccountFile+1))
+		if accounts, err := rootOf(t, h).Accounts(); len(accounts) == 0 || !errors.Is(err, errTooManyAccounts) {
+			t.Errorf("%s: got %d accounts and %v", name, len(accounts), err)
 		}
 	}
 }

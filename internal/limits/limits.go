@@ -83,6 +83,8 @@ const (
 	SmallFile     = 1 << 20
 	// MediaSize is the size up to which a file is read whatever it seems to be.
 	MediaSize = 1 << 20
+	// AccountFile is for /etc/passwd and /etc/group.
+	AccountFile = 64 << 20
 	// CopiedProcFile is for a file of a process in an image's proc folder.
 	CopiedProcFile = 16 << 20
 )

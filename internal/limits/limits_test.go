@@ -44,7 +44,7 @@ func TestTheManualStatesTheseNumbers(t *testing.T) {
 		fmt.Sprintf("more than %d comments in a row", CommentsInARow),
 		fmt.Sprintf("| %d KiB for the definition of a SQLite table, and %d MiB", TableDefinition/kib, Schema/mib),
 		fmt.Sprintf("| %d KiB for a line that follows a syntax error", LooseLine/kib),
-		fmt.Sprintf("| %d MiB for a file of a process", CopiedProcFile/mib),
+		fmt.Sprintf("| %d MiB for `/etc/passwd` or `/etc/group`; %d MiB for a file of a process", AccountFile/mib, CopiedProcFile/mib),
 		fmt.Sprintf("working folder: %d levels, and besides its configs %d files of up to %d MiB", WorkdirDepth, WorkdirExtras, SmallFile/mib),
 		fmt.Sprintf("| %d MiB for a program", MediaSize/mib),
 		fmt.Sprintf("in %d combinations", Combinations),
