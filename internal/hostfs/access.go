@@ -2,6 +2,7 @@ package hostfs
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -79,17 +80,27 @@ func (fs *FS) granted(name string, uid uint32, groups []uint32) uint32 {
 
 // acl returns a file's ACL as Linux stores it, or nothing.
 func (fs *FS) acl(name string) []byte {
+	const usualSize, kernelsLimit = 1 << 10, 64 << 10
+	acl, err := fs.readACL(name, usualSize)
+	if errors.Is(err, unix.ERANGE) {
+		acl, _ = fs.readACL(name, kernelsLimit)
+	}
+	return acl
+}
+
+func (fs *FS) readACL(name string, size int) ([]byte, error) {
 	const attribute = "system.posix_acl_access"
-	acl, n := make([]byte, 8<<10), 0
-	if file, err := fs.Open(name); err == nil {
+	acl, n := make([]byte, size), 0
+	file, err := fs.Open(name)
+	if err == nil {
 		defer file.Close()
-		n, _ = unix.Fgetxattr(file.fd, attribute, acl)
+		n, err = unix.Fgetxattr(file.fd, attribute, acl)
 	} else {
 		// A socket cannot be opened, so it is named by way of its open folder.
-		_ = fs.resolve(name, func(dir int, base, _ string, _ Info) (err error) {
+		err = fs.resolve(name, func(dir int, base, _ string, _ Info) (err error) {
 			n, err = unix.Lgetxattr(fmt.Sprintf("/proc/self/fd/%d/%s", dir, base), attribute, acl)
 			return err
 		})
 	}
-	return acl[:max(n, 0)]
+	return acl[:max(n, 0)], err
 }
