@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/procs"
@@ -53,17 +52,16 @@ func (s *sweep) findAccess(sub *subject, table *procs.Table) (access []Access) {
 // processes leaves out other accounts' processes, such as the wrapper that drops root for it.
 // Not all that root runs is an agent's, nor a container that happens to use its id.
 func (sub *subject) processes(table *procs.Table) (own []*procs.Process) {
-	tops := map[int]uint32{}
+	tops := map[uint32][]int{}
 	for _, agent := range sub.seen {
-		for _, pid := range agent.PIDs {
-			tops[pid] = agent.UID
-		}
+		tops[agent.UID] = append(tops[agent.UID], agent.PIDs...)
+	}
+	trees := map[uint32]map[int]*procs.Process{}
+	for uid, pids := range tops {
+		trees[uid] = table.Trees(pids...)
 	}
 	for _, p := range table.ByPID {
-		underTop := slices.ContainsFunc(append(table.Ancestors(p), p), func(above *procs.Process) bool {
-			uid, isTop := tops[above.PID]
-			return isTop && uid == p.UID
-		})
+		underTop := trees[p.UID][p.PID] != nil
 		ofAccount := sub.Unit != "" && p.Unit == sub.Unit || sub.Unit == "" && p.UID != 0 && p.Container == ""
 		if underTop || ofAccount && p.UID == sub.account.UID {
 			own = append(own, p)

@@ -11,10 +11,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/keysweep/keysweep/internal/agents"
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/fixture"
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/procs"
 	"github.com/keysweep/keysweep/rules"
 )
 
@@ -215,5 +217,17 @@ func TestOnlyTheOutermostFoldersAreListed(t *testing.T) {
 	}
 	if folders["/"] = true; !slices.Equal(outermost(folders), []string{"/"}) {
 		t.Errorf("got %q", outermost(folders))
+	}
+}
+
+func TestAnAgentsProcessesAreItsOwnAtAnyDepth(t *testing.T) {
+	const top, generations = 2, 100
+	table := &procs.Table{ByPID: map[int]*procs.Process{}}
+	for pid := 1; pid < top+generations; pid++ {
+		table.ByPID[pid] = &procs.Process{PID: pid, Parent: pid - 1}
+	}
+	ofRoot := &subject{seen: []agents.Agent{{PIDs: []int{top}}}}
+	if own := ofRoot.processes(table); len(own) != generations {
+		t.Errorf("%d processes", len(own))
 	}
 }

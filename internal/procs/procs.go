@@ -96,19 +96,30 @@ func (t *Table) KeepTree(top int) error {
 	if t.ByPID[top] == nil {
 		return ErrNoProcess
 	}
+	t.ByPID, t.Hidden = t.Trees(top), ""
+	return nil
+}
+
+// Trees returns the processes tops and their descendants, by id.
+func (t *Table) Trees(tops ...int) map[int]*Process {
+	var queue []*Process
+	for _, top := range tops {
+		if p := t.ByPID[top]; p != nil {
+			queue = append(queue, p)
+		}
+	}
 	children := map[int][]*Process{}
 	for _, p := range t.ByPID {
 		children[p.Parent] = append(children[p.Parent], p)
 	}
 	kept := map[int]*Process{}
-	for queue := []*Process{t.ByPID[top]}; len(queue) > 0; queue = queue[1:] {
+	for ; len(queue) > 0; queue = queue[1:] {
 		if p := queue[0]; kept[p.PID] == nil {
 			kept[p.PID] = p
 			queue = append(queue, children[p.PID]...)
 		}
 	}
-	t.ByPID, t.Hidden = kept, ""
-	return nil
+	return kept
 }
 
 // Ancestors returns p's parent, its parent, and so on.
