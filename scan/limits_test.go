@@ -81,6 +81,9 @@ func TestPastALimitThereIsANamedGap(t *testing.T) {
 		{".zshrc", strings.Repeat("\n", limits.TreeSize) + "source /data/vars", "too large"},
 		{"profile.d/a.sh", strings.Repeat("\n", limits.TreeSize) + "source /data/vars", "too large"},
 		{"app/config.yaml", strings.Repeat("\n", limits.TreeSize) + "a: b", "too large"},
+		{"long.env", "export A=" + strings.Repeat("a", limits.ShellLine) + " B=1", "too large"},
+		{"long.fish", "echo " + strings.Repeat("a", limits.ShellLine) + ";source /data/vars", "too large"},
+		{".bash_profile", strings.Repeat("#\n", 2*limits.CommentsInARow), "levels deep"},
 		{".bashrc", sources.String(), "other paths"},
 		{".profile", "source ~/" + strings.Repeat("{a,a}", 40), "pattern"},
 		{"layers.txt", inLayers(mint.GitHub(), limits.Encodings+1), "encoded"},
@@ -229,5 +232,16 @@ func TestAnAgentsProcessesAreItsOwnAtAnyDepth(t *testing.T) {
 	ofRoot := &subject{seen: []agents.Agent{{PIDs: []int{top}}}}
 	if own := ofRoot.processes(table); len(own) != generations {
 		t.Errorf("%d processes", len(own))
+	}
+}
+
+func TestAQuotedValueOfAnyLengthIsRead(t *testing.T) {
+	h := fixture.New(t)
+	const password = "plain-words"
+	h.Write("/root/.env", "SETTINGS='{\n"+strings.Repeat(`"a": 1,`+"\n", limits.ShellLine/4)+`"db": {"password":"`+password+`"}}'`)
+	result := sweepHost(t, h)
+	result.noGaps()
+	if field := result.at(password, "/root/.env").Field; field != "SETTINGS.db.password" {
+		t.Errorf("the field is %q", field)
 	}
 }

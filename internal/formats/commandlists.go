@@ -41,7 +41,7 @@ func readFish(text string, visit visitor) bool {
 			continue
 		}
 		located := origins{base: place.Start}.visitor(visit)
-		readCommand(line, place.number, visitor{withSites: visit.withSites, entry: func(e Entry) {
+		readCommand(line, place.number, visitor{withSites: visit.withSites, limit: located.limit, entry: func(e Entry) {
 			if n := len(e.Words); visit.withSites && n > 2 && e.Words[0].At.Start == 0 {
 				if value := e.Words[n-1].At; endsValue(line[value.End:], "#") && fishSetter.MatchString(line[:value.Start]) {
 					for i := range e.Words {

@@ -11,9 +11,6 @@ var (
 	substitution = regexp.MustCompile(`\$[({]`)
 )
 
-// maxQuoted bounds the search for a closing quote, which an unclosed one would repeat on every line.
-const maxQuoted = 64 << 10
-
 // readDotenv follows what the dotenv libraries agree on, and leaves to the
 // shell reader the lines that only a shell would understand.
 func readDotenv(text string, visit visitor) bool {
@@ -33,7 +30,8 @@ func readDotenv(text string, visit visitor) bool {
 		written, span := trimmed(text[start:end], start)
 		forShell := parts[1] != "" && anotherPair.MatchString(written)
 		if written != "" && (written[0] == '"' || written[0] == '\'') {
-			closing := start + closingQuote(text[start:min(start+maxQuoted, len(text))], written[0] == '"')
+			// The next value with the same quote ends this search, so unclosed ones do not repeat it.
+			closing := start + closingQuote(text[start:], written[0] == '"')
 			if forShell = closing < start || !endsValue(text[closing+1:], "#;"); !forShell {
 				written, span.Start, end = text[start:closing+1], start, lineEnd(text, closing)
 			}

@@ -11,7 +11,7 @@ import (
 type visitor struct {
 	entry     func(Entry)
 	withSites bool
-	// limit is set only in the visitor that a reader is given.
+	// limit is not passed on by the visitors that change sites.
 	limit *error
 }
 

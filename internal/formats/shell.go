@@ -24,7 +24,9 @@ func readShell(text string, visit visitor) bool {
 
 // readCommand reads one line of shell, which may be part of a larger construct.
 func readCommand(line string, number int, visit visitor) {
-	if len(line) <= maxQuoted && parseShell(line, number, visit) {
+	if len(line) > limits.ShellLine {
+		visit.exceeded(ErrTooLarge)
+	} else if parseShell(line, number, visit) {
 		return
 	}
 	words := splitWords(line, blanks, number)

@@ -8,6 +8,8 @@ const (
 	ParseSize = 4 << 20
 	// TreeSize is for the parsers that need hundreds of bytes for each that they read.
 	TreeSize = 512 << 10
+	// ShellLine is for a command that is parsed by itself, as in a crontab or a dotenv file.
+	ShellLine = 64 << 10
 	// ParsedValues is how many values or words one file may have.
 	ParsedValues = 500_000
 	Nesting      = 200

@@ -56,6 +56,7 @@ func TestTheManualStatesTheseNumbers(t *testing.T) {
 		fmt.Sprintf("| %d commands that sudo or doas grants one account, and %d steps", Grants, SudoersSteps),
 		fmt.Sprintf("| %d wrappers round the command of a unit, and %d environment files", Wrappers, ConfigSources),
 		fmt.Sprintf("| %d files that show one agent", AgentPaths),
+		fmt.Sprintf("| %d KiB for one command", ShellLine/kib),
 	} {
 		if !strings.Contains(text, phrase) {
 			t.Errorf("docs/limits.md does not say %q", phrase)
