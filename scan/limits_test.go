@@ -84,6 +84,7 @@ func TestPastALimitThereIsANamedGap(t *testing.T) {
 		{"long.env", "export A=" + strings.Repeat("a", limits.ShellLine) + " B=1", "too large"},
 		{"long.fish", "echo " + strings.Repeat("a", limits.ShellLine) + ";source /data/vars", "too large"},
 		{".bash_profile", strings.Repeat("#\n", 2*limits.CommentsInARow), "levels deep"},
+		{"settings.yaml", "a: &a " + strings.Repeat("a", limits.ValueSize) + "\n" + strings.Repeat("b: *a\n", limits.Aliased/limits.ValueSize+1), "too large"},
 		{".bashrc", sources.String(), "other paths"},
 		{".profile", "source ~/" + strings.Repeat("{a,a}", 40), "pattern"},
 		{"layers.txt", inLayers(mint.GitHub(), limits.Encodings+1), "encoded"},
@@ -244,4 +245,13 @@ func TestAQuotedValueOfAnyLengthIsRead(t *testing.T) {
 	if field := result.at(password, "/root/.env").Field; field != "SETTINGS.db.password" {
 		t.Errorf("the field is %q", field)
 	}
+}
+
+func TestALongValueIsKnownByTheNameOfItsAlias(t *testing.T) {
+	h := fixture.New(t)
+	value := mint.Hex(2 * limits.ShortAlias)
+	h.Write("/root/config.yaml", "shared: &a "+value+"\npassword: *a\n")
+	result := sweepHost(t, h)
+	result.only(value)
+	result.noGaps()
 }

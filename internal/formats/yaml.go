@@ -13,6 +13,7 @@ import (
 func readYAML(text string, visit visitor) bool {
 	locator := newYAMLLocator(text)
 	decoder := yaml.NewDecoder(strings.NewReader(text))
+	aliases := yamlAliases{room: limits.Aliased}
 	for {
 		var document yaml.Node
 		var err error
@@ -23,7 +24,7 @@ func readYAML(text string, visit visitor) bool {
 			return errors.Is(err, io.EOF)
 		}
 		for _, top := range document.Content {
-			tree, whole := fromYAML(top, 0)
+			tree, whole := fromYAML(top, &aliases, 0)
 			if tree.kind == scalar {
 				return false
 			}
@@ -34,18 +35,31 @@ func readYAML(text string, visit visitor) bool {
 			if tree.emit(Entry{}, visit); !whole {
 				return visit.exceeded(ErrTooDeep)
 			}
+			if aliases.room < 0 {
+				visit.exceeded(ErrTooLarge)
+			}
 		}
 	}
 }
 
-// maxAliased keeps a thousand aliases of one long text from costing a thousand times its length.
-const maxAliased = 1 << 10
+// yamlAliases keeps a thousand aliases of one long text from costing a thousand times its length.
+type yamlAliases struct{ room int }
 
-// fromYAML follows an alias only to a scalar. What else it names is read where it is defined.
-func fromYAML(from *yaml.Node, depth int) (n node, whole bool) {
-	if from.Kind == yaml.AliasNode && from.Alias.Kind == yaml.ScalarNode && len(from.Alias.Value) <= maxAliased {
-		from = from.Alias
+// follow takes an alias only to a scalar that a name could show to be a secret. What else it names is read where it is defined.
+func (a *yamlAliases) follow(from *yaml.Node) *yaml.Node {
+	if from.Kind != yaml.AliasNode || from.Alias.Kind != yaml.ScalarNode || len(from.Alias.Value) > limits.ValueSize {
+		return from
 	}
+	if size := len(from.Alias.Value); size > limits.ShortAlias {
+		if a.room -= size; a.room < 0 {
+			return from
+		}
+	}
+	return from.Alias
+}
+
+func fromYAML(from *yaml.Node, aliases *yamlAliases, depth int) (n node, whole bool) {
+	from = aliases.follow(from)
 	n, whole = node{line: from.Line}, depth <= limits.Nesting
 	step := 1
 	switch from.Kind {
@@ -61,7 +75,7 @@ func fromYAML(from *yaml.Node, depth int) (n node, whole bool) {
 	}
 	for i := step - 1; i < len(from.Content) && whole; i += step {
 		var child node
-		if child, whole = fromYAML(from.Content[i], depth+1); n.kind == mapping {
+		if child, whole = fromYAML(from.Content[i], aliases, depth+1); n.kind == mapping {
 			child.key = from.Content[i-1].Value
 		}
 		n.children = append(n.children, child)

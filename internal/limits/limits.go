@@ -13,6 +13,9 @@ const (
 	// ParsedValues is how many values or words one file may have.
 	ParsedValues = 500_000
 	Nesting      = 200
+	// YAML aliases of values longer than ShortAlias share Aliased bytes in each file.
+	ShortAlias = 1 << 10
+	Aliased    = 4 << 20
 	// CommentsInARow is for shell, whose parser takes a frame of the stack for each.
 	CommentsInARow = 20_000
 	// LooseLine is the longest line in which names are looked for past a file's syntax error.

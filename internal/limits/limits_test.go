@@ -57,6 +57,7 @@ func TestTheManualStatesTheseNumbers(t *testing.T) {
 		fmt.Sprintf("| %d wrappers round the command of a unit, and %d environment files", Wrappers, ConfigSources),
 		fmt.Sprintf("| %d files that show one agent", AgentPaths),
 		fmt.Sprintf("| %d KiB for one command", ShellLine/kib),
+		fmt.Sprintf("| %d MiB for all that the YAML aliases of values over %d KiB", Aliased/mib, ShortAlias/kib),
 	} {
 		if !strings.Contains(text, phrase) {
 			t.Errorf("docs/limits.md does not say %q", phrase)
