@@ -82,7 +82,7 @@ const (
 	GlobMatches = 50_000
 	GlobCommas  = 10
 	// A working folder is read to WorkdirDepth: its configs, and WorkdirExtras other files of up to SmallFile.
-	// That size is also for a file that a command only mentions.
+	// That size is also for a file that a pointer names and that may be a program or data.
 	WorkdirDepth  = 3
 	WorkdirExtras = 5000
 	SmallFile     = 1 << 20
