@@ -35,6 +35,13 @@ func inEscapes(text string) string {
 	return escaped.String()
 }
 
+func inStrings(document string, layers int) string {
+	for range layers {
+		document = fmt.Sprintf(`{"a": %q}`, document)
+	}
+	return document
+}
+
 func privateKeyOf(size int) string {
 	return string(pem.EncodeToMemory(&pem.Block{Type: "PGP PRIVATE KEY BLOCK", Bytes: mint.Bytes(size * 3 / 4)}))
 }
@@ -99,6 +106,10 @@ func TestPastALimitThereIsANamedGap(t *testing.T) {
 		{"long/escapes.txt", nearChunkEdge + inEscapes(jwtOf(12<<10)), "a key of more than"},
 		{"dump.json", strings.Repeat("\n", limits.ParseSize) + `{"password": "hunter"}`, "too large"},
 		{"values.json", "[" + strings.Repeat("1,", limits.ParsedValues+1) + `{"password": "hunter"}]`, "too large"},
+		{"broken.json", "[nul, " + strings.Repeat("1,", limits.LooseLine) + `{"password": "hunter"} @`, "too large"},
+		{"nested.json", inStrings(`{"password": "hunter"}`, limits.NestedDocuments+1), "too large"},
+		{"within.json", inStrings(strings.Replace(deep, "1", `{"password": "hunter"}`, 1), 1), "too large"},
+		{"direnv/.env", "DIRENV_DIFF=" + strings.NewReplacer("+", "-", "/", "_").Replace(deflated(strings.Repeat("some text ", 100_000), 1000)), "encoded"},
 		{"dense.txt", deflated(strings.Repeat("some text ", 100_000), 1000), "encoded"},
 		{"across.txt", nearChunkEdge + deflated(mint.Hex(200_000), 1000), "encoded"},
 		{"bomb.txt", deflated(strings.Repeat(deflated(strings.Repeat("some text ", 1000), ratio), 100), ratio), "encoded"},
@@ -158,6 +169,15 @@ func TestDataThatIsTooLargeToParseIsSearchedAndCounted(t *testing.T) {
 	result := sweepHost(t, h)
 	result.only(keys...)
 	if result.noGaps(); result.skipped(skippedParsing) != 4 {
+		t.Errorf("skipped: %+v", result.Coverage.Skipped)
+	}
+}
+
+func TestALargeFileThatACommandNamesIsCounted(t *testing.T) {
+	h := fixture.New(t)
+	h.Write("/etc/systemd/system/a.service", "[Service]\nExecStart=/usr/bin/node /data/bundle.js\n")
+	h.Write("/data/bundle.js", strings.Repeat("\n", limits.SmallFile+1))
+	if result := sweepHost(t, h); result.skipped(skippedLarge) != 1 {
 		t.Errorf("skipped: %+v", result.Coverage.Skipped)
 	}
 }

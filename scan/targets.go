@@ -40,6 +40,7 @@ const (
 	skippedOutside      = "links that lead out of the given paths"
 	skippedSystem       = "links into system folders"
 	skippedWorkdir      = "working folders' files past the first few thousand, but for configs"
+	skippedLarge        = "large files that only a command or a setting names"
 	skippedState        = "keysweep state folders"
 	skippedParsing      = "the structure of data files that are too large to parse, which were searched as text"
 	skippedTwin         = "environments of this account's other keysweep processes"

@@ -96,7 +96,11 @@ func (s *sweep) admits(t target, name, resolved string, info hostfs.Info) bool {
 	case info.IsDir() && (places.Vast(resolved) || places.InSystem(resolved) && (t.origin == linkedTo || t.origin == revisited || t.owner.user != "" && t.origin == usualPlace)):
 		return skip(skippedSystem)
 	case t.Reach == extract.SmallFile:
-		return info.Size <= limits.SmallFile && !places.InSystem(resolved)
+		if info.Size > limits.SmallFile && !places.InSystem(resolved) {
+			s.skip(skippedLarge, name)
+			return false
+		}
+		return !places.InSystem(resolved)
 	case t.origin == linkedTo && places.InSystem(resolved) && info.UID == 0 && !strings.HasPrefix(path.Base(name), "."):
 		return skip(skippedSystem)
 	}

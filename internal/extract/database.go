@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -43,6 +44,10 @@ func (x *Extractor) Database(file places.File, read func(visit func(sqlite.Cell)
 		}) {
 			r.haul.add(found.Value, found.Kind, found.Wanted, found.Spots[0])
 		}
+	}
+	if errors.Is(err, sqlite.ErrLargeSchema) {
+		r.haul.cut(tooLarge)
+		err = nil
 	}
 	r.haul.Pointers = nil
 	r.haul.cuts.Store(uint32((r.haul.Cuts() | residue.Cuts()) &^ tooManyPointers))

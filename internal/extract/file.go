@@ -99,8 +99,22 @@ func (r *reading) parse(data []byte) bool {
 				r.entry(e)
 			}
 		})
+		if hasLongLineAfter(data, lastLine) {
+			r.haul.cut(Unparsed)
+		}
 	}
 	return err == nil
+}
+
+// hasLongLineAfter reports whether a loose reading has passed over a line.
+func hasLongLineAfter(data []byte, lastRead int) bool {
+	number := 0
+	for line := range bytes.Lines(data) {
+		if number++; number >= lastRead && len(line) > limits.LooseLine {
+			return true
+		}
+	}
+	return false
 }
 
 func isBinary(data []byte) bool { return bytes.IndexByte(data[:min(len(data), HeadSize)], 0) >= 0 }

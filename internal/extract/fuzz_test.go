@@ -36,7 +36,7 @@ func FuzzSources(f *testing.F) {
 				}
 			}
 			for _, pointer := range haul.Pointers {
-				if pointer.Path == "" || len(pointer.Path) > maxPath {
+				if pointer.Path == "" || len(pointer.Path) > limits.PathSize {
 					t.Errorf("got the pointer %+v", pointer)
 				}
 			}

@@ -102,6 +102,13 @@ func (r *reading) findInText() func([]byte) []rules.Match {
 	return r.Rules.Find
 }
 
+// doubt makes the same gap for a document within a value.
+func (r *reading) doubt(document string) {
+	if !r.isFreeText() {
+		r.Rules.FindUnparsed([]byte(document)) // the caller has its matches from the value's own search
+	}
+}
+
 // withShortNames keeps one long name from costing its length for each entry
 // under it. No rule reads so long a name. None is cut in two, as half a key in one would escape the mask.
 func withShortNames(e formats.Entry) formats.Entry {

@@ -11,14 +11,15 @@ import (
 // This file turns a path as it is written into a Pointer's.
 
 const (
-	maxPath = 1024
+	// maxVariable keeps a path of many variables from growing without bound.
+	maxVariable = 1024
 	// substituted is how a parser writes a command substitution.
 	substituted = "$(...)"
 )
 
 func (r *reading) point(pointer Pointer, written string) {
 	pointer.Path = r.expand(written)
-	usable := pointer.Path != "" && len(pointer.Path) <= maxPath && !strings.ContainsAny(pointer.Path, "$\n") && !strings.Contains(pointer.Path, "://")
+	usable := pointer.Path != "" && len(pointer.Path) <= limits.PathSize && !strings.ContainsAny(pointer.Path, "$\n") && !strings.Contains(pointer.Path, "://")
 	if usable && !r.file.Sample {
 		r.haul.point(pointer)
 	}
@@ -50,7 +51,7 @@ func (r *reading) expand(written string) string {
 	return os.Expand(strings.ReplaceAll(written, "%i", "*"), func(name string) string {
 		name, fallback, _ := strings.Cut(name, ":-")
 		switch value := r.variables[name]; {
-		case value != "" && len(value) <= maxPath:
+		case value != "" && len(value) <= maxVariable:
 			return value
 		case name == "HOME":
 			return "~"
@@ -63,14 +64,13 @@ func (r *reading) expand(written string) string {
 
 // pointFromFolders also reads each relative path from the first few folders that the source works in.
 func (r *reading) pointFromFolders() {
-	const mostFolders = 4
 	pointers := r.haul.Pointers
 	for _, pointer := range pointers {
 		if pointer.Reach == Workdir && r.launches {
 			r.folders = append(r.folders, pointer.Path)
 		}
 	}
-	for _, folder := range r.folders[:min(len(r.folders), mostFolders)] {
+	for _, folder := range r.folders[:min(len(r.folders), limits.ScriptFolders)] {
 		for _, pointer := range pointers {
 			if !path.IsAbs(pointer.Path) && pointer.Path[0] != '~' && pointer.Reach != Workdir {
 				r.point(pointer, path.Join(folder, pointer.Path))

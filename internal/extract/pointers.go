@@ -56,7 +56,7 @@ var byLauncherOption = map[string]Pointer{
 func optionKey(name string) string { return strings.Join(naming.Words(name), "") }
 
 func (r *reading) pointerInEntry(e formats.Entry) {
-	if e.Variable && len(e.Value) <= maxPath && len(r.variables) < limits.Pointers && strings.Contains(e.Value, "/") || e.Value == substituted {
+	if e.Variable && len(e.Value) <= maxVariable && len(r.variables) < limits.Pointers && strings.Contains(e.Value, "/") || e.Value == substituted {
 		if r.variables == nil {
 			r.variables = map[string]string{}
 		}
@@ -71,7 +71,7 @@ func (r *reading) pointerInEntry(e formats.Entry) {
 		}
 		return
 	}
-	if !strings.ContainsAny(e.Value, "/.") || len(e.Value) > maxPath {
+	if !strings.ContainsAny(e.Value, "/.") || len(e.Value) > limits.PathSize {
 		return
 	}
 	within := func(block string) bool {
@@ -127,7 +127,7 @@ func (r *reading) pointerByName(name, value string) {
 
 func (r *reading) pointerInWord(e formats.Entry, listName string, c *command) {
 	switch {
-	case e.Variable || len(e.Value) > maxPath || r.pointerInSubstitution(e):
+	case e.Variable || len(e.Value) > limits.PathSize || r.pointerInSubstitution(e):
 	case slices.Contains(sourcing, c.previous):
 		r.point(Pointer{Format: formats.Shell}, e.Value)
 	case c.previous == "cd" && r.launches:

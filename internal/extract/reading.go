@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -13,9 +14,6 @@ import (
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/rules"
 )
-
-// maxNested is how deep JSON or a script within a value is still parsed.
-const maxNested = 3
 
 // A reading judges the entries of one source.
 type reading struct {
@@ -196,14 +194,15 @@ func (r *reading) sought(e formats.Entry) []rules.Match {
 
 // within reads a value that is itself JSON or a script, and returns the values that it found there.
 func (r *reading) within(outer formats.Entry, format formats.Format) map[string]bool {
-	if len(r.enclosing) == maxNested {
+	if len(r.enclosing) == limits.NestedDocuments {
+		r.doubt(outer.Value)
 		return nil
 	}
 	whole, inner := r.haul, &Haul{}
 	r.haul = inner
 	r.enclosing = append(r.enclosing, outer)
 	// What does not parse is searched as text by the caller.
-	_ = r.readEntries(format, []byte(outer.Value), func(e formats.Entry) {
+	err := r.readEntries(format, []byte(outer.Value), func(e formats.Entry) {
 		e.Path, e.Line, e.Base64 = slices.Concat(outer.Path, e.Path), outer.Line, e.Base64 || outer.Base64
 		for i := range e.Words {
 			e.Words[i].Line = outer.Line
@@ -211,7 +210,9 @@ func (r *reading) within(outer formats.Entry, format formats.Format) map[string]
 		r.entry(e)
 	})
 	r.enclosing = r.enclosing[:len(r.enclosing)-1]
-	r.haul = whole
+	if r.haul = whole; errors.Is(err, formats.ErrTooLarge) || errors.Is(err, formats.ErrTooDeep) {
+		r.doubt(outer.Value)
+	}
 	for _, pointer := range inner.Pointers {
 		whole.point(pointer)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/limits"
 )
 
 // unwrapped undoes what particular tools wrap a value in.
@@ -18,7 +19,9 @@ func unwrapped(e formats.Entry) formats.Entry {
 		}
 	case "DIRENV_DIFF": // the environment before and after, as JSON
 		if packed, err := zlib.NewReader(base64.NewDecoder(base64.URLEncoding, strings.NewReader(e.Value))); err == nil {
-			if document, err := io.ReadAll(io.LimitReader(packed, int64(32*len(e.Value)))); err == nil {
+			most := limits.Inflation * len(e.Value)
+			// One that grows more is left to the rules, which name the gap.
+			if document, err := io.ReadAll(io.LimitReader(packed, int64(most))); err == nil && len(document) < most {
 				e.Value, e.Base64 = string(document), true
 			}
 		}

@@ -13,6 +13,8 @@ const (
 	// ParsedValues is how many values or words one file may have.
 	ParsedValues = 500_000
 	Nesting      = 200
+	// NestedDocuments is how deep JSON or a script within a value is still parsed.
+	NestedDocuments = 3
 	// YAML aliases of values longer than ShortAlias share Aliased bytes in each file.
 	ShortAlias = 1 << 10
 	Aliased    = 4 << 20
@@ -75,6 +77,8 @@ const (
 	// Pointers is for one source, and Targets for the links and pointers of a sweep.
 	Pointers = 1000
 	Targets  = 200_000
+	// ScriptFolders is how many of the folders that a script changes to are tried for its relative paths.
+	ScriptFolders = 4
 	// Owners is how many units, accounts and pointers may lead to any file. Those that have more share OwnersInSweep.
 	Owners        = 50
 	OwnersInSweep = 1_000_000

@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"math"
@@ -31,7 +32,7 @@ func ReadDatabase(ctx context.Context, file io.ReaderAt, size int64, visit func(
 	r.readLeftovers()
 	r.readReserved()
 	r.emitResidue(r.readAt(file, count*pages.pageSize, make([]byte, h.pageSize)), "")
-	return r.err
+	return cmp.Or(r.err, r.schema.cut)
 }
 
 // database is the store of a main file, in which page n is slot n-1.

@@ -3,11 +3,13 @@ package sqlite
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/mint"
 )
 
@@ -49,6 +51,16 @@ func TestRecordHeaderThatOverflows(t *testing.T) {
 	w, token := newWriter(512), mint.GitHub()
 	w.items(w.leaf(w.row(1, append([]any{"k", token}, make([]any, 900)...)...)))
 	readDatabase(t, w.bytes()).wantOnly(t, token, item("k"))
+}
+
+func TestADefinitionThatIsTooLongIsToldAfterAllCells(t *testing.T) {
+	w, token := newWriter(4096), mint.GitHub()
+	w.table("t", "(token"+strings.Repeat(" ", limits.TableDefinition)+")", w.leaf(w.row(1, token)))
+	file, seen := w.bytes(), false
+	err := ReadDatabase(t.Context(), bytes.NewReader(file), int64(len(file)), func(c Cell) { seen = seen || string(c.Value) == token })
+	if !errors.Is(err, ErrLargeSchema) || !seen {
+		t.Errorf("got %v, and the cell: %t", err, seen)
+	}
 }
 
 func TestKey(t *testing.T) {

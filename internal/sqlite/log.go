@@ -39,7 +39,7 @@ func ReadLog(ctx context.Context, wal io.ReaderAt, size int64, db io.ReaderAt, v
 	r.readLeftovers()
 	r.readReserved()
 	r.emitResidue(r.readAt(wal, l.frameOffset(l.count()), make([]byte, frameHeaderSize+l.pageSize)), "")
-	return r.err
+	return cmp.Or(r.err, r.schema.cut)
 }
 
 type frame struct {

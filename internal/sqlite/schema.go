@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"errors"
 	"math"
 
 	"github.com/keysweep/keysweep/internal/limits"
@@ -13,6 +14,9 @@ const (
 
 	tableOverhead = 128
 )
+
+// ErrLargeSchema says that all cells were given, but some without their column's name.
+var ErrLargeSchema = errors.New("sqlite: the schema is too large")
 
 // A table names what a b-tree holds. An index goes by the name of its table.
 type table struct {
@@ -34,6 +38,8 @@ type schema struct {
 	roots    []root
 	size     int
 	learning bool // the rows being read are the schema's
+	// cut is ErrLargeSchema once a table's columns have gone unnamed.
+	cut error
 }
 
 func newSchema() schema {
@@ -64,6 +70,9 @@ func (r *reader) learnTable(w row) {
 	}
 	r.mark(s).root = true
 	found := root{page: uint32(page), table: unknownTable}
+	if r.schema.size >= limits.Schema || w.fields[statement].size > limits.TableDefinition {
+		r.schema.cut = ErrLargeSchema
+	}
 	if r.schema.size < limits.Schema {
 		name, sql := asName(r.text(w, tableName, 2*maxNameSize)), r.text(w, statement, limits.TableDefinition)
 		r.schema.size += tableOverhead + len(name) + len(sql)
