@@ -3,7 +3,6 @@ package alert
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -55,31 +54,4 @@ func (w *Webhook) send(ctx context.Context, message string) error {
 		return fmt.Errorf("the webhook answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 	}
 	return nil
-}
-
-// Slack reads these three as mentions and links even in plain text.
-var slackEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
-
-// payload has the message as plain-text blocks, in which Slack formats and
-// links nothing, and as the text of the notification.
-func payload(message string) []byte {
-	const longestSection = 3000
-	type object = map[string]any
-	var blocks []object
-	var section string
-	flush := func() {
-		blocks = append(blocks, object{"type": "section", "text": object{"type": "plain_text", "text": strings.TrimSpace(section), "emoji": false}})
-	}
-	for line := range strings.Lines(slackEscapes.Replace(message)) {
-		if line = strings.ToValidUTF8(line[:min(len(line), longestSection)], ""); len(section)+len(line) > longestSection {
-			flush()
-			section = ""
-		}
-		section += line
-	}
-	flush()
-	data, _ := json.Marshal(object{ // it has nothing that cannot be marshalled
-		"text": slackEscapes.Replace(message), "blocks": blocks, "mrkdwn": false, "unfurl_links": false, "unfurl_media": false,
-	})
-	return data
 }
