@@ -67,6 +67,12 @@ func payload(message string) []byte {
 	return marshal(body)
 }
 
+// headlinePayload stands in for a message that was refused. It has no blocks, and none of the agent's text.
+func headlinePayload(message string) []byte {
+	headline, _, _ := strings.Cut(message, "\n")
+	return marshal(notification(headline + "\nThe webhook refused the details; run keysweep verify on that machine."))
+}
+
 func marshal(body object) []byte {
 	data, _ := json.Marshal(body) // it has nothing that cannot be marshalled
 	return data

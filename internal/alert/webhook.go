@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -13,10 +14,26 @@ import (
 	"github.com/keysweep/keysweep/internal/secret"
 )
 
-const sendTimeout = 10 * time.Second
+const (
+	sendTimeout = 10 * time.Second
+	// Slack takes a message a second, and does not promise to show those of a burst.
+	sendInterval = time.Second
+	// patience is for how long a flush tries a message again, as a fleet's jobs all post in the same second.
+	patience = 30 * time.Second
+)
 
 // A Webhook is an address that takes Slack's incoming-webhook JSON. The address is a secret, and is in no error.
-type Webhook struct{ address secret.Value }
+type Webhook struct {
+	address   secret.Value
+	notBefore time.Time
+}
+
+// A refusal is the HTTP status of an answer that is no success. The body is not read, as it can quote the address.
+type refusal int
+
+func (r refusal) Error() string {
+	return fmt.Sprintf("the webhook answered %d %s", int(r), http.StatusText(int(r)))
+}
 
 // NewWebhook checks an address.
 func NewWebhook(address secret.Value) (*Webhook, error) {
@@ -24,23 +41,48 @@ func NewWebhook(address secret.Value) (*Webhook, error) {
 	if _, err := outbound.Parse(text); err != nil {
 		return nil, fmt.Errorf("the webhook %w", err)
 	}
-	return &Webhook{secret.New(text)}, nil
+	return &Webhook{address: secret.New(text)}, nil
 }
 
 // Flush sends the tracker's messages in order. What fails stays for the next time.
-func (w *Webhook) Flush(ctx context.Context, t *Tracker) error {
+func (w *Webhook) Flush(ctx context.Context, t *Tracker) (warning error) {
+	giveUp := time.Now().Add(patience)
 	for ; len(t.Outbox) > 0; t.Outbox = t.Outbox[1:] {
-		if err := w.send(ctx, t.Outbox[0]); err != nil {
+		err := w.send(ctx, payload(t.Outbox[0]), giveUp)
+		// Such a message would be refused for ever, and hold back the rest. If its headline is too, the webhook is at fault.
+		if errors.Is(err, refusal(http.StatusBadRequest)) || errors.Is(err, refusal(http.StatusRequestEntityTooLarge)) {
+			warning = fmt.Errorf("only the first line of an alert was sent: %w", err)
+			err = w.send(ctx, headlinePayload(t.Outbox[0]), giveUp)
+		}
+		if err != nil {
 			return fmt.Errorf("the alert was not sent, and will be tried again: %w", err)
 		}
 	}
-	return nil
+	return warning
 }
 
-func (w *Webhook) send(ctx context.Context, message string) error {
+// send posts at the rate that the webhook allows, but waits out no rate limit that ends after giveUp.
+func (w *Webhook) send(ctx context.Context, body []byte, giveUp time.Time) error {
+	const limited = refusal(http.StatusTooManyRequests)
+	if time.Until(w.notBefore) > sendInterval && w.notBefore.After(giveUp) {
+		return limited
+	}
+	for {
+		select {
+		case <-time.After(time.Until(w.notBefore)):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if err := w.post(ctx, body); !errors.Is(err, limited) || w.notBefore.After(giveUp) {
+			return err
+		}
+	}
+}
+
+func (w *Webhook) post(ctx context.Context, body []byte) error {
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, w.address.Reveal(), bytes.NewReader(payload(message)))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, w.address.Reveal(), bytes.NewReader(body))
 	if err != nil {
 		return errors.New("the webhook's address is not usable")
 	}
@@ -50,8 +92,21 @@ func (w *Webhook) send(ctx context.Context, message string) error {
 		return outbound.Cause(err)
 	}
 	defer response.Body.Close()
+	w.notBefore = time.Now().Add(pauseAfter(response))
 	if response.StatusCode/100 != 2 {
-		return fmt.Errorf("the webhook answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+		return refusal(response.StatusCode)
 	}
 	return nil
+}
+
+func pauseAfter(response *http.Response) time.Duration {
+	if response.StatusCode != http.StatusTooManyRequests {
+		return sendInterval
+	}
+	const usual, longest = 5, 3600 // one wild answer must not silence a watch for good
+	seconds, err := strconv.Atoi(response.Header.Get("Retry-After"))
+	if err != nil {
+		seconds = usual
+	}
+	return time.Duration(min(max(seconds, 1), longest)) * time.Second
 }
