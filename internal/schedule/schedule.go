@@ -25,7 +25,7 @@ type Job struct {
 // A Plan is a job's files, and the commands that put them into effect.
 type Plan struct {
 	Files    []File
-	Activate [][]string
+	Activate []Step
 }
 
 // A File has an absolute Path.
@@ -97,7 +97,7 @@ WantedBy=timers.target
 `, origin, int(job.Every.Minutes()))
 	return Plan{
 		[]File{{"/etc/systemd/system/" + job.Name + ".service", service}, {"/etc/systemd/system/" + job.Name + ".timer", timer}},
-		[][]string{{"systemctl", "daemon-reload"}, {"systemctl", "enable", "--now", job.Name + ".timer"}},
+		[]Step{{Command: []string{"systemctl", "daemon-reload"}}, {Command: []string{"systemctl", "enable", "--now", job.Name + ".timer"}}},
 	}
 }
 
@@ -150,6 +150,11 @@ func launchd(job Job) Plan {
 </dict>
 </plist>
 `, origin, job.Name, &arguments, int(job.Every.Seconds()))
-	// "unload" succeeds for a job that is not loaded, as "bootout" does not.
-	return Plan{[]File{{path, content}}, [][]string{{"launchctl", "unload", path}, {"launchctl", "load", "-w", path}}}
+	// Not "load" and "unload", which exit with 0 even when they fail.
+	return Plan{[]File{{path, content}}, []Step{
+		{Command: []string{"launchctl", "bootout", "system/" + job.Name}, Optional: true},
+		{Command: []string{"launchctl", "enable", "system/" + job.Name}},
+		// This fails until the old job has ended, for which launchd gives it up to 20 seconds.
+		{Command: []string{"launchctl", "bootstrap", "system", path}, RetryFor: 30 * time.Second},
+	}}
 }

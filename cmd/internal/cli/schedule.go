@@ -2,11 +2,11 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -158,13 +158,21 @@ func (f *scheduleFlags) installPlan(cmd *cobra.Command, plan schedule.Plan, prog
 		}
 		fmt.Println(verb, file.Path)
 	}
-	for _, words := range plan.Activate {
-		activate := exec.CommandContext(cmd.Context(), words[0], words[1:]...)
-		activate.Stdout, activate.Stderr = os.Stderr, os.Stderr
-		if err := activate.Run(); err != nil {
-			return withHint(fmt.Errorf("%s: %w", strings.Join(words, " "), err), "the files are written, but the job is not running")
+	return activate(cmd.Context(), plan.Activate)
+}
+
+func activate(ctx context.Context, steps []schedule.Step) error {
+	for _, step := range steps {
+		output, err := step.Run(ctx)
+		if err != nil && step.Optional {
+			continue
 		}
-		fmt.Println("Ran", strings.Join(words, " "))
+		fmt.Fprint(os.Stderr, string(output))
+		command := strings.Join(step.Command, " ")
+		if err != nil {
+			return withHint(fmt.Errorf("%s: %w", command, err), "the files are written, but the job is not running")
+		}
+		fmt.Println("Ran", command)
 	}
 	return nil
 }
