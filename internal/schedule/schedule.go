@@ -134,6 +134,7 @@ func launchd(job Job) Plan {
 		arguments.WriteString("</string>\n")
 	}
 	path := "/Library/LaunchDaemons/" + job.Name + ".plist"
+	const ownerOnly = 0o077 // the log says where the keys are, which the agent must not learn
 	content := fmt.Sprintf(`<?xml version="1.0" encoding="UTF-8"?>
 <!-- %s -->
 <plist version="1.0">
@@ -145,11 +146,12 @@ func launchd(job Job) Plan {
   <key>StartInterval</key><integer>%d</integer>
   <key>RunAtLoad</key><true/>
   <key>LowPriorityIO</key><true/>
+  <key>Umask</key><integer>%[5]d</integer>
   <key>StandardOutPath</key><string>/var/log/%[2]s.log</string>
   <key>StandardErrorPath</key><string>/var/log/%[2]s.log</string>
 </dict>
 </plist>
-`, origin, job.Name, &arguments, int(job.Every.Seconds()))
+`, origin, job.Name, &arguments, int(job.Every.Seconds()), ownerOnly)
 	// Not "load" and "unload", which exit with 0 even when they fail.
 	return Plan{[]File{{path, content}}, []Step{
 		{Command: []string{"launchctl", "bootout", "system/" + job.Name}, Optional: true},
