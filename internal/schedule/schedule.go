@@ -53,7 +53,10 @@ func For(scheduler string, job Job) (Plan, error) {
 	return Plan{}, fmt.Errorf("the scheduler must be systemd, cron or launchd, not %q", scheduler)
 }
 
-func isUnwritable(r rune) bool { return unicode.IsControl(r) || r == unicode.ReplacementChar }
+// XML has no U+FFFE or U+FFFF, and its encoder would put another character in the path.
+func isUnwritable(r rune) bool {
+	return unicode.IsControl(r) || r == unicode.ReplacementChar || r == 0xFFFE || r == 0xFFFF
+}
 
 const origin = `Written by "keysweep schedule".`
 
