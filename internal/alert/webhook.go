@@ -26,6 +26,7 @@ const (
 type Webhook struct {
 	address   secret.Value
 	notBefore time.Time
+	caughtUp  bool // the last flush left nothing
 }
 
 // A refusal is the HTTP status of an answer that is no success. The body is not read, as it can quote the address.
@@ -47,6 +48,13 @@ func NewWebhook(address secret.Value) (*Webhook, error) {
 // Flush sends the tracker's messages in order. What fails stays for the next time.
 func (w *Webhook) Flush(ctx context.Context, t *Tracker) (warning error) {
 	giveUp := time.Now().Add(patience)
+	defer func() { w.caughtUp = len(t.Outbox) == 0 }()
+	// A burst goes as one message, or the pauses would put a watch ever further behind. If that fails, they go singly.
+	if burst := strings.Join(t.Outbox, "\n"); w.caughtUp && len(t.Outbox) > 1 && len(pack(burst, longestSection)) == 1 {
+		if w.send(ctx, payload(burst), giveUp) == nil {
+			t.Outbox = nil
+		}
+	}
 	for ; len(t.Outbox) > 0; t.Outbox = t.Outbox[1:] {
 		err := w.send(ctx, payload(t.Outbox[0]), giveUp)
 		// Such a message would be refused for ever, and hold back the rest. If its headline is too, the webhook is at fault.

@@ -83,3 +83,17 @@ func TestALongRateLimitIsNeitherWaitedOutNorBroken(t *testing.T) {
 		}
 	}
 }
+
+func TestABurstAfterAFlushGoesAsOneMessage(t *testing.T) {
+	t.Parallel()
+	webhook, posts := answering(t, "")
+	for _, outbox := range [][]string{{"a"}, {"b", "c", "d"}} {
+		tracker := Tracker{Outbox: outbox}
+		if err := webhook.Flush(t.Context(), &tracker); err != nil || len(posts) != 1 || len(tracker.Outbox) != 0 {
+			t.Fatalf("got %v after %d posts, and %q is left", err, len(posts), tracker.Outbox)
+		}
+		if got := <-posts; got.Text != strings.Join(outbox, "\n") {
+			t.Errorf("got %+v", got)
+		}
+	}
+}
