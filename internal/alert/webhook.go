@@ -45,6 +45,9 @@ func NewWebhook(address secret.Value) (*Webhook, error) {
 	return &Webhook{address: secret.New(text)}, nil
 }
 
+// UntilTurn returns what is left of the usual pause after the last message.
+func (w *Webhook) UntilTurn() time.Duration { return min(time.Until(w.notBefore), sendInterval) }
+
 // Flush sends the tracker's messages in order. What fails stays for the next time.
 func (w *Webhook) Flush(ctx context.Context, t *Tracker) (warning error) {
 	giveUp := time.Now().Add(patience)

@@ -100,6 +100,10 @@ func (m *monitor) announceAll(runs <-chan alert.Run, interval time.Duration) {
 		case <-retry:
 			run, wait = alert.Run{Started: time.Now().UTC(), Quick: true}, min(2*wait, slowestRetry)
 		}
+		if m.webhook != nil && len(runs) == 0 {
+			// What comes meanwhile goes in the same message, and so waits for no second turn.
+			time.Sleep(m.webhook.UntilTurn())
+		}
 		unsent := m.announce(run, func(change alert.Change) (send bool) {
 			if first && !run.Quick {
 				first = false
