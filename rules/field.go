@@ -11,6 +11,7 @@ import (
 	"github.com/keysweep/keysweep/internal/looks"
 	"github.com/keysweep/keysweep/internal/naming"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/rules/internal/decode"
 )
 
 // A Field is a value that a parser has read, with its name.
@@ -30,7 +31,7 @@ func (s *Set) FindField(f Field) []Match {
 	prefix := f.Name + "="
 	line := []byte(prefix + value)
 	namesFrom := len(prefix) // the field's own name is judged below
-	found := throughEncodings(line, s.onLimit, func(text []byte) []candidate {
+	found := throughEncodings(line, s.onLimit, func(text []byte, _ decode.Runs) []candidate {
 		names := textReader{setting: min(f.Setting, InVariable), resume: namesFrom}
 		namesFrom = 0
 		return s.detect(text, names)

@@ -60,6 +60,9 @@ func (r *textReader) assignment(start, end int) {
 	if how == unlinked {
 		return
 	}
+	if class, judged := r.classes[string(r.text[start:end])]; judged && class == naming.None {
+		return
+	}
 	// Most names in prose and code are followed by a short word; stop before the costly part.
 	shortest := 3
 	if how == spaced {

@@ -96,7 +96,14 @@ func (k *Known) Find(data []byte) []Match {
 	if k.Empty() {
 		return nil
 	}
-	found := append(throughEncodings(data, func(Limit) {}, k.detect), k.inBase64(data)...)
+	outermost := true
+	found := throughEncodings(data, func(Limit) {}, func(text []byte, runs decode.Runs) []candidate {
+		if !outermost {
+			return k.detect(text)
+		}
+		outermost = false
+		return append(k.detect(text), k.inBase64(runs)...)
+	})
 	if bytes.IndexByte(data, 0) >= 0 { // in binary data, a backslash is no escape
 		found = append(found, inStrings(data, k.plainOrBase64)...)
 	}
@@ -108,7 +115,7 @@ func (k *Known) plainOrBase64(text []byte) []candidate {
 	if k.Empty() {
 		return nil
 	}
-	return append(k.detect(text), k.inBase64(text)...)
+	return append(k.detect(text), k.inBase64(decode.FindRuns(text))...)
 }
 
 func distinctMatches(found []candidate) []Match {
@@ -116,8 +123,8 @@ func distinctMatches(found []candidate) []Match {
 	return matchesOf(slices.CompactFunc(found, func(a, b candidate) bool { return a.start == b.start && a.value == b.value }))
 }
 
-func (k *Known) inBase64(data []byte) (found []candidate) {
-	for inner := range decode.AnyBase64(data) {
+func (k *Known) inBase64(runs decode.Runs) (found []candidate) {
+	for inner := range runs.Scraps() {
 		within := k.detect(inner.Bytes)
 		if bytes.IndexByte(inner.Bytes, 0) >= 0 && len(within) == 0 { // PowerShell encodes UTF-16
 			within = inStrings(inner.Bytes, k.detect)

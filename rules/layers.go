@@ -32,10 +32,13 @@ type candidate struct {
 	unread bool
 }
 
+// A detector searches one layer of text, without its escapes. runs is the base64 within it.
+type detector func(text []byte, runs decode.Runs) []candidate
+
 var unescapeBuffers = sync.Pool{New: func() any { return new(decode.Text) }}
 
 // throughEncodings runs detect on data, and on whatever is encoded within it.
-func throughEncodings(data []byte, onLimit func(Limit), detect func(text []byte) []candidate) []candidate {
+func throughEncodings(data []byte, onLimit func(Limit), detect detector) []candidate {
 	d := descent{left: limits.Decoded * len(data)}
 	found, lost := withoutUnread(d.search(data, 0, detect))
 	if lost {
@@ -53,14 +56,15 @@ type descent struct {
 	cut  bool
 }
 
-func (d *descent) search(data []byte, depth int, detect func(text []byte) []candidate) []candidate {
+func (d *descent) search(data []byte, depth int, detect detector) []candidate {
 	unescaped := unescapeBuffers.Get().(*decode.Text)
 	defer unescapeBuffers.Put(unescaped)
 	text, changed := data, unescaped.Unescape(data)
 	if changed {
 		text = unescaped.Bytes
 	}
-	found := detect(text)
+	runs := decode.FindRuns(text)
+	found := detect(text, runs)
 	plain := found
 	descend := func(encoding string, inner *decode.Text) {
 		if d.left -= len(inner.Bytes); depth == limits.Encodings || d.left < 0 {
@@ -74,7 +78,7 @@ func (d *descent) search(data []byte, depth int, detect func(text []byte) []cand
 		}
 	}
 	if d.left >= 0 {
-		for inner := range decode.Base64(text) {
+		for inner := range runs.Texts() {
 			if descend("base64", inner); d.left < 0 {
 				break
 			}

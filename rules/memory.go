@@ -14,7 +14,7 @@ import (
 // have no Kind, and then the credentials that the rules see there.
 func (s *Set) FindInMemory(data []byte, known *Known) []Match {
 	found := inStrings(data, func(text []byte) []candidate {
-		byRules := throughEncodings(text, s.onLimit, func(layer []byte) []candidate { return s.detect(layer, textReader{}) })
+		byRules := throughEncodings(text, s.onLimit, func(layer []byte, _ decode.Runs) []candidate { return s.detect(layer, textReader{}) })
 		return append(known.plainOrBase64(text), slices.DeleteFunc(byRules, doubtfulInMemory)...)
 	})
 	if known.beyondASCII {

@@ -14,6 +14,7 @@ import (
 	"github.com/keysweep/keysweep/internal/naming"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/rules/internal/catalogue"
+	"github.com/keysweep/keysweep/rules/internal/decode"
 	"github.com/keysweep/keysweep/rules/internal/match"
 )
 
@@ -90,7 +91,7 @@ func (s *Set) FindUnparsed(data []byte) []Match {
 }
 
 func (s *Set) find(data []byte, names textReader) []Match {
-	return matchesOf(throughEncodings(data, s.onLimit, func(text []byte) []candidate { return s.detect(text, names) }))
+	return matchesOf(throughEncodings(data, s.onLimit, func(text []byte, _ decode.Runs) []candidate { return s.detect(text, names) }))
 }
 
 // detect searches one layer of text, for shapes and for named values.

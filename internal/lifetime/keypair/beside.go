@@ -1,6 +1,7 @@
 package keypair
 
 import (
+	"bytes"
 	"path"
 	"regexp"
 	"slices"
@@ -30,13 +31,15 @@ func TextsBeside(fs *hostfs.FS, keyPath string) [][]byte {
 // certificatePaths returns files that may hold the certificate for a key found
 // in text, the file at keyPath. They need not exist, and the audited user chooses them.
 func certificatePaths(text []byte, keyPath string) []string {
+	const field = "client-certificate"
 	var names []string
-	// What comes before a fault will do.
-	_ = formats.Parse(configFormat(text), text, func(e formats.Entry) {
-		if e.Name == "client-certificate" && e.Value != "" {
-			names = append(names, e.Value)
-		}
-	})
+	if bytes.Contains(text, []byte(field)) {
+		_ = formats.Parse(configFormat(text), text, func(e formats.Entry) { // what comes before a fault will do
+			if e.Name == field && e.Value != "" {
+				names = append(names, e.Value)
+			}
+		})
+	}
 	var paths []string
 	for _, name := range append(names, siblingNames(path.Base(keyPath))...) {
 		if !path.IsAbs(name) {

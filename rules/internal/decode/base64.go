@@ -2,8 +2,10 @@ package decode
 
 import (
 	"bytes"
+	"encoding/binary"
 	"iter"
 	"slices"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -31,17 +33,26 @@ var sextets = func() (table [256]byte) {
 	return table
 }()
 
-// Base64 yields each run of base64 in source that holds text, decoded. The Text
-// is reused from one to the next.
-func Base64(source []byte) iter.Seq[*Text] {
+var base64Buffers = sync.Pool{New: func() any { return &Text{base64: true} }}
+
+// Texts yields each run that holds text, decoded. The Text is reused from one to the next.
+func (r Runs) Texts() iter.Seq[*Text] {
 	return func(yield func(*Text) bool) {
-		t := Text{base64: true}
+		if len(r.spans) == 0 {
+			return
+		}
+		t := base64Buffers.Get().(*Text)
+		defer base64Buffers.Put(t)
 		var streams inflater
-		for start, end := nextRun(source, 0); start < end; start, end = nextRun(source, end) {
-			if skip, ok := alignment(source[start:end]); ok {
-				end = t.decodeLines(source, start+skip, end, end-start)
+		decodedTo := 0
+		for _, run := range r.spans {
+			if run.start < decodedTo { // a further line of a block
+				continue
+			}
+			if skip, ok := alignment(r.source[run.start:run.end]); ok {
+				decodedTo = t.decodeLines(r.source, run.start+skip, run.end, run.end-run.start)
 				const partOfALine = 128 // which decodeLines leaves
-				if streams.inflate(&t, len(source)-end < partOfALine); !yield(&t) {
+				if streams.inflate(t, len(r.source)-decodedTo < partOfALine); !yield(t) {
 					return
 				}
 			}
@@ -49,23 +60,26 @@ func Base64(source []byte) iter.Seq[*Text] {
 	}
 }
 
-// AnyBase64 is slower than Base64, and also finds 20 bytes of text amid binary
+// Scraps is slower than Texts, and also finds 20 bytes of text amid binary
 // data, or in a run that is several runs glued together. It yields a run once
 // for each alignment that shows text.
-func AnyBase64(source []byte) iter.Seq[*Text] {
+func (r Runs) Scraps() iter.Seq[*Text] {
 	return func(yield func(*Text) bool) {
-		t := Text{base64: true}
-		for start, end := nextRun(source, 0); start < end; start, end = nextRun(source, end) {
-			last := end
-			for skip, showsText := range textAlignments(source[start:end]) {
+		t := base64Buffers.Get().(*Text)
+		defer base64Buffers.Put(t)
+		decodedTo := 0
+		for _, run := range r.spans {
+			if run.start < decodedTo {
+				continue
+			}
+			for skip, showsText := range textAlignments(r.source[run.start:run.end]) {
 				if !showsText {
 					continue
 				}
-				if last = max(last, t.decodeLines(source, start+skip, end, end-start)); !yield(&t) {
+				if decodedTo = max(decodedTo, t.decodeLines(r.source, run.start+skip, run.end, run.end-run.start)); !yield(t) {
 					return
 				}
 			}
-			end = last
 		}
 	}
 }
@@ -82,35 +96,6 @@ func textAlignments(run []byte) (found [4]bool) {
 		}
 	}
 	return found
-}
-
-// nextRun returns the first run from offset from on that is long enough and may
-// hold text or a zlib stream, or an empty one.
-func nextRun(source []byte, from int) (start, end int) {
-	for at, doubts := nextSuspect(source, from), 0; at < len(source); at = nextSuspect(source, from) {
-		if doubts++; at-from > crowd {
-			doubts = 0
-		}
-		// In a crowd of suspects it is quicker to let the caller probe the run.
-		if chars := source[at : at+suspectSize]; doubts < 4 && !decodesTo(chars, textOrZeroBytes) && !decodesToZlib(chars) {
-			from = at + 1
-			continue
-		}
-		for start = at; start > 0 && sextets[source[start-1]] != notBase64; {
-			start--
-		}
-		if from = runEnd(source, at); from-start >= shortestRun {
-			return start, from
-		}
-	}
-	return 0, 0
-}
-
-func runEnd(source []byte, at int) int {
-	for at < len(source) && sextets[source[at]] != notBase64 {
-		at++
-	}
-	return at
 }
 
 // alignment finds how many characters to skip for run to decode to text. A run
@@ -179,7 +164,11 @@ func quantum(chars []byte) uint32 {
 
 // appendDecoded takes either alphabet and a ragged end, which encoding/base64 refuses.
 func appendDecoded(out, chars []byte) []byte {
-	for out = slices.Grow(out, len(chars)*3/4); len(chars) >= 4; chars = chars[4:] {
+	const spare = 2 // of the last word that is written
+	for out = slices.Grow(out, len(chars)*3/4+spare); len(chars) >= 8; chars = chars[8:] {
+		out = binary.BigEndian.AppendUint64(out, uint64(quantum(chars[:4]))<<40|uint64(quantum(chars[4:8]))<<16)[:len(out)+6]
+	}
+	for ; len(chars) >= 4; chars = chars[4:] {
 		bits := quantum(chars)
 		out = append(out, byte(bits>>16), byte(bits>>8), byte(bits))
 	}

@@ -50,7 +50,7 @@ func TestBase64RoundTrips(t *testing.T) {
 		}).Draw(t, "encoding")
 		before := strings.Repeat(".", rapid.IntRange(0, 45).Draw(t, "offset"))
 		source := before + encoding.EncodeToString([]byte(plain)) + rapid.SampledFrom([]string{"", "\n", `"}`}).Draw(t, "after")
-		if got := decoded(decode.Base64([]byte(source))); !slices.Equal(got, []string{plain}) {
+		if got := decoded(decode.FindRuns([]byte(source)).Texts()); !slices.Equal(got, []string{plain}) {
 			t.Fatalf("got %q", got)
 		}
 	})
@@ -59,7 +59,7 @@ func TestBase64RoundTrips(t *testing.T) {
 func TestBase64ReadsTheURLSafeAlphabet(t *testing.T) {
 	plain := strings.Repeat("???>>>", 4)
 	encoded := base64.RawURLEncoding.EncodeToString([]byte(plain))
-	got := decoded(decode.Base64([]byte(encoded)))
+	got := decoded(decode.FindRuns([]byte(encoded)).Texts())
 	if !strings.Contains(encoded, "-") || !strings.Contains(encoded, "_") || !slices.Equal(got, []string{plain}) {
 		t.Errorf("%s: got %q", encoded, got)
 	}
@@ -71,7 +71,7 @@ func TestBase64JoinsWrappedLines(t *testing.T) {
 			for size := 100; size < 160; size++ {
 				plain := mint.Opaque(size)
 				source := "data: " + wrapped(inBase64(plain), width, lineBreak) + "\n"
-				if got := decoded(decode.Base64([]byte(source))); !slices.Equal(got, []string{plain}) {
+				if got := decoded(decode.FindRuns([]byte(source)).Texts()); !slices.Equal(got, []string{plain}) {
 					t.Fatalf("%q: got %q", source, got)
 				}
 			}
@@ -81,7 +81,7 @@ func TestBase64JoinsWrappedLines(t *testing.T) {
 
 func TestBase64KeepsALastLineThatIsNotASCII(t *testing.T) {
 	plain := mint.Opaque(57) + "café ok"
-	if got := decoded(decode.Base64([]byte(wrapped(inBase64(plain), 76, "\n")))); !slices.Equal(got, []string{plain}) {
+	if got := decoded(decode.FindRuns([]byte(wrapped(inBase64(plain), 76, "\n"))).Texts()); !slices.Equal(got, []string{plain}) {
 		t.Errorf("got %q, want %q", got, plain)
 	}
 }
@@ -89,7 +89,7 @@ func TestBase64KeepsALastLineThatIsNotASCII(t *testing.T) {
 func TestBase64LeavesTheLineAfterAFullOneAlone(t *testing.T) {
 	plain := mint.Opaque(48)
 	for _, next := range []string{"name: x", "X=1", "DB=1", "URL=x", `URL="x"`, "HOME=/", "a", "\n" + "QUJD"} {
-		if got := decoded(decode.Base64([]byte(inBase64(plain) + "\n" + next))); !slices.Equal(got, []string{plain}) {
+		if got := decoded(decode.FindRuns([]byte(inBase64(plain) + "\n" + next)).Texts()); !slices.Equal(got, []string{plain}) {
 			t.Errorf("before %q: got %q, want %q", next, got, plain)
 		}
 	}
@@ -100,7 +100,7 @@ func TestBase64SeesPastAGluedPrefix(t *testing.T) {
 		for size := 18; size < 24; size++ {
 			plain := mint.Opaque(size)
 			source := strings.Repeat("z", length) + inBase64(plain)
-			if got := decoded(decode.Base64([]byte(source))); len(got) != 1 || !strings.HasSuffix(got[0], plain) {
+			if got := decoded(decode.FindRuns([]byte(source)).Texts()); len(got) != 1 || !strings.HasSuffix(got[0], plain) {
 				t.Fatalf("%s: got %q, want it to end in %q", source, got, plain)
 			}
 		}
@@ -109,7 +109,7 @@ func TestBase64SeesPastAGluedPrefix(t *testing.T) {
 
 func TestBase64SkipsWhatHoldsNoText(t *testing.T) {
 	for _, source := range []string{"", inBase64("too short"), inBase64(strings.Repeat("\x00\xfe\x81", 100)), strings.Repeat("some words ", 9)} {
-		if got := decoded(decode.Base64([]byte(source))); got != nil {
+		if got := decoded(decode.FindRuns([]byte(source)).Texts()); got != nil {
 			t.Errorf("%q: got %q", source, got)
 		}
 	}
@@ -127,7 +127,7 @@ func TestBase64OriginPointsAtTheEncodedByte(t *testing.T) {
 		}
 	}
 	var got []int
-	for text := range decode.Base64([]byte(source)) {
+	for text := range decode.FindRuns([]byte(source)).Texts() {
 		for offset := range text.Bytes {
 			got = append(got, text.Origin(offset))
 		}
@@ -146,7 +146,7 @@ func TestBase64InflatesZlib(t *testing.T) {
 		source := fmt.Sprintf("A=%s B=%s C=%s", base64.URLEncoding.EncodeToString([]byte(compressed(t, first, level))),
 			inBase64(second), inBase64(compressed(t, second, level)))
 		var got []string
-		for text := range decode.Base64([]byte(source)) {
+		for text := range decode.FindRuns([]byte(source)).Texts() {
 			got = append(got, fmt.Sprint(text.Inflated, " ", string(text.Bytes)))
 			if len(got) == 1 && text.Origin(len(text.Bytes)) != len("A=") {
 				t.Errorf("level %d: inflated bytes do not come from the start of their run", level)
@@ -162,7 +162,7 @@ func TestBase64InflatesWrappedZlib(t *testing.T) {
 	for size := 100; size < 160; size++ {
 		plain := mint.Opaque(size)
 		source := wrapped(inBase64(compressed(t, plain, zlib.DefaultCompression)), 76, "\n")
-		if got := decoded(decode.Base64([]byte(source))); !slices.Equal(got, []string{plain}) {
+		if got := decoded(decode.FindRuns([]byte(source)).Texts()); !slices.Equal(got, []string{plain}) {
 			t.Fatalf("got %q, want %q", got, plain)
 		}
 	}
@@ -171,21 +171,21 @@ func TestBase64InflatesWrappedZlib(t *testing.T) {
 func TestBase64KeepsWhatADamagedStreamGave(t *testing.T) {
 	plain := mint.Opaque(200)
 	stream := compressed(t, plain, zlib.DefaultCompression)
-	if got := decoded(decode.Base64([]byte(inBase64(stream[:len(stream)-4])))); !slices.Equal(got, []string{plain}) {
+	if got := decoded(decode.FindRuns([]byte(inBase64(stream[:len(stream)-4]))).Texts()); !slices.Equal(got, []string{plain}) {
 		t.Errorf("got %q, want %q", got, plain)
 	}
 }
 
 func TestBase64KeepsTextThatOnlyStartsLikeZlib(t *testing.T) {
 	plain := "x^2 is not compressed, and nor is " + mint.Opaque(20)
-	if got := decoded(decode.Base64([]byte(inBase64(plain)))); !slices.Equal(got, []string{plain}) {
+	if got := decoded(decode.FindRuns([]byte(inBase64(plain))).Texts()); !slices.Equal(got, []string{plain}) {
 		t.Errorf("got %q, want %q", got, plain)
 	}
 }
 
 func TestBase64InflatesInProportionToItsInput(t *testing.T) {
 	source := inBase64(compressed(t, strings.Repeat("a", 2<<20), zlib.BestCompression))
-	if got := strings.Join(decoded(decode.Base64([]byte(source))), ""); got == "" || len(got) > 64*len(source) {
+	if got := strings.Join(decoded(decode.FindRuns([]byte(source)).Texts()), ""); got == "" || len(got) > 64*len(source) {
 		t.Errorf("%d bytes became %d", len(source), len(got))
 	}
 }

@@ -2,6 +2,7 @@ package decode
 
 import (
 	"bytes"
+	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -12,21 +13,17 @@ const escape = 0x1b
 // and reports whether there may have been any. JSON inside JSON only doubles
 // the backslashes, so one pass undoes any depth of it.
 func (t *Text) Unescape(source []byte) bool {
-	slash, colour := indexFrom(source, 0, '\\'), indexFrom(source, 0, escape)
-	if min(slash, colour) == len(source) {
+	slash := indexFrom(source, 0, '\\')
+	if slash == len(source) && bytes.IndexByte(source, escape) < 0 {
 		return false
 	}
 	t.reset(0)
-	t.escaped = source
+	t.escaped, t.Bytes = source, slices.Grow(t.Bytes, len(source))
 	for at := 0; at < len(source); t.resumeAt(at) {
-		at = t.unescapeVectors(source, at)
-		if slash < at {
+		if at = t.unescapeVectors(source, at); slash < at {
 			slash = indexFrom(source, at, '\\')
 		}
-		if colour < at {
-			colour = indexFrom(source, at, escape)
-		}
-		next := min(slash, colour)
+		next := indexFrom(source[:slash], at, escape)
 		t.Bytes = append(t.Bytes, source[at:next]...)
 		if next == len(source) {
 			break

@@ -32,10 +32,7 @@ func Percent(source []byte) iter.Seq[*Text] {
 
 func (t *Text) decodePercent(source []byte, start int) {
 	t.reset(start)
-	for at := start; at < len(source); at++ {
-		if source[at] != '%' {
-			continue
-		}
+	for at := indexFrom(source, start, '%'); at < len(source); at = indexFrom(source, at+1, '%') {
 		if b, ok := percentEscape(source[at:]); ok {
 			t.Bytes = append(append(t.Bytes, source[start:at]...), b)
 			start, at = at+3, at+2

@@ -14,7 +14,7 @@ var decoders = []struct {
 	name   string
 	decode func([]byte) iter.Seq[*decode.Text]
 }{
-	{"Base64", decode.Base64},
+	{"Base64", func(source []byte) iter.Seq[*decode.Text] { return decode.FindRuns(source).Texts() }},
 	{"Percent", decode.Percent},
 	{"Unescape", func(source []byte) iter.Seq[*decode.Text] {
 		return func(yield func(*decode.Text) bool) {
