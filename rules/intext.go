@@ -30,8 +30,7 @@ type textReader struct {
 	found  []candidate
 	// onDoubt, if set, hears of a value that would count in a field, and does not in text.
 	onDoubt func()
-	// classes has the first names that were judged: a transcript repeats a few in every record.
-	classes map[string]naming.Class
+	classes *classCache
 }
 
 // at looks at the place where a stem or a cue occurs.
@@ -56,11 +55,11 @@ func (r *textReader) at(word string, at int) {
 
 // assignment reads the value of the name at text[start:end], if it has one.
 func (r *textReader) assignment(start, end int) {
-	how, at := r.linkAfter(end)
-	if how == unlinked {
+	if r.classes.ruledOut(r.text[start:end]) {
 		return
 	}
-	if class, judged := r.classes[string(r.text[start:end])]; judged && class == naming.None {
+	how, at := r.linkAfter(end)
+	if how == unlinked {
 		return
 	}
 	// Most names in prose and code are followed by a short word; stop before the costly part.
@@ -68,12 +67,13 @@ func (r *textReader) assignment(start, end int) {
 	if how == spaced {
 		shortest = 8
 	}
-	if from, to, _ := r.valueAt(at, &endsPassword); to-from < shortest {
+	from, to, quoted := r.valueAt(at, &endsPassword)
+	if to-from < shortest {
 		return
 	}
 	name := string(r.text[start:end])
 	inQuery := start > 0 && how == tight && (r.text[start-1] == '?' || r.text[start-1] == '&')
-	class, setting := r.weigh(name, how, inQuery)
+	class, setting := r.weigh(name, how, inQuery, quoted)
 	if class == naming.None || name == "passwd" && start > 0 && r.text[start-1] == '/' {
 		return
 	}
@@ -81,7 +81,7 @@ func (r *textReader) assignment(start, end int) {
 	if class == naming.Password && !inQuery && !r.inConnectionString(start) {
 		ends = &endsPassword
 	}
-	from, to, quoted := r.valueAt(at, ends)
+	from, to, quoted = r.valueAt(at, ends)
 	if class == naming.Token && how == tight && !quoted && !inQuery && naming.EnvStyle(name) {
 		to = r.symbolKeyEnd(from, to)
 	}
@@ -113,13 +113,13 @@ func (r *textReader) assignment(start, end int) {
 }
 
 // weigh says how much a name counts for, given how it is written.
-func (r *textReader) weigh(name string, how link, inQuery bool) (naming.Class, Setting) {
-	class := r.classify(name)
+func (r *textReader) weigh(name string, how link, inQuery, quoted bool) (naming.Class, Setting) {
+	class := r.classes.classify(name)
 	variable := how == tight && naming.EnvStyle(name)
 	switch {
 	case inQuery && strings.EqualFold(name, "key"):
 		return naming.Token, InText
-	case strings.EqualFold(name, "pass") && how != tight && !r.quotedValue(): // a test's result
+	case strings.EqualFold(name, "pass") && how != tight && !quoted: // a test's result
 		return naming.None, InText
 	case class == naming.Hint && variable && strings.Contains(name, "_"):
 		return class, InVariable
@@ -133,27 +133,6 @@ func (r *textReader) weigh(name string, how link, inQuery bool) (naming.Class, S
 		return class, r.setting
 	}
 	return class, InText
-}
-
-func (r *textReader) classify(name string) naming.Class {
-	const remembered = 1000
-	class, ok := r.classes[name]
-	if !ok {
-		if class = naming.Classify(name); r.classes == nil {
-			r.classes = map[string]naming.Class{}
-		}
-		if len(r.classes) < remembered {
-			r.classes[name] = class
-		}
-	}
-	return class
-}
-
-// quotedValue reports whether the name that was read last has a value in quotes.
-func (r *textReader) quotedValue() bool {
-	_, at := r.linkAfter(r.resume)
-	_, _, quoted := r.valueAt(at, &endsPassword)
-	return quoted
 }
 
 // tightValue returns the value of the NAME=value whose name was read last.

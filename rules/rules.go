@@ -8,6 +8,7 @@ package rules
 
 import (
 	"fmt"
+	"hash/maphash"
 	"slices"
 
 	"github.com/keysweep/keysweep/internal/limits"
@@ -58,6 +59,7 @@ type Set struct {
 	shapes  []catalogue.Shape
 	custom  int // the first shapes are the user's
 	matcher *match.Matcher
+	classes *classCache
 	onLimit func(Limit)
 }
 
@@ -67,7 +69,7 @@ func New(custom ...Rule) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	set := &Set{custom: len(custom), onLimit: func(Limit) {}}
+	set := &Set{custom: len(custom), classes: &classCache{seed: maphash.MakeSeed()}, onLimit: func(Limit) {}}
 	for _, rule := range custom {
 		set.shapes = append(set.shapes, catalogue.Shape{Kind: rule.Kind, Pattern: match.Pattern{Regexp: rule.Pattern}})
 	}
@@ -97,7 +99,7 @@ func (s *Set) find(data []byte, names textReader) []Match {
 // detect searches one layer of text, for shapes and for named values.
 func (s *Set) detect(text []byte, names textReader) []candidate {
 	var found []candidate
-	names.text = text
+	names.text, names.classes = text, s.classes
 	s.matcher.Scan(text, func(hit match.Hit) {
 		if c, ok := s.shaped(text, hit); ok {
 			found = append(found, c)

@@ -52,7 +52,7 @@ var codeDefault = regexp.MustCompile(`\A(?:\)? ?(?:\|\||\?\?|or) |: ?(?:str|stri
 func mayBeCodeDefault(rest []byte) bool {
 	start := rest[:min(len(rest), len(`: String = "`))]
 	if start[0] == ':' {
-		return bytes.Contains(start, []byte("= "))
+		return len(start) > 2 && (start[1]|0x20 == 's' || start[2]|0x20 == 's') && bytes.Contains(start, []byte("= "))
 	}
 	return strings.IndexByte("|?)o", start[0]) >= 0 && bytes.ContainsAny(start, `"'`)
 }

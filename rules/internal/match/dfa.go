@@ -8,7 +8,7 @@ import (
 // maxStates bounds the memory of one cache; a full one starts afresh.
 const maxStates = 8192
 
-// The first two state numbers have no row of their own.
+// The first two state numbers have empty rows.
 const (
 	unbuilt = iota
 	dead
@@ -29,7 +29,9 @@ const (
 // Each accepts a superset of its pattern, as characters outside ASCII are not
 // told apart.
 type dfaCache struct {
-	states []*dfaState
+	// next has a row for each state. It is apart from states so that a step is one load.
+	next   [][endOfText + 1]uint16
+	states []threads
 	byKey  map[string]uint16
 	starts [][neighbourKinds]uint16 // by pattern
 	// outcomes says where the longest match ended for a walk that passed a
@@ -37,11 +39,6 @@ type dfaCache struct {
 	// token's prefix would be walked once for each copy of the prefix.
 	outcomes map[landmark]int
 	passed   []landmark
-}
-
-type dfaState struct {
-	next [endOfText + 1]uint16
-	threads
 }
 
 type landmark struct {
@@ -56,7 +53,7 @@ func newDFACache(patterns int) *dfaCache {
 }
 
 func (c *dfaCache) reset() {
-	c.states, c.byKey, c.passed = make([]*dfaState, firstState), map[string]uint16{}, nil
+	c.next, c.states, c.byKey, c.passed = make([][endOfText + 1]uint16, firstState), make([]threads, firstState), map[string]uint16{}, nil
 	clear(c.starts)
 	c.forgetText()
 }
@@ -66,9 +63,9 @@ func (c *dfaCache) forgetText() { c.outcomes = nil }
 
 // skipDead returns the first start before offset end that p is not known to give up at its first byte, or else end.
 func (c *dfaCache) skipDead(p *pattern, text []byte, start, end int) int {
-	starts := &c.starts[p.index]
+	starts, next := &c.starts[p.index], c.next
 	for before := neighbourBefore(text, start); start < end; start++ {
-		if id := starts[before]; id == unbuilt || c.states[id].next[text[start]] != dead {
+		if next[starts[before]][text[start]] != dead {
 			break
 		}
 		before = neighbours[text[start]]
@@ -91,9 +88,9 @@ func (c *dfaCache) longest(p *pattern, text []byte, start int) int {
 		if at < len(text) {
 			symbol = int(text[at])
 		}
-		next := c.states[id].next[symbol]
+		next := c.next[id][symbol]
 		if next == unbuilt {
-			next = c.build(p, c.states[id], symbol)
+			next = c.build(p, id, symbol)
 		}
 		if id = next &^ matched; next != id {
 			end = at
@@ -125,13 +122,16 @@ func (c *dfaCache) startState(p *pattern, before neighbour) uint16 {
 	return *id
 }
 
-func (c *dfaCache) build(p *pattern, from *dfaState, symbol int) uint16 {
-	next, isMatch := from.step(p.program(), symbol)
+func (c *dfaCache) build(p *pattern, from uint16, symbol int) uint16 {
+	next, isMatch, alike := c.states[from].step(p.program(), symbol)
+	known := len(c.states)
 	transition := c.intern(p, next)
 	if isMatch {
 		transition |= matched
 	}
-	from.next[symbol] = transition
+	for other := alike.first; other <= alike.last && len(c.states) >= known; other++ { // else the cache has started afresh
+		c.next[from][other] = transition
+	}
 	return transition
 }
 
@@ -151,7 +151,7 @@ func (c *dfaCache) intern(p *pattern, t threads) uint16 {
 			c.reset()
 		}
 		id = uint16(len(c.states))
-		c.states = append(c.states, &dfaState{threads: t})
+		c.next, c.states = append(c.next, [endOfText + 1]uint16{}), append(c.states, t)
 		c.byKey[string(key)] = id
 	}
 	return id

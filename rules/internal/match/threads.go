@@ -47,9 +47,34 @@ type threads struct {
 	before neighbour
 }
 
+// A symbolRange has symbols that a step does not tell apart.
+type symbolRange struct{ first, last int }
+
+// alikeAround returns the digits or the letters of one case that symbol is among, or else symbol alone.
+func alikeAround(symbol int) symbolRange {
+	for _, r := range []symbolRange{{'0', '9'}, {'A', 'Z'}, {'a', 'z'}} {
+		if r.first <= symbol && symbol <= r.last {
+			return r
+		}
+	}
+	return symbolRange{symbol, symbol}
+}
+
+// narrow keeps the symbols next to symbol that inst treats as it does that one.
+func (r *symbolRange) narrow(inst *syntax.Inst, symbol int, taken bool) {
+	first, last := symbol, symbol
+	for first > r.first && takes(inst, first-1) == taken {
+		first--
+	}
+	for last < r.last && takes(inst, last+1) == taken {
+		last++
+	}
+	r.first, r.last = first, last
+}
+
 // step returns the threads that survive symbol, and whether one matched just before it.
-func (t threads) step(program *syntax.Prog, symbol int) (next threads, isMatch bool) {
-	next.before = neighbours[symbol]
+func (t threads) step(program *syntax.Prog, symbol int) (next threads, isMatch bool, alike symbolRange) {
+	next.before, alike = neighbours[symbol], alikeAround(symbol)
 	holds := syntax.EmptyOpContext(typicalRune[t.before], typicalRune[next.before])
 	seen := make([]bool, len(program.Inst))
 	for pending := slices.Clone(t.insts); len(pending) > 0; {
@@ -71,7 +96,8 @@ func (t threads) step(program *syntax.Prog, symbol int) (next threads, isMatch b
 				pending = append(pending, inst.Out)
 			}
 		default:
-			if takes(inst, symbol) {
+			taken := takes(inst, symbol)
+			if alike.narrow(inst, symbol, taken); taken {
 				next.insts = append(next.insts, inst.Out)
 			}
 		}
@@ -82,7 +108,7 @@ func (t threads) step(program *syntax.Prog, symbol int) (next threads, isMatch b
 			next.insts = append(next.insts, t.insts...)
 		}
 	}
-	return next, isMatch
+	return next, isMatch, alike
 }
 
 func takes(inst *syntax.Inst, symbol int) bool {
