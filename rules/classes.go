@@ -9,8 +9,9 @@ import (
 
 // A classCache has the names that were judged last: a transcript repeats a few in every record.
 type classCache struct {
-	seed  maphash.Seed
-	slots [2048]atomic.Pointer[judgedName]
+	seed maphash.Seed
+	// Each hash has two slots, so that two common names do not take turns in one.
+	slots [1024][2]atomic.Pointer[judgedName]
 }
 
 type judgedName struct {
@@ -18,22 +19,27 @@ type judgedName struct {
 	class naming.Class
 }
 
-func (c *classCache) slot(hash uint64) *atomic.Pointer[judgedName] {
-	return &c.slots[hash%uint64(len(c.slots))]
+func (c *classCache) recall(name []byte) (slots *[2]atomic.Pointer[judgedName], _ *judgedName) {
+	slots = &c.slots[maphash.Bytes(c.seed, name)%uint64(len(c.slots))]
+	for i := range slots {
+		if judged := slots[i].Load(); judged != nil && judged.name == string(name) {
+			return slots, judged
+		}
+	}
+	return slots, nil
 }
 
 // ruledOut reports whether name is remembered to be no secret's.
 func (c *classCache) ruledOut(name []byte) bool {
-	judged := c.slot(maphash.Bytes(c.seed, name)).Load()
-	return judged != nil && judged.class == naming.None && judged.name == string(name)
+	_, judged := c.recall(name)
+	return judged != nil && judged.class == naming.None
 }
 
 func (c *classCache) classify(name string) naming.Class {
-	slot := c.slot(maphash.String(c.seed, name))
-	judged := slot.Load()
-	if judged == nil || judged.name != name {
+	slots, judged := c.recall([]byte(name))
+	if judged == nil {
 		judged = &judgedName{name, naming.Classify(name)}
-		slot.Store(judged)
+		slots[1].Store(slots[0].Swap(judged))
 	}
 	return judged.class
 }
