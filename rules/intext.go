@@ -48,7 +48,11 @@ func (r *textReader) at(word string, at int) {
 			end++
 		}
 		if r.resume = end; end-at <= maxName {
-			r.assignment(nameStart(r.text, at), end)
+			start, before := nameStart(r.text, at), len(r.found)
+			if r.assignment(start, end); r.onDoubt != nil && len(r.found) == before && r.isSecretField(start, end) {
+				r.onDoubt()
+				r.onDoubt = nil
+			}
 		}
 	}
 }
@@ -82,8 +86,11 @@ func (r *textReader) assignment(start, end int) {
 		ends = &endsPassword
 	}
 	from, to, quoted = r.valueAt(at, ends)
-	if class == naming.Token && how == tight && !quoted && !inQuery && naming.EnvStyle(name) {
+	if class == naming.Token && !quoted && !inQuery {
 		to = r.symbolKeyEnd(from, to)
+		if setting == InText && to < len(r.text) && inSymbolKey[r.text[to]] && isSymbolKey(string(r.text[from:to])) { // only its start
+			return
+		}
 	}
 	value := string(r.text[from:to])
 	// Reading a long run again for each name inside it would take quadratic time.
@@ -107,8 +114,6 @@ func (r *textReader) assignment(start, end int) {
 			c.basis = bySyntax
 		}
 		r.found = append(r.found, c)
-	} else if r.onDoubt != nil && how != spaced && len(Field{Name: name, Setting: InConfig}.ownSecrets(value)) > 0 {
-		r.onDoubt()
 	}
 }
 

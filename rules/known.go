@@ -130,7 +130,7 @@ func (k *Known) inBase64(runs decode.Runs) (found []candidate) {
 			within = inStrings(inner.Bytes, k.detect)
 		}
 		for _, c := range within {
-			c.start, c.end, c.encoding = inner.Origin(c.start), inner.Origin(c.end), "base64"
+			c.start, c.end, c.encoding, c.apart = inner.Origin(c.start), inner.Origin(c.end), "base64", true
 			found = append(found, c)
 		}
 	}
@@ -180,7 +180,7 @@ func (k *Known) confirm(found []candidate, text []byte, at int, hash uint32) []c
 			value = string(written)
 		}
 		if value != "" {
-			found = append(found, candidate{value: value, name: nameBefore(text, start), start: start, end: start + n.length})
+			found = append(found, candidate{value: value, name: nameBefore(text, start), start: start, end: start + n.length, apart: n.fingerprint != ""})
 		}
 	}
 	return found

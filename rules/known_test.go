@@ -48,6 +48,16 @@ func TestAValueOrItsTraceIsFoundInAnyBytes(t *testing.T) {
 	}
 }
 
+func TestARemovedValueIsFoundWithinAKeptOne(t *testing.T) {
+	removed := mint.Opaque(40)
+	for form, kept := range []string{"client7:" + removed, base64.StdEncoding.EncodeToString([]byte("client7:" + removed))} {
+		known := newKnown(t, []Value{NewValue(kept)}, Trace(traceKey, NewValue(removed)))
+		if got := valuesOf(known.Find([]byte("A=" + kept))); !slices.Equal(got, []string{kept, removed}) {
+			t.Errorf("form %d: %d values, want both", form, len(got))
+		}
+	}
+}
+
 func TestMemoryGivesShortValuesOtherScriptsAndWideShapes(t *testing.T) {
 	short, accented, token := mint.Opaque(12), "ü"+mint.Opaque(20), mint.GitHub()
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(token)

@@ -2,13 +2,11 @@ package rules
 
 import (
 	"cmp"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/naming"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/rules/internal/decode"
 )
@@ -30,6 +28,8 @@ type candidate struct {
 	precedence int
 	// unread marks a key that is too long, or that the text ends in.
 	unread bool
+	// apart marks a known value that counts even within another.
+	apart bool
 }
 
 // A detector searches one layer of text, without its escapes. runs is the base64 within it.
@@ -86,7 +86,7 @@ func (d *descent) search(data []byte, depth int, detect detector) []candidate {
 		for inner := range decode.Percent(text) {
 			descend("percent", inner)
 		}
-		found = withoutRereadings(found, plain, func(c candidate) bool { return naming.EnvStyle(c.name) || !isEscaped(text[c.start:c.end]) })
+		found = withoutRereadings(found, plain, func(value string) bool { return !isEscaped(value) && !startsWithToken(value) })
 	}
 	found = settle(found)
 	for i := 0; changed && i < len(found); i++ {
@@ -95,36 +95,16 @@ func (d *descent) search(data []byte, depth int, detect detector) []candidate {
 	return found
 }
 
-// withoutRereadings drops the percent-decoded readings of those plain ones that are meant as written:
-// a key of symbols may hold "%eb" by chance, and no program decodes its variables.
-func withoutRereadings(found, plain []candidate, asWritten func(candidate) bool) []candidate {
-	isDecoded := func(c candidate) bool { return c.basis == byName && c.encoding == "percent" }
-	if !slices.ContainsFunc(found, isDecoded) {
-		return found
-	}
-	starts := map[int]bool{}
-	for _, c := range plain {
-		starts[c.start] = starts[c.start] || c.basis == byName && asWritten(c)
-	}
-	return slices.DeleteFunc(found, func(c candidate) bool { return isDecoded(c) && starts[c.start] })
-}
-
-// isEscaped reports whether text could be what a URL encoder made of some text.
-func isEscaped(text []byte) bool {
-	decoded, err := url.PathUnescape(string(text))
-	return err == nil && printable(decoded)
-}
-
 // settle leaves one reading of each stretch of text, so that one secret is one value.
 func settle(found []candidate) []candidate {
 	slices.SortStableFunc(found, func(a, b candidate) int {
 		return cmp.Or(a.start-b.start, b.end-a.end, int(a.basis-b.basis), a.precedence-b.precedence, len(a.value)-len(b.value))
 	})
-	var unread []candidate
+	var aside []candidate
 	kept := found[:0]
 	for _, c := range found {
-		if c.unread { // it must not hide what stands within it
-			unread = append(unread, c)
+		if c.unread || c.apart { // it neither hides another nor is hidden
+			aside = append(aside, c)
 			continue
 		}
 		if len(kept) == 0 || c.start >= kept[len(kept)-1].end {
@@ -154,7 +134,7 @@ func settle(found []candidate) []candidate {
 			*outer = c
 		}
 	}
-	return append(kept, unread...)
+	return append(kept, aside...)
 }
 
 // continues reports whether value is a longer token than the rule that matched its start expects.

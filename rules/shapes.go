@@ -24,7 +24,7 @@ func (s *Set) shaped(text []byte, hit match.Hit) (candidate, bool) {
 	switch {
 	case hit.Pattern < s.custom:
 		return c, true
-	case hit.Pattern >= len(s.shapes)-len(unfinishedShapes):
+	case shape.Kind == kindUnfinished:
 		c.unread = true
 		return c, isKeyMaterial(text[hit.Start:hit.End])
 	case shape.Kind == catalogue.PrivateKey:

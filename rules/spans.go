@@ -127,18 +127,6 @@ func (r *textReader) valueAt(at int, ends *[256]bool) (start, end int, quoted bo
 	return at, at + len(withoutTail(r.text[at:end])), false
 }
 
-// symbolKeyEnd lets the bare value at text[start:end] go on past a "&" or ")" that is part of a key.
-func (r *textReader) symbolKeyEnd(start, end int) int {
-	wordEnd := end
-	for wordEnd < min(start+maxPassword, len(r.text)) && !endsPassword[r.text[wordEnd]] {
-		wordEnd++
-	}
-	if wordEnd > end && isSymbolKey(string(r.text[start:wordEnd])) {
-		return wordEnd
-	}
-	return end
-}
-
 var (
 	nextPair  = regexp.MustCompile(`[;,&][A-Za-z_]\w*=`)
 	mayBeTail = byteSet(".,;:)]}*")

@@ -9,9 +9,9 @@ import (
 )
 
 func TestAKeyOfSymbolsIsTakenWholeAndAsItIsWritten(t *testing.T) {
-	for _, form := range []string{"%s!%%eb%s", "%s@%%41%s", "(%s)^%s", "%s&a=*%s", "%s#$(a)%s"} {
-		key := fmt.Sprintf(form, mint.Opaque(24), mint.Opaque(24))
-		for _, context := range []string{"SECRET_KEY=%s", "export SECRET_KEY='%s'", "SECRET_KEY = '%s'", `{"secret_key": "%s"}`, "DB_PASSWORD='%s' run"} {
+	for _, form := range []string{"%s!%%eb%s", "%s@%%41%s", "(%s)*%s", "%s&a=*%s", "%s#$(a)%s"} {
+		key := fmt.Sprintf(form, mint.Opaque(12), mint.Opaque(12)+"^"+mint.Opaque(24))
+		for _, context := range []string{"SECRET_KEY=%s", "SECRET_KEY: %s, and so", "export SECRET_KEY='%s'", "SECRET_KEY = '%s'", `{"secret_key": "%s"}`, "DB_PASSWORD='%s' run"} {
 			if got := valuesOf(newSet(t).Find(fmt.Appendf(nil, context, key))); !slices.Equal(got, []string{key}) {
 				t.Errorf("%q in %q: %d values, and not just the key", form, context, len(got))
 			}
@@ -29,9 +29,20 @@ func TestATokenStillEndsWhereACommandOrAFormGoesOn(t *testing.T) {
 	for context, want := range map[string]string{
 		"A_TOKEN=%s&&run": token, "$(A_TOKEN=%s)": token, "A_TOKEN=%s&next=%%2Fhome": token, "token=%s&mail=me@host": token,
 		"token=%s%%2Ba": token + "+a", "A_TOKEN%%3D%s": token,
+		"A_TOKEN=%s&user=me@host&n=1&fields=*": token, "**(A_TOKEN=%s)**!": token, "A_TOKEN=%s&a=@&b=*": token,
+		"https://h/?cmd=A_TOKEN=%s%%20run": token, "A_TOKEN=%s%%0A": token, "A_TOKEN=%s%%26b%%3Dc": token, "A_TOKEN=%s%%20%%E2": token,
+		"PASSWORD=a%%40%s&USER=a": "a@" + token,
 	} {
 		if got := valuesOf(newSet(t).Find(fmt.Appendf(nil, context, token))); !slices.Equal(got, []string{want}) {
 			t.Errorf("%q: %d values, and not just the token", context, len(got))
+		}
+	}
+}
+
+func TestAnIdOrCodeWithSymbolsIsNoKey(t *testing.T) {
+	for _, text := range []string{"token=sha256@" + mint.Hex(64), "token=USER#" + mint.UUID(), "token: *anchor_" + mint.Hex(32), "t.token=e&&!Xr(e)&&!Qz(e)&&Kf(e)&&!Wq(e)&&Zx(e)"} {
+		if found := newSet(t).Find([]byte(text)); len(found) > 0 {
+			t.Errorf("%.14s: got %+v", text, found)
 		}
 	}
 }

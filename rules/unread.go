@@ -3,9 +3,11 @@ package rules
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/naming"
 	"github.com/keysweep/keysweep/rules/internal/catalogue"
 	"github.com/keysweep/keysweep/rules/internal/match"
 )
@@ -30,10 +32,29 @@ func (s *Set) OnLimit(notify func(Limit)) *Set {
 	return &watched
 }
 
-// unfinishedShapes are the starts of the long keys, where the text ends before they do.
+const kindUnfinished = "unfinished"
+
+// unfinishedShapes are the starts of the long keys, where the text ends before they do, perhaps within an escape.
+// Their ends are ASCII, or the matcher's DFA would accept what regexp then refuses, once for each start.
 var unfinishedShapes = []catalogue.Shape{
-	{Pattern: match.Pattern{Regexp: catalogue.PrivateKeyHeader + `(?:[^-]|-[^-])+(?:-.{0,60})?\z`}},
-	{Pattern: match.Pattern{Regexp: `\beyJ[\w-]{10,}\.e[wy][\w-]+(?:[^\w.-].{0,8})?\z`}},
+	{Kind: kindUnfinished, Pattern: match.Pattern{Regexp: catalogue.PrivateKeyHeader + `(?:[^-]|-[^-])+(?:-[ -~]{0,60})?\z`}},
+	{Kind: kindUnfinished, Pattern: match.Pattern{Regexp: `\beyJ[\w-]{10,}\.e[wy][\w-]+(?:[\\%][ -~]{0,8})?\z`}},
+}
+
+// isSecretField reports whether the name at text[start:end] stands as a config's field or a variable
+// does, with a value that would then be a secret. Prose and comments do not.
+func (r *textReader) isSecretField(start, end int) bool {
+	how, at := r.linkAfter(end)
+	if how < assigned {
+		return false
+	}
+	name := string(r.text[start:end])
+	from, to, quoted := r.valueAt(at, &endsPassword)
+	before := bytes.TrimRight(r.text[max(0, start-maxName):start], "\"' \t-")
+	after := bytes.TrimLeft(r.text[to:min(to+maxName, len(r.text))], " \t")
+	opens := len(before) == 0 || strings.IndexByte("\n{,", before[len(before)-1]) >= 0
+	closes := quoted || len(after) == 0 || strings.IndexByte("\r\n#,}", after[0]) >= 0
+	return (opens && closes || how == tight && naming.EnvStyle(name)) && len(Field{Name: name, Setting: InConfig}.ownSecrets(string(r.text[from:to]))) > 0
 }
 
 // isKeyMaterial tells the body of a key from the prose or code that follows a mention of its header.

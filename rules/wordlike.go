@@ -49,13 +49,6 @@ func isStructure(value string) bool {
 // isToken reports whether value has only the characters that issuers use.
 func isToken(value string) bool { return strings.Trim(value, base64Chars+".=~:|") == "" }
 
-// isSymbolKey spots a key that a framework such as Django draws from letters, digits and symbols.
-// The rarer symbols tell it from "$(command)", and from a token that a command or a query goes on from.
-func isSymbolKey(value string) bool {
-	const shortest, rare = 32, "!@#^*"
-	return len(value) >= shortest && strings.ContainsAny(value, rare) && strings.Trim(value, rare+alphanumerics+"$%&()-_=+") == "" && looks.Random(value)
-}
-
 // hasWords spots an identifier whose short parts make it pass for random, such
 // as "tls13-aes128-gcm-sha256".
 func hasWords(value string) bool {

@@ -97,6 +97,7 @@ func TestPastALimitThereIsANamedGap(t *testing.T) {
 		{"layers.txt", inLayers(mint.GitHub(), limits.Encodings+1), "encoded"},
 		{"long/.env", "KEYSTORE_SECRET=" + mint.Opaque(limits.ValueSize+1), "under a secret's name"},
 		{"long/config.json", `{"token": "` + mint.Opaque(limits.ValueSize+1) + `"}`, "under a secret's name"},
+		{"long/config.yaml", "a: &a " + mint.Opaque(limits.ValueSize+1) + "\napi_token: *a", "under a secret's name"},
 		{"long/api_token", mint.Opaque(limits.ValueSize + 1), "under a secret's name"},
 		{"long/key.asc", privateKeyOf(limits.KeySize), "a key of more than"},
 		{"long/token.txt", jwtOf(limits.KeySize), "a key of more than"},
@@ -104,11 +105,12 @@ func TestPastALimitThereIsANamedGap(t *testing.T) {
 		{"long/across.txt", nearChunkEdge[rules.Overlap:] + jwtOf(4*rules.Overlap), "a key of more than"},
 		{"long/layers.txt", nearChunkEdge + inLayers(privateKeyOf(12<<10), 6), "a key of more than"},
 		{"long/escapes.txt", nearChunkEdge + inEscapes(jwtOf(12<<10)), "a key of more than"},
-		{"dump.json", strings.Repeat("\n", limits.ParseSize) + `{"password": "hunter"}`, "too large"},
-		{"values.json", "[" + strings.Repeat("1,", limits.ParsedValues+1) + `{"password": "hunter"}]`, "too large"},
-		{"broken.json", "[nul, " + strings.Repeat("1,", limits.LooseLine) + `{"password": "hunter"} @`, "too large"},
-		{"nested.json", inStrings(`{"password": "hunter"}`, limits.NestedDocuments+1), "too large"},
-		{"within.json", inStrings(strings.Replace(deep, "1", `{"password": "hunter"}`, 1), 1), "too large"},
+		{"dump.json", strings.Repeat("\n", limits.ParseSize) + `{"password": "hunter"}`, "may be a secret"},
+		{"vague.json", strings.Repeat("\n", limits.ParseSize) + `{"acmeKey": "` + mint.Opaque(32) + `"}`, "may be a secret"},
+		{"values.json", "[" + strings.Repeat("1,", limits.ParsedValues+1) + `{"password": "hunter"}]`, "may be a secret"},
+		{"broken.json", "[nul, " + strings.Repeat("1,", limits.LooseLine) + `{"password": "hunter"} @`, "may be a secret"},
+		{"nested.json", inStrings(`{"password": "hunter"}`, limits.NestedDocuments+1), "may be a secret"},
+		{"within.json", inStrings(strings.Replace(deep, "1", `{"password": "hunter"}`, 1), 1), "may be a secret"},
 		{"direnv/.env", "DIRENV_DIFF=" + strings.NewReplacer("+", "-", "/", "_").Replace(deflated(strings.Repeat("some text ", 100_000), 1000)), "encoded"},
 		{"dense.txt", deflated(strings.Repeat("some text ", 100_000), 1000), "encoded"},
 		{"across.txt", nearChunkEdge + deflated(mint.Hex(200_000), 1000), "encoded"},
@@ -151,6 +153,7 @@ func TestWhatIsLongAndLosesNoKeyIsNoGap(t *testing.T) {
 	h.Write("/srv/manual.txt", header+"\n"+prose)
 	h.Write("/srv/scrap.txt", longest[:1000])
 	h.Write("/srv/labels.json", strings.Repeat("\n", limits.ParseSize)+`{"password": "Passwort", "token": "", "max_tokens": 4096}`)
+	h.Write("/srv/api.yaml", strings.Repeat("\n", limits.ParseSize)+"# password: letmein\ndescription: 'The password: must be long'")
 	h.Write("/srv/across.txt", strings.Repeat("\n", extract.ChunkSize+rules.Overlap-100)+longest+prose)
 	result := sweepHost(t, h)
 	if result.noGaps(); len(result.Keys) != 2 {
@@ -186,7 +189,9 @@ func TestASourcedScriptThatIsTooLargeToParseIsAGap(t *testing.T) {
 	h := fixture.New(t)
 	h.Write("/root/.bashrc", "source /srv/vars.sh\n")
 	h.Write("/srv/vars.sh", strings.Repeat("\n", limits.TreeSize)+"DB_PASSWORD=hunter")
-	if gaps := sweepHost(t, h).Gaps; len(gaps) != 1 || gaps[0].Path != "/srv/vars.sh" {
+	if gaps := sweepHost(t, h).Gaps; !slices.ContainsFunc(gaps, func(g Gap) bool {
+		return g.Path == "/srv/vars.sh" && strings.HasPrefix(g.Reason, "too large")
+	}) {
 		t.Errorf("got %+v", gaps)
 	}
 }

@@ -23,22 +23,24 @@ const (
 	tooManyPointers
 	tooEncoded
 	tooLong
+	needsParser
 	tooLarge
 	tooDeep
-	// Unparsed is no gap: the file is data or a record, and has been searched as text like any other.
+	// Unparsed is no gap by itself: the file is data or a record, and has been searched as text like any other.
 	Unparsed
 )
 
-var cutsOfRules = map[rules.Limit]Cuts{rules.TooEncoded: tooEncoded, rules.TooLong: tooLong, rules.NeedsParser: tooLarge}
+var cutsOfRules = map[rules.Limit]Cuts{rules.TooEncoded: tooEncoded, rules.TooLong: tooLong, rules.NeedsParser: needsParser}
 
 var reasons = map[Cuts]string{
 	tooManyValues:   fmt.Sprintf("more than %d different values; the rest are not listed", limits.Values),
 	tooManyPointers: fmt.Sprintf("names more than %d other paths; the rest were not followed", limits.Pointers),
 	tooEncoded:      fmt.Sprintf("text that is encoded more than %d layers deep, or is too long or grows too much to be decoded", limits.Encodings),
-	tooLong: fmt.Sprintf("a key of more than %d KiB, or a value of more than %d KiB under a secret's name, which is not listed",
+	tooLong: fmt.Sprintf("a key of more than %d KiB, or a value of more than %d KiB under a secret's name, which may not be listed",
 		limits.KeySize>>10, limits.ValueSize>>10),
-	tooLarge: formats.ErrTooLarge.Error() + onlyAsText,
-	tooDeep:  formats.ErrTooDeep.Error() + onlyAsText,
+	needsParser: "a field that may be a secret, in a part that is too large or too deep to parse" + onlyAsText,
+	tooLarge:    formats.ErrTooLarge.Error() + onlyAsText,
+	tooDeep:     formats.ErrTooDeep.Error() + onlyAsText,
 }
 
 const onlyAsText = "; searched only as text"

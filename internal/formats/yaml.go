@@ -45,9 +45,9 @@ func readYAML(text string, visit visitor) bool {
 // yamlAliases keeps a thousand aliases of one long text from costing a thousand times its length.
 type yamlAliases struct{ room int }
 
-// follow takes an alias only to a scalar that a name could show to be a secret. What else it names is read where it is defined.
+// follow takes an alias only to a scalar, which a name could show to be a secret. What else it names is read where it is defined.
 func (a *yamlAliases) follow(from *yaml.Node) *yaml.Node {
-	if from.Kind != yaml.AliasNode || from.Alias.Kind != yaml.ScalarNode || len(from.Alias.Value) > limits.ValueSize {
+	if from.Kind != yaml.AliasNode || from.Alias.Kind != yaml.ScalarNode {
 		return from
 	}
 	if size := len(from.Alias.Value); size > limits.ShortAlias {

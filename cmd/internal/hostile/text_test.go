@@ -36,6 +36,7 @@ var matcherTrials = []trial{
 	{"name-stems", literal("tokenkeypass"), ""},
 	{"key-headers", literal("-----BEGIN " + "PRIVATE KEY-----\n"), ""},
 	{"jwt-starts", literal("eyJhbGci"), ""},
+	{"jwt-unfinished", literal(strings.Repeat("eyJaaaaaaaaaa-", 70_000) + ".eyAAA " + strings.Repeat("\x80", 12)), ""},
 	{"urls", literal("a://b:c"), ""},
 	{"curl", literal("curl -u -H "), ""},
 	{"backslashes", literal(`\\\\u005c`), ""},

@@ -1,0 +1,81 @@
+package rules
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/looks"
+)
+
+// This file knows the keys that a framework such as Django draws from letters, digits and symbols.
+// They hold by chance what elsewhere ends a value, escapes a character or starts a command.
+
+const (
+	rareSymbols = "!@#^*"
+	symbols     = rareSymbols + "$%&("
+)
+
+var inSymbolKey = byteSet(alphanumerics + symbols + ")-_=+")
+
+// isSymbolKey asks for several symbols, as an id such as "USER#…" has one.
+func isSymbolKey(value string) bool {
+	const shortest, fewestSymbols = 32, 3
+	if len(value) < shortest || !strings.ContainsAny(value, rareSymbols) {
+		return false
+	}
+	count := 0
+	for _, b := range []byte(value) {
+		if !inSymbolKey[b] {
+			return false
+		} else if strings.IndexByte(symbols, b) >= 0 {
+			count++
+		}
+	}
+	calls := strings.Count(value, "(") // of minified code
+	return count >= fewestSymbols && (calls < 3 || calls != strings.Count(value, ")")) && looks.Random(value)
+}
+
+// startsWithToken reports whether value is likelier a plain token with some text after it.
+func startsWithToken(value string) bool {
+	const shortest = 20
+	head := value[:len(value)-len(strings.TrimLeft(value, base64Chars+".=~:|"))]
+	return len(head) >= shortest && looks.Random(head)
+}
+
+var formGoesOn = regexp.MustCompile(`&[A-Za-z_]{3,}=`)
+
+// symbolKeyEnd lets the bare value at text[start:end] go on past a "&" or ")" that is part of a key.
+func (r *textReader) symbolKeyEnd(start, end int) int {
+	wordEnd := end
+	for wordEnd < min(start+maxPassword, len(r.text)) && inSymbolKey[r.text[wordEnd]] {
+		wordEnd++
+	}
+	if wordEnd == end || wordEnd < len(r.text) && !endsToken[r.text[wordEnd]] && r.text[wordEnd] != '.' {
+		return end
+	}
+	if word := string(r.text[start:wordEnd]); isSymbolKey(word) && !startsWithToken(word) && !formGoesOn.MatchString(word) {
+		return wordEnd
+	}
+	return end
+}
+
+// isEscaped reports whether value could be what a URL encoder made of some text.
+func isEscaped(value string) bool {
+	decoded, err := url.PathUnescape(value)
+	return err == nil && printable(strings.TrimSpace(decoded)) && !isSymbolKey(value)
+}
+
+// withoutRereadings drops the percent-decoded readings of those plain ones that are meant as written.
+func withoutRereadings(found, plain []candidate, asWritten func(value string) bool) []candidate {
+	isDecoded := func(c candidate) bool { return c.basis == byName && c.encoding == "percent" }
+	if !slices.ContainsFunc(found, isDecoded) {
+		return found
+	}
+	starts := map[int]bool{}
+	for _, c := range plain {
+		starts[c.start] = starts[c.start] || c.basis == byName && asWritten(c.value)
+	}
+	return slices.DeleteFunc(found, func(c candidate) bool { return isDecoded(c) && starts[c.start] })
+}
