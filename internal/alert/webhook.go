@@ -49,6 +49,7 @@ func NewWebhook(address secret.Value) (*Webhook, error) {
 func (w *Webhook) UntilTurn() time.Duration { return min(time.Until(w.notBefore), sendInterval) }
 
 // Flush sends the tracker's messages in order. What fails stays for the next time.
+// The end of ctx ends only the waiting: a signal that ends a sweep does not end the alert about it.
 func (w *Webhook) Flush(ctx context.Context, t *Tracker) (warning error) {
 	giveUp := time.Now().Add(patience)
 	defer func() { w.caughtUp = len(t.Outbox) == 0 }()
@@ -79,12 +80,14 @@ func (w *Webhook) send(ctx context.Context, body []byte, giveUp time.Time) error
 		return limited
 	}
 	for {
-		select {
-		case <-time.After(time.Until(w.notBefore)):
-		case <-ctx.Done():
-			return ctx.Err()
+		if pause := time.Until(w.notBefore); pause > 0 {
+			select {
+			case <-time.After(pause):
+			case <-ctx.Done():
+				return ctx.Err()
+			}
 		}
-		if err := w.post(ctx, body); !errors.Is(err, limited) || w.notBefore.After(giveUp) {
+		if err := w.post(context.WithoutCancel(ctx), body); !errors.Is(err, limited) || w.notBefore.After(giveUp) {
 			return err
 		}
 	}

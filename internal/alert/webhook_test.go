@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"context"
 	"encoding/json"
 	"net/http"
 	"slices"
@@ -71,6 +72,16 @@ func TestMessagesGoAtTheRateThatSlackAllows(t *testing.T) {
 	limited, again, next := <-posts, <-posts, <-posts
 	if again.Text != "a" || again.at.Sub(limited.at) < 2*time.Second || next.at.Sub(again.at) < time.Second {
 		t.Errorf("got %v, %v, %v", limited, again, next)
+	}
+}
+
+func TestAfterASignalOneMessageGoesAndNoneIsWaitedFor(t *testing.T) {
+	webhook, posts := answering(t, "")
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	tracker := Tracker{Outbox: []string{"a", "b"}}
+	if err := webhook.Flush(ctx, &tracker); err == nil || len(posts) != 1 || len(tracker.Outbox) != 1 {
+		t.Errorf("got %v after %d posts, and %q is left", err, len(posts), tracker.Outbox)
 	}
 }
 

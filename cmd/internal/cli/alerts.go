@@ -123,7 +123,7 @@ func (m *monitor) recallFindings() { m.options.Revisit = alert.Peek(m.stateDir, 
 // announce records a run, tells changed of it, and sends what it calls for if
 // changed agrees. It returns how many messages are unsent. Its troubles are
 // warnings, lest they hide the verdict.
-func (m *monitor) announce(run alert.Run, changed func(alert.Change) (send bool)) (unsent int) {
+func (m *monitor) announce(ctx context.Context, run alert.Run, changed func(alert.Change) (send bool)) (unsent int) {
 	host := m.host()
 	if run.Report != nil {
 		host = cmp.Or(run.Report.Host, host)
@@ -136,9 +136,8 @@ func (m *monitor) announce(run alert.Run, changed func(alert.Change) (send bool)
 		if m.webhook != nil {
 			t.Queue(change, m.remind)
 		}
-		// A signal that ends the sweep does not end the alert about it.
 		if changed(change) && m.webhook != nil {
-			warn(m.webhook.Flush(context.Background(), t))
+			warn(m.webhook.Flush(ctx, t))
 		}
 		if unsent = len(t.Outbox); m.metrics != "" {
 			warn(t.WriteMetrics(m.metrics, m.sweepName(), m.agent, run))

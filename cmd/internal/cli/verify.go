@@ -52,7 +52,7 @@ func (m *monitor) verify(cmd *cobra.Command, _ []string) error {
 	run.Report, run.Err = m.sweep(ctx)
 	run.Err = errors.Join(run.Err, webhookErr)
 	stop()
-	if m.announce(run, func(alert.Change) bool { return true }); run.Report == nil {
+	if m.announce(cmd.Context(), run, func(alert.Change) bool { return true }); run.Report == nil {
 		return run.Err
 	}
 	installed, _ := m.installedInventory() // finalize says so if it does not load

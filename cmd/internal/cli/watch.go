@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -78,7 +79,7 @@ func (m *monitor) watch(cmd *cobra.Command, interval time.Duration) error {
 			Sweep: m.sweepInWorker, Warn: warn, Announce: func(run alert.Run) { runs <- run },
 		})
 	}()
-	m.announceAll(runs, interval)
+	m.announceAll(ctx, runs, interval)
 	return nil
 }
 
@@ -88,7 +89,7 @@ const (
 )
 
 // announceAll works beside the watching, which a webhook that hangs must not hold up.
-func (m *monitor) announceAll(runs <-chan alert.Run, interval time.Duration) {
+func (m *monitor) announceAll(ctx context.Context, runs <-chan alert.Run, interval time.Duration) {
 	var retry <-chan time.Time
 	for wait, first := firstRetry, true; ; {
 		var run alert.Run
@@ -104,7 +105,7 @@ func (m *monitor) announceAll(runs <-chan alert.Run, interval time.Duration) {
 			// What comes meanwhile goes in the same message, and so waits for no second turn.
 			time.Sleep(m.webhook.UntilTurn())
 		}
-		unsent := m.announce(run, func(change alert.Change) (send bool) {
+		unsent := m.announce(ctx, run, func(change alert.Change) (send bool) {
 			if first && !run.Quick {
 				first = false
 				fmt.Fprintf(os.Stderr, "keysweep: watching, with %s open and a full sweep every %s\n", display.Count(change.Open, "finding"), interval)
