@@ -149,6 +149,18 @@ func TestAlertsAreSentOnChangeOnly(t *testing.T) {
 	m.notAlerted()
 }
 
+func TestVerifyWaitsToSendAllOfABacklog(t *testing.T) {
+	m := newMachine(t, "")
+	m.plant("/home/agent/.env", "A=<GH>")
+	m.webhookDown.Store(true)
+	m.run(1, "verify")
+	m.webhookDown.Store(false)
+	m.Write("/home/agent/.env", "")
+	m.silent()
+	m.alerted("1 new")
+	m.alerted("recovered")
+}
+
 func TestARunByHandLeavesAScheduledJobsAlertsAlone(t *testing.T) {
 	m := newMachine(t, "")
 	m.Must(os.Rename(m.file("state/webhook"), m.file("hook")))
