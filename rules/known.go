@@ -50,7 +50,11 @@ type needle struct {
 // which were made with key. It leaves out values that are short or guessable,
 // as they would turn up in text that does not hold them.
 func NewKnown(key []byte, values []Value, traces ...string) (*Known, error) {
-	k := &Known{key: key, multiplier: multiplierOf(key), filter: new([1 << filterBits]byte), windows: map[uint32][]needle{}, values: map[string]string{}}
+	k := &Known{key: key, multiplier: multiplierOf(key), windows: map[uint32][]needle{}, values: map[string]string{}}
+	if len(values)+len(traces) == 0 {
+		return k, nil
+	}
+	k.filter = new([1 << filterBits]byte)
 	k.mask = 1<<min(max(bits.Len(uint((len(values)+len(traces))*stride*cellsPerWindow)), leastFilterBits), filterBits) - 1
 	for _, value := range values {
 		forms := []string{value.Reveal()}

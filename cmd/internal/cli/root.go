@@ -45,6 +45,7 @@ func withHint(err error, hint string) error {
 
 // Main runs the command line of this process and returns its exit code.
 func Main() int {
+	postponeCollection()
 	if err := nodump.Forbid(); err != nil {
 		warn(fmt.Errorf("a crash could leave keys in a core file: %w", err))
 	}
