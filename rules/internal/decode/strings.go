@@ -50,7 +50,17 @@ func (s *Strings) Fill(source []byte) {
 // nextWord returns the offset of the next word that is text, is wide text, or
 // starts with the second half of eight bytes of text. Nearly all the time is spent here.
 func nextWord(source []byte, at int) int {
-	for before := uint64(0); at+wordSize <= len(source); at += wordSize {
+	// Text often follows text, and the vector code reads the word before.
+	near := min(at+2*wordSize, len(source))
+	if at = nextWordPortably(source[:near], at, 0); at+wordSize <= near || near == len(source) {
+		return at
+	}
+	at = skipWordsInVectors(source, at)
+	return nextWordPortably(source, at, textBits(binary.LittleEndian.Uint64(source[at-wordSize:])))
+}
+
+func nextWordPortably(source []byte, at int, before uint64) int {
+	for ; at+wordSize <= len(source); at += wordSize {
 		text := textBits(binary.LittleEndian.Uint64(source[at : at+wordSize]))
 		if text == topBits || (text<<32|before>>32) == topBits || text == evenTops || text == evenTops<<8 {
 			break

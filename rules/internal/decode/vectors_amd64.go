@@ -104,3 +104,14 @@ func nextSuspectInVectors(source []byte, from int) (at int, found bool) {
 	}
 	return nextSuspectAVX2(source, from, suspectSets)
 }
+
+//go:noescape
+func skipWordsAVX2(source []byte, from int) (at int)
+
+// skipWordsInVectors returns the offset of the word that nextWord looks for, or of the end that it has left.
+func skipWordsInVectors(source []byte, from int) int {
+	if !hasAVX2 {
+		return from
+	}
+	return skipWordsAVX2(source, from)
+}

@@ -199,3 +199,49 @@ found:
 	MOVB $1, found+48(FP)
 	VZEROUPPER
 	RET
+
+// func skipWordsAVX2(source []byte, from int) (at int)
+//
+// It also reads the four bytes before offset from.
+TEXT ·skipWordsAVX2(SB), NOSPLIT, $0-40
+	MOVQ source_base+0(FP), SI
+	MOVQ source_len+8(FP), CX
+	MOVQ from+24(FP), BX
+	SUBQ $32, CX
+
+	SPLAT(8, X15, Y15) // text is greater, as a signed byte
+	VPCMPEQB Y14, Y14, Y14
+	VPSRLW   $8, Y14, Y13
+	VPSLLW   $8, Y14, Y12
+	JMP      test
+
+words:
+	VMOVDQU   (SI)(BX*1), Y0
+	VMOVDQU   -4(SI)(BX*1), Y1
+	VPCMPGTB  Y15, Y0, Y0
+	VPCMPGTB  Y15, Y1, Y1
+	VPCMPEQQ  Y14, Y1, Y1
+	VPCMPEQQ  Y14, Y0, Y2
+	VPCMPEQQ  Y13, Y0, Y3
+	VPCMPEQQ  Y12, Y0, Y4
+	VPOR      Y2, Y1, Y1
+	VPOR      Y4, Y3, Y3
+	VPOR      Y3, Y1, Y1
+	VPMOVMSKB Y1, AX
+	TESTL     AX, AX
+	JNZ       found
+	ADDQ      $32, BX
+
+test:
+	CMPQ BX, CX
+	JLE  words
+	JMP  done
+
+found:
+	BSFL AX, AX
+	ADDQ AX, BX
+
+done:
+	MOVQ BX, at+32(FP)
+	VZEROUPPER
+	RET

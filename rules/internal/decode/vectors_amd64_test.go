@@ -82,3 +82,20 @@ func TestVectorsFindTheSuspectsThatThePortableCodeFinds(t *testing.T) {
 		t.Errorf("only %d suspects were compared", suspects)
 	}
 }
+
+func TestVectorsFindTheWordsThatThePortableCodeFinds(t *testing.T) {
+	pieces := []string{"\x00\x00\x00", "\xff\x80\x08", "a\t", "w\x00i\x00", "some text", "\x7f"}
+	words := 0
+	eachFenced(t, pieces, func(source []byte) {
+		for from := 0; from <= len(source); words++ {
+			got, want := nextWord(source, from), nextWordPortably(source, from, 0)
+			if got != want {
+				t.Fatalf("%q from %d: got %d, want %d", source, from, got, want)
+			}
+			from = want + 1
+		}
+	})
+	if words < 10_000 {
+		t.Errorf("only %d words were compared", words)
+	}
+}

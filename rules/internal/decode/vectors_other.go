@@ -5,3 +5,5 @@ package decode
 func (*Text) unescapeVectors(_ []byte, at int) int { return at }
 
 func nextSuspectInVectors(_ []byte, from int) (int, bool) { return from, false }
+
+func skipWordsInVectors(_ []byte, at int) int { return at }
