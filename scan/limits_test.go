@@ -81,6 +81,7 @@ func TestPastALimitThereIsANamedGap(t *testing.T) {
 		{"a.hcl", strings.Repeat("a {\n", limits.Nesting+1), "levels deep"},
 		{"a.plist", "<plist>" + strings.Repeat("<array>", limits.Nesting+5), "levels deep"},
 		{"a.sh", strings.Repeat("$(", 20_000), "levels deep"},
+		{"long.sh", strings.Repeat("$(", limits.ShellLine), "levels deep"},
 		{"b.sh", strings.Repeat("a|", 20_000) + "a", "levels deep"},
 		{".env", strings.Repeat("\n", limits.ParseSize) + "DB_PASSWORD=hunter", "too large"},
 		{".env.local", "A=1\n" + strings.Repeat("a ", limits.ParsedValues), "too large"},

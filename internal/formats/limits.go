@@ -18,8 +18,9 @@ var (
 )
 
 // exceeded tells Parse which limit has stopped a reader, and returns false for the reader to return.
+// Depth outranks size, which in a data file is no gap.
 func (v visitor) exceeded(limit error) bool {
-	if v.limit != nil {
+	if v.limit != nil && !errors.Is(*v.limit, ErrTooDeep) {
 		*v.limit = limit
 	}
 	return false
