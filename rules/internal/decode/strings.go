@@ -20,10 +20,11 @@ type run struct {
 }
 
 const (
-	wordSize = 8
-	ones     = 0x0101010101010101
-	topBits  = 0x80 * ones
-	evenTops = 0x0080008000800080
+	wordSize  = 8
+	ones      = 0x0101010101010101
+	topBits   = 0x80 * ones
+	evenTops  = 0x0080008000800080
+	evenBytes = 0x00ff00ff00ff00ff
 )
 
 // Text is ASCII from the tab up.
@@ -31,6 +32,11 @@ func inString(b byte) bool { return '\t' <= b && b < 0x80 }
 
 // textBits has the top bit of each byte of word that is text.
 func textBits(word uint64) uint64 { return ((word | topBits) - '\t'*ones) &^ word & topBits }
+
+func allText(words *[4 * wordSize]byte) bool {
+	in := binary.LittleEndian
+	return textBits(in.Uint64(words[0:]))&textBits(in.Uint64(words[8:]))&textBits(in.Uint64(words[16:]))&textBits(in.Uint64(words[24:])) == topBits
+}
 
 // Fill sets s to the strings of source.
 func (s *Strings) Fill(source []byte) {
@@ -76,7 +82,10 @@ func (s *Strings) addPlain(source []byte, at int) (end int) {
 	for start > 0 && inString(source[start-1]) {
 		start--
 	}
-	for end = at; end+wordSize <= len(source); end += wordSize {
+	for end = at; end+4*wordSize <= len(source) && allText((*[4 * wordSize]byte)(source[end:])); {
+		end += 4 * wordSize
+	}
+	for ; end+wordSize <= len(source); end += wordSize {
 		if other := textBits(binary.LittleEndian.Uint64(source[end:])) ^ topBits; other != 0 {
 			end += bits.TrailingZeros64(other) / 8
 			break
@@ -96,7 +105,14 @@ func (s *Strings) addWide(source []byte, at int) int {
 		at -= 2
 	}
 	s.runs = append(s.runs, run{len(s.Bytes), at, 2})
-	for s.Bytes = append(s.Bytes, source[at]); at+2 < len(source) && source[at+1] == 0 && inString(source[at+2]); at += 2 {
+	for s.Bytes = append(s.Bytes, source[at]); at+wordSize < len(source); at += wordSize {
+		word := binary.LittleEndian.Uint64(source[at+1:])
+		if word&evenBytes != 0 || textBits(word) != evenTops<<8 {
+			break
+		}
+		s.Bytes = append(s.Bytes, byte(word>>8), byte(word>>24), byte(word>>40), byte(word>>56))
+	}
+	for ; at+2 < len(source) && source[at+1] == 0 && inString(source[at+2]); at += 2 {
 		s.Bytes = append(s.Bytes, source[at+2])
 	}
 	s.Bytes = append(s.Bytes, 0)
