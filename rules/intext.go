@@ -86,18 +86,15 @@ func (r *textReader) assignment(start, end int) {
 		ends = &endsPassword
 	}
 	from, to, quoted = r.valueAt(at, ends)
-	if class == naming.Token && !quoted && !inQuery {
-		to = r.symbolKeyEnd(from, to)
-		if setting == InText && to < len(r.text) && inSymbolKey[r.text[to]] && isSymbolKey(string(r.text[from:to])) { // only its start
-			return
-		}
-	}
 	value := string(r.text[from:to])
 	// Reading a long run again for each name inside it would take quadratic time.
 	if !quoted && to-from >= maxPassword-1 {
 		if r.resume = to; class == naming.Password {
 			return
 		}
+	}
+	if class == naming.Token && setting == InText && !quoted && r.endsEarly(from, to) {
+		return
 	}
 	if !quoted && inQuery {
 		value, _, _ = strings.Cut(value, "#")

@@ -184,7 +184,7 @@ func (k *Known) confirm(found []candidate, text []byte, at int, hash uint32) []c
 			value = string(written)
 		}
 		if value != "" {
-			found = append(found, candidate{value: value, name: nameBefore(text, start), start: start, end: start + n.length, apart: n.fingerprint != ""})
+			found = append(found, candidate{value: value, name: nameBefore(text, start), start: start, end: start + n.length})
 		}
 	}
 	return found

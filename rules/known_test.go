@@ -48,13 +48,12 @@ func TestAValueOrItsTraceIsFoundInAnyBytes(t *testing.T) {
 	}
 }
 
-func TestARemovedValueIsFoundWithinAKeptOne(t *testing.T) {
+func TestARemovedValueIsFoundInTheBase64OfAKeptOne(t *testing.T) {
 	removed := mint.Opaque(40)
-	for form, kept := range []string{"client7:" + removed, base64.StdEncoding.EncodeToString([]byte("client7:" + removed))} {
-		known := newKnown(t, []Value{NewValue(kept)}, Trace(traceKey, NewValue(removed)))
-		if got := valuesOf(known.Find([]byte("A=" + kept))); !slices.Equal(got, []string{kept, removed}) {
-			t.Errorf("form %d: %d values, want both", form, len(got))
-		}
+	kept := base64.StdEncoding.EncodeToString([]byte("client7:" + removed))
+	known := newKnown(t, []Value{NewValue(kept)}, Trace(traceKey, NewValue(removed)))
+	if got := valuesOf(known.Find([]byte("A=" + kept))); !slices.Equal(got, []string{kept, removed}) {
+		t.Errorf("%d values, want both", len(got))
 	}
 }
 

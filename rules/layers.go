@@ -28,7 +28,7 @@ type candidate struct {
 	precedence int
 	// unread marks a key that is too long, or that the text ends in.
 	unread bool
-	// apart marks a known value that counts even within another.
+	// apart marks a known value in base64, which counts even if that text is a known value too.
 	apart bool
 }
 

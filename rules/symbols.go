@@ -2,7 +2,6 @@ package rules
 
 import (
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -44,21 +43,10 @@ func startsWithToken(value string) bool {
 	return len(head) >= shortest && looks.Random(head)
 }
 
-var formGoesOn = regexp.MustCompile(`&[A-Za-z_]{3,}=`)
-
-// symbolKeyEnd lets the bare value at text[start:end] go on past a "&" or ")" that is part of a key.
-func (r *textReader) symbolKeyEnd(start, end int) int {
-	wordEnd := end
-	for wordEnd < min(start+maxPassword, len(r.text)) && inSymbolKey[r.text[wordEnd]] {
-		wordEnd++
-	}
-	if wordEnd == end || wordEnd < len(r.text) && !endsToken[r.text[wordEnd]] && r.text[wordEnd] != '.' {
-		return end
-	}
-	if word := string(r.text[start:wordEnd]); isSymbolKey(word) && !startsWithToken(word) && !formGoesOn.MatchString(word) {
-		return wordEnd
-	}
-	return end
+// endsEarly reports whether the bare value at text[start:end] is only the start of such a key.
+// It is not read on past its "&" or ")", as a form or a command may go on there just as well.
+func (r *textReader) endsEarly(start, end int) bool {
+	return end < len(r.text) && inSymbolKey[r.text[end]] && isSymbolKey(string(r.text[start:end]))
 }
 
 // isEscaped reports whether value could be what a URL encoder made of some text.

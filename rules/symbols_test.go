@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"net/url"
 	"slices"
 	"testing"
 
@@ -11,7 +12,7 @@ import (
 func TestAKeyOfSymbolsIsTakenWholeAndAsItIsWritten(t *testing.T) {
 	for _, form := range []string{"%s!%%eb%s", "%s@%%41%s", "(%s)*%s", "%s&a=*%s", "%s#$(a)%s"} {
 		key := fmt.Sprintf(form, mint.Opaque(12), mint.Opaque(12)+"^"+mint.Opaque(24))
-		for _, context := range []string{"SECRET_KEY=%s", "SECRET_KEY: %s, and so", "export SECRET_KEY='%s'", "SECRET_KEY = '%s'", `{"secret_key": "%s"}`, "DB_PASSWORD='%s' run"} {
+		for _, context := range []string{"export SECRET_KEY='%s'", "SECRET_KEY = '%s'", `{"secret_key": "%s"}`, "DB_PASSWORD='%s' run"} {
 			if got := valuesOf(newSet(t).Find(fmt.Appendf(nil, context, key))); !slices.Equal(got, []string{key}) {
 				t.Errorf("%q in %q: %d values, and not just the key", form, context, len(got))
 			}
@@ -35,6 +36,21 @@ func TestATokenStillEndsWhereACommandOrAFormGoesOn(t *testing.T) {
 	} {
 		if got := valuesOf(newSet(t).Find(fmt.Appendf(nil, context, token))); !slices.Equal(got, []string{want}) {
 			t.Errorf("%q: %d values, and not just the token", context, len(got))
+		}
+	}
+}
+
+func TestABareValueNeverTakesInWhatFollowsIt(t *testing.T) {
+	short, encoded, symbolic := "q7Zx2Kv9"+mint.Opaque(8), mint.Opaque(20)+"/+"+mint.Opaque(20)+"=", mint.Opaque(12)+"!#"+mint.Opaque(24)+"@a"
+	for text, want := range map[string]string{
+		"access_token=" + short + "&id=1&to=me@host&q=*":           short,
+		"access_token=" + url.QueryEscape(encoded) + "&to=me@host": encoded,
+		"API_TOKEN=" + symbolic + "&&make":                         symbolic,
+		"$(export API_TOKEN=" + symbolic + ")":                     symbolic,
+		"secret_key: " + symbolic + ", and so":                     symbolic,
+	} {
+		if got := valuesOf(newSet(t).Find([]byte(text))); !slices.Equal(got, []string{want}) {
+			t.Errorf("%.9s…%s: %d values, and not just the key", text, text[len(text)-4:], len(got))
 		}
 	}
 }

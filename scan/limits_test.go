@@ -145,6 +145,13 @@ func TestWithinTheLimitsAllIsFound(t *testing.T) {
 	}
 }
 
+func TestAliasesOfALongTextCrowdOutNoKey(t *testing.T) {
+	h := fixture.New(t)
+	key := mint.Opaque(2 * limits.ShortAlias)
+	h.Write("/srv/a.yaml", "ca: &ca "+mint.Opaque(200<<10)+"\nt: &t "+key+"\nlist:\n"+strings.Repeat("- *ca\n", 25)+"api_token: *t\n")
+	sweepHost(t, h).only(key)
+}
+
 func TestWhatIsLongAndLosesNoKeyIsNoGap(t *testing.T) {
 	h := fixture.New(t)
 	within, longest := mint.GitHub(), privateKeyOf(limits.KeySize-1000)

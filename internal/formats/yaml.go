@@ -13,7 +13,7 @@ import (
 func readYAML(text string, visit visitor) bool {
 	locator := newYAMLLocator(text)
 	decoder := yaml.NewDecoder(strings.NewReader(text))
-	aliases := yamlAliases{room: limits.Aliased}
+	aliases := yamlAliases{room: limits.Aliased, roomForLong: limits.Aliased}
 	for {
 		var document yaml.Node
 		var err error
@@ -43,15 +43,20 @@ func readYAML(text string, visit visitor) bool {
 }
 
 // yamlAliases keeps a thousand aliases of one long text from costing a thousand times its length.
-type yamlAliases struct{ room int }
+// Those that are too long to be listed have room of their own, so that they crowd out no key.
+type yamlAliases struct{ room, roomForLong int }
 
 // follow takes an alias only to a scalar, which a name could show to be a secret. What else it names is read where it is defined.
 func (a *yamlAliases) follow(from *yaml.Node) *yaml.Node {
 	if from.Kind != yaml.AliasNode || from.Alias.Kind != yaml.ScalarNode {
 		return from
 	}
-	if size := len(from.Alias.Value); size > limits.ShortAlias {
-		if a.room -= size; a.room < 0 {
+	size, room := len(from.Alias.Value), &a.room
+	if size > limits.ValueSize {
+		room = &a.roomForLong
+	}
+	if size > limits.ShortAlias {
+		if *room -= size; *room < 0 {
 			return from
 		}
 	}

@@ -33,6 +33,9 @@ var matcherTrials = []trial{
 	{"prefixes", literal("ghp_xoxb-sk-ant-AKIAglpat-hvs.dp.st."), ""},
 	{"vendors", literal("adafruit airtable algolia asana atlassian datadog discord dropbox heroku mailgun okta sentry twitter = '"), ""},
 	{"names", literal("token=secret:password="), ""},
+	{"names-and-symbols", repeated(func() string {
+		return numbered(1000, func(int) string { return "token=" + mint.Opaque(6) + "!" })
+	}), ""},
 	{"name-stems", literal("tokenkeypass"), ""},
 	{"key-headers", literal("-----BEGIN " + "PRIVATE KEY-----\n"), ""},
 	{"jwt-starts", literal("eyJhbGci"), ""},
