@@ -108,9 +108,10 @@ func (s scope) findMountedEngines() {
 		if err != nil || !onHost.IsSocket() || !s.first("mounted engine", resolved) {
 			continue
 		}
+		// A container with the machine's root has all its mounts too, and they tell nothing new.
+		var showing []string
 		for _, mount := range s.mounts {
-			// A container with the machine's root has all its mounts too, deep down.
-			if strings.Count(mount, "/") > 3 && !strings.Contains(mount, "sock") {
+			if slices.ContainsFunc(showing, func(above string) bool { return strings.HasPrefix(mount, above+"/") }) {
 				continue
 			}
 			for _, name := range []string{mount, under(mount, path.Base(resolved)), path.Join(mount, resolved)} {
@@ -119,6 +120,7 @@ func (s scope) findMountedEngines() {
 				}
 				if _, info, err := s.fs.Stat(name); err == nil && info.ID == onHost.ID {
 					s.checkEngine(e.name, name)
+					showing = append(showing, mount)
 				}
 			}
 		}

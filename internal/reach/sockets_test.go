@@ -4,6 +4,8 @@ import (
 	"os"
 	"slices"
 	"testing"
+
+	"github.com/keysweep/keysweep/internal/limits"
 )
 
 func TestEngines(t *testing.T) {
@@ -36,6 +38,18 @@ func TestEngines(t *testing.T) {
 			m.contain(p, "/", "/engine")
 			m.giveGroup(p, m.filesGroup())
 		}, want: lines("docker-socket /engine:0 pid 100: …")},
+		{name: "mounted deep down", prepare: func(m *machine) {
+			m.socket(socket, 0o666)
+			m.Write("/image/mnt/a/b/c/other", "")
+			m.Must(os.Link(m.Path(socket), m.Path("/image/mnt/a/b/c/engine")))
+			m.contain(m.process(), "/", "/mnt/a/b/c/other", "/mnt/a/b/c/engine")
+		}, want: lines("docker-socket /mnt/a/b/c/engine:0 pid 100: …", "docker-socket /run/docker.sock:0 pid 0: …")},
+		{name: "mounted with the machine's root, and its many mounts", prepare: func(m *machine) {
+			m.socket(socket, 0o666)
+			m.Write("/image/host/run/other", "")
+			m.Must(os.Link(m.Path(socket), m.Path("/image/host"+socket)))
+			m.contain(m.process(), append(lines("/", "/host"), slices.Repeat(lines("/host/var/lib/kubelet/pods/a"), limits.AccessLookups)...)...)
+		}, want: lines("docker-socket /host/run/docker.sock:0 pid 100: …", "docker-socket /run/docker.sock:0 pid 0: …")},
 		{name: "root", files: files{"/etc/sudoers": "ALL ALL = ALL"}, prepare: func(m *machine) {
 			m.socket(socket, 0o666)
 			m.Account.UID = 0
