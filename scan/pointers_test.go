@@ -1,12 +1,15 @@
 package scan
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/keysweep/keysweep/internal/fixture"
+	"github.com/keysweep/keysweep/internal/limits"
 )
 
 func TestPointersLeadOutOfTheUsualPlaces(t *testing.T) {
@@ -121,4 +124,15 @@ func TestGivenPathsAreAllThatIsRead(t *testing.T) {
 	if _, err := Sweep(t.Context(), Options{FingerprintKey: testKey, Root: h.Root, Paths: []string{"/typo"}}); err == nil {
 		t.Error("a path that does not exist passed for clean")
 	}
+}
+
+func TestARelativePathIsTriedFromTheLatestOfManyFolders(t *testing.T) {
+	var script, crontab strings.Builder
+	var plantings []planting
+	for i := range 10 * limits.ScriptFolders {
+		fmt.Fprintf(&script, "cd /data/sourced%d\n. ./vars\n", i)
+		fmt.Fprintf(&crontab, "0 9 * * * agent cd /data/job%d && . ../shared%d/vars\n", i, i)
+		plantings = append(plantings, planting{fmt.Sprintf("/data/sourced%d/vars", i), "A_TOKEN=<OPAQUE>"}, planting{fmt.Sprintf("/data/shared%d/vars", i), "B_TOKEN=<OPAQUE>"})
+	}
+	checkPlantings(t, append(plantings, planting{".profile", script.String()}, planting{"/etc/cron.d/jobs", crontab.String()}))
 }

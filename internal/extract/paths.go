@@ -18,11 +18,24 @@ const (
 )
 
 func (r *reading) point(pointer Pointer, written string) {
-	pointer.Path = r.expand(written)
-	usable := pointer.Path != "" && len(pointer.Path) <= limits.PathSize && !strings.ContainsAny(pointer.Path, "$\n") && !strings.Contains(pointer.Path, "://")
-	if usable && !r.file.Sample {
+	if pointer.Path = r.expand(written); r.usable(pointer.Path) {
+		r.haul.point(pointer)
+		r.pointFrom(r.folder, pointer)
+	}
+}
+
+// pointFrom reads a relative path from a folder other than the source's own.
+func (r *reading) pointFrom(folder string, pointer Pointer) {
+	if folder == "" || path.IsAbs(pointer.Path) || pointer.Path[0] == '~' || pointer.Reach == Workdir {
+		return
+	}
+	if pointer.Path = r.expand(path.Join(folder, pointer.Path)); r.usable(pointer.Path) {
 		r.haul.point(pointer)
 	}
+}
+
+func (r *reading) usable(name string) bool {
+	return !r.file.Sample && name != "" && len(name) <= limits.PathSize && !strings.ContainsAny(name, "$\n") && !strings.Contains(name, "://")
 }
 
 func (h *Haul) point(pointer Pointer) {
@@ -62,7 +75,8 @@ func (r *reading) expand(written string) string {
 	})
 }
 
-// pointFromFolders also reads each relative path from the first few folders that the source works in.
+// pointFromFolders also reads each relative path from the first few folders that the source works in,
+// as a function or a unit's setting may name it before the folder.
 func (r *reading) pointFromFolders() {
 	pointers := r.haul.Pointers
 	for _, pointer := range pointers {
@@ -72,9 +86,7 @@ func (r *reading) pointFromFolders() {
 	}
 	for _, folder := range r.folders[:min(len(r.folders), limits.ScriptFolders)] {
 		for _, pointer := range pointers {
-			if !path.IsAbs(pointer.Path) && pointer.Path[0] != '~' && pointer.Reach != Workdir {
-				r.point(pointer, path.Join(folder, pointer.Path))
-			}
+			r.pointFrom(folder, pointer)
 		}
 	}
 }

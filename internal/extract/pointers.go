@@ -131,9 +131,11 @@ func (r *reading) pointerInWord(e formats.Entry, listName string, c *command) {
 	case slices.Contains(sourcing, c.previous):
 		r.point(Pointer{Format: formats.Shell}, e.Value)
 	case c.previous == "cd" && r.launches:
+		r.folder = r.expand(e.Value)
 		r.point(Pointer{Reach: Workdir}, e.Value)
 	case c.previous == "cd" && r.file.Format == formats.Shell:
-		r.folders = append(r.folders, r.expand(e.Value))
+		r.folder = r.expand(e.Value)
+		r.folders = append(r.folders, r.folder)
 	case e.Name == "--config-dir" && c.runs("doppler"):
 		r.point(Pointer{Reach: Tree, Usual: ".doppler"}, e.Value)
 	case strings.ContainsAny(e.Value, "/."):

@@ -28,8 +28,9 @@ type reading struct {
 	enclosing []formats.Entry
 	// variables lets a pointer such as "$DIR/env" be resolved.
 	variables map[string]string
-	// folders are those that the source changes to.
+	// folders are those that the source changes to, and folder is the latest of them.
 	folders []string
+	folder  string
 	parsed  parsedLines
 	// forEditor asks for sightings.
 	forEditor bool

@@ -77,7 +77,7 @@ const (
 	// Pointers is for one source, and Targets for the links and pointers of a sweep.
 	Pointers = 1000
 	Targets  = 200_000
-	// ScriptFolders is how many of the folders that a script changes to are tried for its relative paths.
+	// ScriptFolders is how many of the folders that a script changes to are tried for all its relative paths.
 	ScriptFolders = 4
 	// Owners is how many units, accounts and pointers may lead to any file. Those that have more share OwnersInSweep.
 	Owners        = 50
