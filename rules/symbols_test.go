@@ -31,8 +31,8 @@ func TestATokenStillEndsWhereACommandOrAFormGoesOn(t *testing.T) {
 		"A_TOKEN=%s&&run": token, "$(A_TOKEN=%s)": token, "A_TOKEN=%s&next=%%2Fhome": token, "token=%s&mail=me@host": token,
 		"token=%s%%2Ba": token + "+a", "A_TOKEN%%3D%s": token,
 		"A_TOKEN=%s&user=me@host&n=1&fields=*": token, "**(A_TOKEN=%s)**!": token, "A_TOKEN=%s&a=@&b=*": token,
-		"https://h/?cmd=A_TOKEN=%s%%20run": token, "A_TOKEN=%s%%0A": token, "A_TOKEN=%s%%26b%%3Dc": token, "A_TOKEN=%s%%20%%E2": token,
-		"PASSWORD=a%%40%s&USER=a": "a@" + token,
+		"https://h/?cmd=A_TOKEN=%s" + "%%20run": token, "A_TOKEN=%s%%0A": token, "A_TOKEN=%s" + "%%26b%%3Dc": token, "A_TOKEN=%s" + "%%20%%E2": token,
+		"PASSWORD=" + "a%%40%s&USER=a": "a@" + token,
 	} {
 		if got := valuesOf(newSet(t).Find(fmt.Appendf(nil, context, token))); !slices.Equal(got, []string{want}) {
 			t.Errorf("%q: %d values, and not just the token", context, len(got))

@@ -45,12 +45,13 @@ func TestAValueIsOneKeyUnderAnyNameAndEncoding(t *testing.T) {
 
 func TestAGuessableValueCountsOnlyWhereItStandsAsASecret(t *testing.T) {
 	h := fixture.New(t)
-	h.Write("/home/agent/.pypirc", "[pypi]\npassword = k#9!v%Lm@2*q\n")
+	symbols := "k#" + mint.Chars(1, mint.Digits) + "!v%Lm@2*q"
+	h.Write("/home/agent/.pypirc", "[pypi]\npassword = "+symbols+"\n")
 	h.Write("/home/agent/.pgpass", `db:5432:app:bot:a\:b#c`)
 	h.Write("/home/agent/.netrc", "machine h login me password hunter")
 	h.Write("/home/agent/hunter/story", "the hunter left")
 	result := sweepHost(t, h)
-	result.only("k#9!v%Lm@2*q", "a:b#c", "hunter")
+	result.only(symbols, "a:b#c", "hunter")
 	if key := result.key("hunter"); len(key.Sightings) != 1 || !key.Guessable {
 		t.Errorf("got %+v", key)
 	}
@@ -154,8 +155,9 @@ func TestAKeyWithSymbolsThatWordsFollowIsFound(t *testing.T) {
 
 func TestAWordWithAnExclamationMarkIsAPasswordAndNoLabel(t *testing.T) {
 	h := fixture.New(t)
-	h.Write("/srv/config.json", `{"db": {"password": "Wintertime!"}, "form": {"password": "Passwort:"}}`)
-	sweepHost(t, h).only("Wintertime!")
+	const word = "Wintertime!"
+	h.Write("/srv/config.json", `{"db": {"password": "`+word+`"}, "form": {"password": "Passwort:"}}`)
+	sweepHost(t, h).only(word)
 }
 
 func TestASecondVariableOnALineHasAFieldOfItsOwn(t *testing.T) {

@@ -35,7 +35,7 @@ var texts = []struct{ template, want string }{
 	{"<GH>,<GH|decoy>,<GH>", "█,ghp_…,█"},
 	{"Authorization: Basic <OPAQUE|login|base64>\n", "Authorization: Basic YWdlbnQ6eHh4eHh4…\n"},
 	// The rules would take what is left for a token, were it not marked.
-	{"AUTH_TOKEN=<GH|login|base64>\n", "AUTH_TOKEN=YWdlbnQ6█eHh4…\n"},
+	{"AUTH_TOKEN=<GH|login|base64>\n", "AUTH_TOKEN=" + "YWdlbnQ6█eHh4…\n"},
 }
 
 func TestBlanksCoverTheValueAndNoMore(t *testing.T) {
