@@ -36,13 +36,22 @@ type editor struct {
 	root   *rewrite.Root
 	rules  *rules.Set
 	values map[string]secret.Value
+	// kept has, by path, the keys that are to stay there.
+	kept map[string][]secret.Value
 	// paths are all that may change, so that a hard link to any other is noticed.
 	paths []string
 }
 
 func (p *planner) newEditor(strays []stray) (*editor, error) {
 	root, err := rewrite.OpenRoot(cmp.Or(p.Sweep.Root, "/"))
-	e := &editor{root: root, rules: p.rules, values: p.seen.Values}
+	e := &editor{root: root, rules: p.rules, values: p.seen.Values, kept: map[string][]secret.Value{}}
+	for _, row := range p.seen.Report.Keys {
+		for _, s := range row.Sightings {
+			if isFile(s) && keptHere(row, s) {
+				e.kept[s.Path] = append(e.kept[s.Path], e.values[row.Fingerprint])
+			}
+		}
+	}
 	for _, s := range strays {
 		if s.PID == 0 && p.leftToAPerson(s) == "" {
 			e.paths = append(e.paths, s.Path)
@@ -104,6 +113,7 @@ func (e *editor) scrubber(t task) *scrub.Scrubber {
 	}
 	scrubber := scrub.New(e.rules, values)
 	scrubber.Sought = func(name string, _ secret.Value) bool { return name != "" && slices.Contains(names, name) }
+	scrubber.Kept = e.kept[t.Path]
 	return scrubber
 }
 

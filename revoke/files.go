@@ -42,7 +42,7 @@ func (p *planner) planFiles(ctx context.Context, strays []stray) error {
 			t.note("%s", instruction)
 		} else if err := p.chooseAction(ctx, e, &t); err != nil {
 			t.Action = Manual
-			t.note("keysweep cannot change it: %v. %s", err, advice(t, err))
+			t.note("keysweep cannot change it: %v. %s", err, advice(t, err, len(e.kept[t.Path]) > 0))
 		} else {
 			p.noteReach(&t)
 		}
@@ -147,7 +147,7 @@ func (p *planner) holdsAnother(t *task, test func(inventory.Row, inventory.Sight
 	return false
 }
 
-func advice(t task, err error) string {
+func advice(t task, err error, holdsKept bool) string {
 	name, first := t.Path, t.copies[0]
 	switch {
 	case strings.Contains(name, "/log/journal/"):
@@ -161,6 +161,8 @@ func advice(t task, err error) string {
 		return "Take the key out where the mount comes from."
 	case first.Role == places.Login && first.Tool != "":
 		return fmt.Sprintf("Log out with %s itself.", first.Tool)
+	case holdsKept:
+		return "Take the key out by hand, as the file also has one that is kept. If it is a part of that one, have that replaced first."
 	case len(t.Fields) > 0:
 		return fmt.Sprintf("Take out %s with the program that wrote it, or remove the file: %s", strings.Join(t.Fields, ", "), display.Command("rm", "--", name))
 	}

@@ -1,12 +1,14 @@
 package revoke
 
 import (
+	"encoding/base64"
 	"errors"
 	"os"
 	"strings"
 	"testing"
 
 	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/secret"
 )
 
 func TestWhatAPlanTakes(t *testing.T) {
@@ -92,6 +94,18 @@ func TestABadPlanIsRefusedWithoutBeingQuoted(t *testing.T) {
 	} {
 		if _, err := ReadPlan(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), token) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestAKeptKeyThatContainsTheValueIsLeftToAPerson(t *testing.T) {
+	old := mint.Opaque(36)
+	for _, kept := range []string{"client7:" + old, base64.StdEncoding.EncodeToString([]byte("client7:" + old))} {
+		b := newBench(t, "", map[string]string{dotenv: "A=1\nNEW_API_KEY=" + kept + "\nOLD_API_KEY=" + old + "\n"})
+		b.declare(oneAgentOf + "{name: OLD_API_KEY, action: delete}, {name: NEW_API_KEY, action: keep, reason: r, fingerprint: '" +
+			secret.Fingerprint(b.Sweep.FingerprintKey, secret.New(kept)) + "'}]}]")
+		if note := b.planned(Request{}, "manual "+dotenv).Steps[0].Notes[0]; !strings.Contains(note, "have that replaced") || strings.Contains(note, "rm --") {
+			t.Errorf("got %q", note)
 		}
 	}
 }

@@ -21,8 +21,10 @@ func (s *Scrubber) blank(text []byte, found findings, find finder) ([]byte, find
 	out := bytes.Clone(text)
 	others := countByValue(found.others)
 	for round := 0; round < mostRounds && len(found.targets) > 0; round++ {
+		// A value that is part of another goes after it, or the rest of that one would stay.
+		targets := slices.SortedStableFunc(slices.Values(found.targets), func(a, b extract.Sighting) int { return len(b.Value.Reveal()) - len(a.Value.Reveal()) })
 		// Where the raw text shows a value, that says best where it is.
-		if !s.blankRaw(out, found.targets) && !s.blankParsed(out, found.targets) {
+		if !s.blankRaw(out, targets) && !s.blankParsed(out, targets) {
 			break
 		}
 		found = find(out)

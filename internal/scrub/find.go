@@ -8,6 +8,7 @@ import (
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/rules"
 )
 
@@ -57,11 +58,15 @@ func (s *Scrubber) sorted(text []byte, all []extract.Sighting) (f findings) {
 		switch value := sighting.Value.Reveal(); {
 		case s.values[value] != nil:
 			f.targets = append(f.targets, sighting)
-		case !s.isWhole(value) || len(s.known.Find([]byte(value))) == 0: // the rules can take a value's base64 for a key of its own
+		case !s.isWhole(value) || len(s.known.Find([]byte(value))) == 0 || s.isKept(value): // the rules can take a value's base64 for a key of its own
 			f.others = append(f.others, sighting)
 		}
 	}
 	return f
+}
+
+func (s *Scrubber) isKept(value string) bool {
+	return slices.ContainsFunc(s.Kept, func(kept secret.Value) bool { return kept.Reveal() == value })
 }
 
 // within keeps the findings that reach into a span.

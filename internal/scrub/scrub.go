@@ -27,6 +27,8 @@ type Scrubber struct {
 	// Sought is the sweep's, if it had one: a short value that only a declared
 	// name made it report is not found again without it. Set it before the first use.
 	Sought func(name string, value secret.Value) bool
+	// Kept are the keys that stay even if they only encode one of the values. Set it before the first use.
+	Kept []secret.Value
 
 	rules  *rules.Set
 	known  *rules.Known

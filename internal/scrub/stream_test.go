@@ -187,3 +187,12 @@ func TestAChunkIsRefusedIfItsValueIsPartOfAnotherKey(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAValueIsBlankedWholeThoughItsStartIsAValueToo(t *testing.T) {
+	start := mint.Opaque(16)
+	whole := start + "&" + mint.Opaque(30) + "^*"
+	got, err := blanked(t, scrubberOf(start, whole), "a.log", "run SECRET_KEY="+whole+" now\n")
+	if want := "run SECRET_KEY=" + strings.Repeat("x", len(whole)) + " now\n"; err != nil || string(got) != want {
+		t.Errorf("%d of %d bytes are blank: %v", bytes.Count(got, []byte("x")), len(whole), err)
+	}
+}
