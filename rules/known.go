@@ -123,7 +123,7 @@ func (k *Known) plainOrBase64(text []byte) []candidate {
 }
 
 func distinctMatches(found []candidate) []Match {
-	slices.SortStableFunc(found, func(a, b candidate) int { return a.start - b.start })
+	slices.SortStableFunc(found, func(a, b candidate) int { return cmp.Or(a.start-b.start, len(b.value)-len(a.value)) })
 	return matchesOf(slices.CompactFunc(found, func(a, b candidate) bool { return a.start == b.start && a.value == b.value }))
 }
 
@@ -184,8 +184,18 @@ func (k *Known) confirm(found []candidate, text []byte, at int, hash uint32) []c
 			value = string(written)
 		}
 		if value != "" {
-			found = append(found, candidate{value: value, name: nameBefore(text, start), start: start, end: start + n.length})
+			end := start + n.length
+			found = append(found, candidate{value: value, name: nameBefore(text, start), start: start, end: end, whole: n.fingerprint != "" || isWord(text, start, end)})
 		}
 	}
 	return found
+}
+
+var inWord = byteSet(base64Chars)
+
+// isWord reports whether text[start:end] is a long token that no letter or digit adjoins.
+func isWord(text []byte, start, end int) bool {
+	const shortest = 20
+	return end-start >= shortest && (start == 0 || !inWord[text[start-1]]) && (end == len(text) || !inWord[text[end]]) &&
+		!slices.ContainsFunc(text[start:end], func(b byte) bool { return !inWord[b] && b != '.' && b != '=' })
 }

@@ -48,6 +48,29 @@ func TestAValueOrItsTraceIsFoundInAnyBytes(t *testing.T) {
 	}
 }
 
+func TestAValueIsFoundWithinALongerOneUnlessItIsAScrapOfIt(t *testing.T) {
+	inner := mint.Opaque(40)
+	for _, c := range []struct {
+		outer                string
+		removed, wantedAlone bool
+	}{
+		{"client7:" + inner, false, true}, {inner + "|tee", false, true}, {inner + "Zq3", false, false},
+		{"client7:" + inner, true, true}, {"Zq3_" + inner + "Zq3", true, true},
+	} {
+		var traces []string
+		if c.removed {
+			traces = append(traces, Trace(traceKey, NewValue(inner)))
+		}
+		want := []string{c.outer}
+		if c.wantedAlone {
+			want = append(want, inner)
+		}
+		if got := valuesOf(newKnown(t, []Value{NewValue(c.outer), NewValue(inner)}, traces...).Find([]byte("A=" + c.outer))); !slices.Equal(got, want) {
+			t.Errorf("%q, removed %t: %d values, want %d", strings.Replace(c.outer, inner, "…", 1), c.removed, len(got), len(want))
+		}
+	}
+}
+
 func TestARemovedValueIsFoundInTheBase64OfAKeptOne(t *testing.T) {
 	removed := mint.Opaque(40)
 	kept := base64.StdEncoding.EncodeToString([]byte("client7:" + removed))

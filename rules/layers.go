@@ -24,12 +24,14 @@ type candidate struct {
 	kind, value, name, encoding string
 	start, end                  int
 	basis                       basis
-	// precedence orders shapes that match the same bytes, lowest first.
+	// precedence orders the readings of the same bytes, lowest first.
 	precedence int
 	// unread marks a key that is too long, or that the text ends in.
 	unread bool
 	// apart marks a known value in base64, which counts even if that text is a known value too.
 	apart bool
+	// whole marks a known value that is more than a scrap of a longer one in which it stands.
+	whole bool
 }
 
 // A detector searches one layer of text, without its escapes. runs is the base64 within it.
@@ -74,6 +76,9 @@ func (d *descent) search(data []byte, depth int, detect detector) []candidate {
 		d.cut = d.cut || inner.Cut
 		for _, c := range d.search(inner.Bytes, depth+1, detect) {
 			c.start, c.end, c.encoding = inner.Origin(c.start), inner.Origin(c.end), encoding
+			if c.basis == bySyntax { // a URL that was read as it stands is decoded once, and not twice
+				c.precedence++
+			}
 			found = append(found, c)
 		}
 	}
@@ -120,6 +125,8 @@ func settle(found []candidate) []candidate {
 			if c.basis == byShape && outer.basis != byShape {
 				outer.kind, outer.basis = c.kind, byShape
 			}
+		case c.whole:
+			aside = append(aside, c)
 		case outer.basis == byShape:
 			if c.basis == byShape && c.end > outer.end && c.encoding == outer.encoding {
 				kept = append(kept, c)

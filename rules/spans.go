@@ -132,6 +132,14 @@ var (
 	mayBeTail = byteSet(".,;:)]}*")
 )
 
+// withoutEmphasis cuts Markdown's bold and exclamation marks off a token. More stars are a mask, and stay.
+func withoutEmphasis(value string) string {
+	if token := strings.TrimSuffix(strings.TrimRight(value, "!"), "**"); len(token) < len(value) && isToken(token) {
+		return strings.TrimRight(token, ".")
+	}
+	return value
+}
+
 // withoutTail cuts off a bare value what belongs to the text round it: the next
 // pair of a list, a bracket that it did not open, and punctuation.
 func withoutTail(value []byte) []byte {

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,10 +19,10 @@ const (
 
 var inSymbolKey = byteSet(alphanumerics + symbols + ")-_=+")
 
-// isSymbolKey asks for several symbols, as an id such as "USER#…" has one.
+// isSymbolKey asks for several symbols, as an id such as "USER#…" has one, and not just at its ends, where prose puts them.
 func isSymbolKey(value string) bool {
 	const shortest, fewestSymbols = 32, 3
-	if len(value) < shortest || !strings.ContainsAny(value, rareSymbols) {
+	if len(value) < shortest || !strings.ContainsAny(value, rareSymbols) || isToken(strings.Trim(value, symbols+")")) {
 		return false
 	}
 	count := 0
@@ -49,10 +50,14 @@ func (r *textReader) endsEarly(start, end int) bool {
 	return end < len(r.text) && inSymbolKey[r.text[end]] && isSymbolKey(string(r.text[start:end]))
 }
 
+// notByAnEncoder matches a symbol that a URL encoder would escape, or the escape of a letter or a digit.
+var notByAnEncoder = regexp.MustCompile(`(?i)[@#$^]|%(?:3\d|[46][1-9a-f]|[57][\da])`)
+
 // isEscaped reports whether value could be what a URL encoder made of some text.
 func isEscaped(value string) bool {
 	decoded, err := url.PathUnescape(value)
-	return err == nil && printable(strings.TrimSpace(decoded)) && !isSymbolKey(value)
+	everyByte := len(value) == 3*len(decoded)
+	return err == nil && printable(strings.TrimSpace(decoded)) && !isSymbolKey(value) && (everyByte || !notByAnEncoder.MatchString(value))
 }
 
 // withoutRereadings drops the percent-decoded readings of those plain ones that are meant as written.

@@ -62,3 +62,31 @@ func TestAnIdOrCodeWithSymbolsIsNoKey(t *testing.T) {
 		}
 	}
 }
+
+func TestEmphasisIsNoPartOfAToken(t *testing.T) {
+	token := mint.Opaque(36)
+	for _, context := range []string{"**New token: %s**", "**New token: %s.**!", "the token: %s!!!"} {
+		if got := valuesOf(newSet(t).Find(fmt.Appendf(nil, context, token))); !slices.Equal(got, []string{token}) {
+			t.Errorf("%q: %d values, and not just the token", context, len(got))
+		}
+	}
+	if found := newSet(t).Find([]byte("token: " + token + "****")); len(found) > 0 {
+		t.Errorf("a masked token gives %+v", found)
+	}
+}
+
+func TestAPasswordIsDecodedOnlyIfAnEncoderMadeItAndThenOnce(t *testing.T) {
+	a, b := "q7"+mint.Opaque(8), mint.Opaque(10)
+	for written, want := range map[string]string{"%41": "%41", "%2F^": "%2F^", "@%2F": "@%2F", "%2F": "/"} {
+		field := Field{Name: "DB_PASSWORD", Value: NewValue(a + written + b), Setting: InVariable}
+		if got := valuesOf(newSet(t).FindField(field)); !slices.Equal(got, []string{a + want + b}) {
+			t.Errorf("%q: %d values, and not just that with %q", written, len(got), want)
+		}
+	}
+	address := "postgres://app:" + url.QueryEscape(a+"%41"+b) + "@db/x"
+	for form, text := range []string{address, "next=" + url.QueryEscape(address), "https://h/?password=" + url.QueryEscape(a+"%41"+b)} {
+		if got := valuesOf(newSet(t).Find([]byte(text))); !slices.Equal(got, []string{a + "%41" + b}) {
+			t.Errorf("form %d: %d values, and not just the password", form, len(got))
+		}
+	}
+}

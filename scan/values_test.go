@@ -169,3 +169,18 @@ func TestASecondVariableOnALineHasAFieldOfItsOwn(t *testing.T) {
 		t.Errorf("got %+v and %+v", first, second)
 	}
 }
+
+func TestADotenvValueMayHoldTheStartOfACommandByChance(t *testing.T) {
+	h := fixture.New(t)
+	open, closed, short := mint.Opaque(24)+"!@$("+mint.Opaque(20), mint.Opaque(12)+"!$(a)^"+mint.Opaque(24), mint.Opaque(8)+"$("+mint.Opaque(8)
+	h.Write("/srv/.env", "SECRET_KEY="+open+" # a remark\nAPP_SECRET=\""+closed+"\"\nDB_PASSWORD="+short+"\n"+
+		"A_PASSWORD=$(get)\nB_PASSWORD=pre-$(hostname)\nC_PASSWORD=\"pre $(op read x)\"\nD_PASSWORD=$(pwd)/x\nE_PASSWORD=$(\n")
+	sweepHost(t, h).only(open, closed, short)
+}
+
+func TestACopyIsListedThoughARuleReadsOnPastIt(t *testing.T) {
+	h := fixture.New(t)
+	key := h.Plant("/srv/.env", "API_KEY=<OPAQUE>")[0]
+	h.Write("/srv/notes.md", "run ACME_TOKEN="+key+"|tee\n")
+	sweepHost(t, h).at(key, "/srv/notes.md")
+}

@@ -68,7 +68,10 @@ func (p *parsedLines) covers(line int, m rules.Match, allParsed bool) bool {
 	if p.values[onLine{line, value}] || m.Name == "" && p.values[onLine{line - 1, value}] && strings.Contains(value, "\n") {
 		return true
 	}
-	byName := m.Kind != "" && Generic(m.Kind)
+	if m.Kind == "" { // the search for known values has dropped the scraps of longer ones
+		return false
+	}
+	byName := Generic(m.Kind)
 	return allParsed && byName && p.names[onLine{line, strings.TrimLeft(m.Name, "-")}] ||
 		slices.ContainsFunc(p.few[line], func(parsed string) bool {
 			return strings.Contains(parsed, value) || byName && strings.Contains(value, parsed)

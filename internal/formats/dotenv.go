@@ -6,9 +6,10 @@ import (
 )
 
 var (
-	dotenvStart  = regexp.MustCompile(`^[ \t]*(export[ \t]+)?([\pL_][\pL\d_.-]*)[ \t]*(?:=|:[ \t])([ \t]*)`)
-	anotherPair  = regexp.MustCompile(`[ ;][A-Z_][A-Z0-9_]*=`)
-	substitution = regexp.MustCompile(`\$[({]`)
+	dotenvStart = regexp.MustCompile(`^[ \t]*(export[ \t]+)?([\pL_][\pL\d_.-]*)[ \t]*(?:=|:[ \t])([ \t]*)`)
+	anotherPair = regexp.MustCompile(`[ ;][A-Z_][A-Z0-9_]*=`)
+	// A password can hold "$(" by chance. What tells a command is its arguments, or that it is a word of its own.
+	substitution = regexp.MustCompile(`\$\{|\$\([^)]*\s|(?:^|\s)\$\([\w./<-]*\)(?:$|\s)`)
 )
 
 // readDotenv follows what the dotenv libraries agree on, and leaves to the
@@ -46,7 +47,7 @@ func readDotenv(text string, visit visitor) bool {
 				site.Item.End = next + 1 // a semicolon
 			}
 			entry := variable(parts[2], value, lines.at(at), site)
-			entry.Expands = !strings.HasPrefix(written, "'") && substitution.MatchString(written)
+			entry.Expands = !strings.HasPrefix(written, "'") && substitution.MatchString(value)
 			visit.entry(entry)
 		}
 	}
