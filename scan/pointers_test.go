@@ -126,6 +126,16 @@ func TestGivenPathsAreAllThatIsRead(t *testing.T) {
 	}
 }
 
+func TestALongCrontabIsNoGap(t *testing.T) {
+	var crontab strings.Builder
+	for i := range 300 {
+		fmt.Fprintf(&crontab, "0 9 * * * agent cd /srv/site%d && ./run.sh --config app.yaml\n", i)
+	}
+	h := fixture.New(t)
+	h.Write("/etc/cron.d/sites", crontab.String())
+	sweepHost(t, h).noGaps()
+}
+
 func TestARelativePathIsTriedFromTheLatestOfManyFolders(t *testing.T) {
 	var script, crontab strings.Builder
 	var plantings []planting

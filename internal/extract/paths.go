@@ -2,7 +2,6 @@ package extract
 
 import (
 	"os"
-	"path"
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/limits"
@@ -18,24 +17,14 @@ const (
 )
 
 func (r *reading) point(pointer Pointer, written string) {
-	if pointer.Path = r.expand(written); r.usable(pointer.Path) {
+	if pointer.Path = r.expand(written); isUsablePath(pointer.Path) && !r.file.Sample {
 		r.haul.point(pointer)
-		r.pointFrom(r.folder, pointer)
+		r.noteAfterCD(pointer)
 	}
 }
 
-// pointFrom reads a relative path from a folder other than the source's own.
-func (r *reading) pointFrom(folder string, pointer Pointer) {
-	if folder == "" || path.IsAbs(pointer.Path) || pointer.Path[0] == '~' || pointer.Reach == Workdir {
-		return
-	}
-	if pointer.Path = r.expand(path.Join(folder, pointer.Path)); r.usable(pointer.Path) {
-		r.haul.point(pointer)
-	}
-}
-
-func (r *reading) usable(name string) bool {
-	return !r.file.Sample && name != "" && len(name) <= limits.PathSize && !strings.ContainsAny(name, "$\n") && !strings.Contains(name, "://")
+func isUsablePath(name string) bool {
+	return name != "" && len(name) <= limits.PathSize && !strings.ContainsAny(name, "$\n") && !strings.Contains(name, "://")
 }
 
 func (h *Haul) point(pointer Pointer) {
@@ -73,20 +62,4 @@ func (r *reading) expand(written string) string {
 		}
 		return "$"
 	})
-}
-
-// pointFromFolders also reads each relative path from the first few folders that the source works in,
-// as a function or a unit's setting may name it before the folder.
-func (r *reading) pointFromFolders() {
-	pointers := r.haul.Pointers
-	for _, pointer := range pointers {
-		if pointer.Reach == Workdir && r.launches {
-			r.folders = append(r.folders, pointer.Path)
-		}
-	}
-	for _, folder := range r.folders[:min(len(r.folders), limits.ScriptFolders)] {
-		for _, pointer := range pointers {
-			r.pointFrom(folder, pointer)
-		}
-	}
 }

@@ -131,11 +131,12 @@ func (r *reading) pointerInWord(e formats.Entry, listName string, c *command) {
 	case slices.Contains(sourcing, c.previous):
 		r.point(Pointer{Format: formats.Shell}, e.Value)
 	case c.previous == "cd" && r.launches:
-		r.folder = r.expand(e.Value)
+		r.changeTo(r.expand(e.Value))
 		r.point(Pointer{Reach: Workdir}, e.Value)
 	case c.previous == "cd" && r.file.Format == formats.Shell:
-		r.folder = r.expand(e.Value)
-		r.folders = append(r.folders, r.folder)
+		if r.changeTo(r.expand(e.Value)); r.latestFolder != "" {
+			r.folders = append(r.folders, r.latestFolder)
+		}
 	case e.Name == "--config-dir" && c.runs("doppler"):
 		r.point(Pointer{Reach: Tree, Usual: ".doppler"}, e.Value)
 	case strings.ContainsAny(e.Value, "/."):

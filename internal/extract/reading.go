@@ -28,10 +28,13 @@ type reading struct {
 	enclosing []formats.Entry
 	// variables lets a pointer such as "$DIR/env" be resolved.
 	variables map[string]string
-	// folders are those that the source changes to, and folder is the latest of them.
+	// folders are those that the source changes to.
 	folders []string
-	folder  string
-	parsed  parsedLines
+	// latestFolder is where the last cd went, and afterCD has the relative pointers with the one that came before each.
+	latestFolder string
+	afterCD      []pointerInFolder
+	seenAfterCD  map[pointerInFolder]bool
+	parsed       parsedLines
 	// forEditor asks for sightings.
 	forEditor bool
 	sightings []Sighting
