@@ -44,7 +44,7 @@ func (s *Set) FindField(f Field) []Match {
 	if len(found)+len(own) == 0 && f.onlyTooLong(value) {
 		s.onLimit(TooLong)
 	}
-	found = withoutRereadings(found, own, func(value string) bool { return !isEscaped(value) })
+	found = withoutRereadings(found, own, func(c candidate) bool { return !isEscaped(c) })
 	return matchesOf(settle(append(found, own...)))
 }
 

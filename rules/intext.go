@@ -86,11 +86,10 @@ func (r *textReader) assignment(start, end int) {
 		ends = &endsPassword
 	}
 	from, to, quoted = r.valueAt(at, ends)
-	value := string(r.text[from:to])
 	if class == naming.Token && setting == InText && !quoted {
-		value = withoutEmphasis(value)
-		to = from + len(value)
+		to = r.endOfBold(from, to)
 	}
+	value := string(r.text[from:to])
 	// Reading a long run again for each name inside it would take quadratic time.
 	if !quoted && to-from >= maxPassword-1 {
 		if r.resume = to; class == naming.Password {

@@ -185,17 +185,15 @@ func (k *Known) confirm(found []candidate, text []byte, at int, hash uint32) []c
 		}
 		if value != "" {
 			end := start + n.length
-			found = append(found, candidate{value: value, name: nameBefore(text, start), start: start, end: end, whole: n.fingerprint != "" || isWord(text, start, end)})
+			found = append(found, candidate{value: value, name: nameBefore(text, start), start: start, end: end, whole: n.fingerprint != "" && isSetOff(text, start, end)})
 		}
 	}
 	return found
 }
 
-var inWord = byteSet(base64Chars)
+var inWord = byteSet(base64Chars + ".")
 
-// isWord reports whether text[start:end] is a long token that no letter or digit adjoins.
-func isWord(text []byte, start, end int) bool {
-	const shortest = 20
-	return end-start >= shortest && (start == 0 || !inWord[text[start-1]]) && (end == len(text) || !inWord[text[end]]) &&
-		!slices.ContainsFunc(text[start:end], func(b byte) bool { return !inWord[b] && b != '.' && b != '=' })
+// isSetOff tells a value that was joined to other text from one that was cut out of a longer token.
+func isSetOff(text []byte, start, end int) bool {
+	return (start == 0 || !inWord[text[start-1]]) && (end == len(text) || !inWord[text[end]])
 }

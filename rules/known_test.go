@@ -48,14 +48,14 @@ func TestAValueOrItsTraceIsFoundInAnyBytes(t *testing.T) {
 	}
 }
 
-func TestAValueIsFoundWithinALongerOneUnlessItIsAScrapOfIt(t *testing.T) {
+func TestOnlyARemovedValueThatIsSetOffIsFoundWithinALongerOne(t *testing.T) {
 	inner := mint.Opaque(40)
 	for _, c := range []struct {
 		outer                string
 		removed, wantedAlone bool
 	}{
-		{"client7:" + inner, false, true}, {inner + "|tee", false, true}, {inner + "Zq3", false, false},
-		{"client7:" + inner, true, true}, {"Zq3_" + inner + "Zq3", true, true},
+		{"client7:" + inner, true, true}, {inner + "|tee", true, true},
+		{"client7:" + inner, false, false}, {inner + "Zq3", true, false}, {inner + ".Zq3", true, false},
 	} {
 		var traces []string
 		if c.removed {

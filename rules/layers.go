@@ -30,7 +30,7 @@ type candidate struct {
 	unread bool
 	// apart marks a known value in base64, which counts even if that text is a known value too.
 	apart bool
-	// whole marks a known value that is more than a scrap of a longer one in which it stands.
+	// whole marks a traced value, which counts within a longer one too. Any other would there take that one's name and fate.
 	whole bool
 }
 
@@ -91,7 +91,7 @@ func (d *descent) search(data []byte, depth int, detect detector) []candidate {
 		for inner := range decode.Percent(text) {
 			descend("percent", inner)
 		}
-		found = withoutRereadings(found, plain, func(value string) bool { return !isEscaped(value) && !startsWithToken(value) })
+		found = withoutRereadings(found, plain, func(c candidate) bool { return !isEscaped(c) && !startsWithToken(c.value) })
 	}
 	found = settle(found)
 	for i := 0; changed && i < len(found); i++ {

@@ -132,12 +132,18 @@ var (
 	mayBeTail = byteSet(".,;:)]}*")
 )
 
-// withoutEmphasis cuts Markdown's bold and exclamation marks off a token. More stars are a mask, and stay.
-func withoutEmphasis(value string) string {
-	if token := strings.TrimSuffix(strings.TrimRight(value, "!"), "**"); len(token) < len(value) && isToken(token) {
-		return strings.TrimRight(token, ".")
+// endOfBold ends the bare value at text[start:end] where it closes Markdown's bold. Other stars are a mask.
+func (r *textReader) endOfBold(start, end int) int {
+	const bold = "**"
+	token, closes := bytes.CutSuffix(bytes.TrimRight(r.text[start:end], "!"), []byte(bold))
+	if !closes || !isToken(string(token)) {
+		return end
 	}
-	return value
+	before := r.text[max(0, start-2*maxName):start]
+	if line := before[bytes.LastIndexByte(before, '\n')+1:]; bytes.Count(line, []byte(bold))%2 == 0 {
+		return end
+	}
+	return start + len(bytes.TrimRight(token, "."))
 }
 
 // withoutTail cuts off a bare value what belongs to the text round it: the next

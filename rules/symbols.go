@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/naming"
 )
 
 // This file knows the keys that a framework such as Django draws from letters, digits and symbols.
@@ -50,25 +51,28 @@ func (r *textReader) endsEarly(start, end int) bool {
 	return end < len(r.text) && inSymbolKey[r.text[end]] && isSymbolKey(string(r.text[start:end]))
 }
 
-// notByAnEncoder matches a symbol that a URL encoder would escape, or the escape of a letter or a digit.
-var notByAnEncoder = regexp.MustCompile(`(?i)[@#$^]|%(?:3\d|[46][1-9a-f]|[57][\da])`)
+var escapedAlphanumeric = regexp.MustCompile(`(?i)%(?:3\d|[46][1-9a-f]|[57][\da])`)
 
-// isEscaped reports whether value could be what a URL encoder made of some text.
-func isEscaped(value string) bool {
-	decoded, err := url.PathUnescape(value)
-	everyByte := len(value) == 3*len(decoded)
-	return err == nil && printable(strings.TrimSpace(decoded)) && !isSymbolKey(value) && (everyByte || !notByAnEncoder.MatchString(value))
+// isEscaped reports whether a value could be what a URL encoder made of some text.
+// In a form, but not in a variable, people also escape just what they must.
+func isEscaped(c candidate) bool {
+	decoded, err := url.PathUnescape(c.value)
+	if err != nil || !printable(strings.TrimSpace(decoded)) || isSymbolKey(c.value) {
+		return false
+	}
+	everyByte := len(c.value) == 3*len(decoded)
+	return everyByte || !escapedAlphanumeric.MatchString(c.value) && (!naming.EnvStyle(c.name) || !strings.ContainsAny(c.value, "@#$^"))
 }
 
 // withoutRereadings drops the percent-decoded readings of those plain ones that are meant as written.
-func withoutRereadings(found, plain []candidate, asWritten func(value string) bool) []candidate {
+func withoutRereadings(found, plain []candidate, asWritten func(candidate) bool) []candidate {
 	isDecoded := func(c candidate) bool { return c.basis == byName && c.encoding == "percent" }
 	if !slices.ContainsFunc(found, isDecoded) {
 		return found
 	}
 	starts := map[int]bool{}
 	for _, c := range plain {
-		starts[c.start] = starts[c.start] || c.basis == byName && asWritten(c.value)
+		starts[c.start] = starts[c.start] || c.basis == byName && asWritten(c)
 	}
 	return slices.DeleteFunc(found, func(c candidate) bool { return isDecoded(c) && starts[c.start] })
 }

@@ -65,13 +65,15 @@ func TestAnIdOrCodeWithSymbolsIsNoKey(t *testing.T) {
 
 func TestEmphasisIsNoPartOfAToken(t *testing.T) {
 	token := mint.Opaque(36)
-	for _, context := range []string{"**New token: %s**", "**New token: %s.**!", "the token: %s!!!"} {
+	for _, context := range []string{"**New token: %s**", "**New token: %s.**!"} {
 		if got := valuesOf(newSet(t).Find(fmt.Appendf(nil, context, token))); !slices.Equal(got, []string{token}) {
 			t.Errorf("%q: %d values, and not just the token", context, len(got))
 		}
 	}
-	if found := newSet(t).Find([]byte("token: " + token + "****")); len(found) > 0 {
-		t.Errorf("a masked token gives %+v", found)
+	for _, context := range []string{"**token: %s****", "**Note**: token: %s**", "token: %s!"} {
+		if found := newSet(t).Find(fmt.Appendf(nil, context, token)); len(found) > 0 {
+			t.Errorf("%q gives %+v", context, found)
+		}
 	}
 }
 
@@ -82,6 +84,9 @@ func TestAPasswordIsDecodedOnlyIfAnEncoderMadeItAndThenOnce(t *testing.T) {
 		if got := valuesOf(newSet(t).FindField(field)); !slices.Equal(got, []string{a + want + b}) {
 			t.Errorf("%q: %d values, and not just that with %q", written, len(got), want)
 		}
+	}
+	if got := valuesOf(newSet(t).Find([]byte("curl -d password=" + a + "@%23" + b))); !slices.Equal(got, []string{a + "@#" + b}) {
+		t.Errorf("a form that is escaped by hand: %d values, and not just the password", len(got))
 	}
 	address := "postgres://app:" + url.QueryEscape(a+"%41"+b) + "@db/x"
 	for form, text := range []string{address, "next=" + url.QueryEscape(address), "https://h/?password=" + url.QueryEscape(a+"%41"+b)} {

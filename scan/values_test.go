@@ -178,9 +178,8 @@ func TestADotenvValueMayHoldTheStartOfACommandByChance(t *testing.T) {
 	sweepHost(t, h).only(open, closed, short)
 }
 
-func TestACopyIsListedThoughARuleReadsOnPastIt(t *testing.T) {
-	h := fixture.New(t)
-	key := h.Plant("/srv/.env", "API_KEY=<OPAQUE>")[0]
+func TestARemovedKeyIsListedThoughARuleReadsOnPastIt(t *testing.T) {
+	h, key := fixture.New(t), mint.Opaque(36)
 	h.Write("/srv/notes.md", "run ACME_TOKEN="+key+"|tee\n")
-	sweepHost(t, h).at(key, "/srv/notes.md")
+	sweepHost(t, h, func(o *Options) { o.Traces = []string{rules.Trace(o.FingerprintKey, rules.NewValue(key))} }).at(key, "/srv/notes.md")
 }
