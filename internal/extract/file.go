@@ -77,6 +77,9 @@ func (r *reading) document(data []byte) *Haul {
 			r.parsed.noteValue(spot.Line, m.Value.Reveal())
 		}
 	}
+	if r.hasDoubts() {
+		r.skimWhole(data, r.file.Format, r.haul)
+	}
 	return r.haul
 }
 

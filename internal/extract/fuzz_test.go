@@ -7,7 +7,6 @@ import (
 	"github.com/keysweep/keysweep/internal/fixture"
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/places"
-	"github.com/keysweep/keysweep/rules"
 )
 
 func FuzzSources(f *testing.F) {
@@ -22,11 +21,7 @@ func FuzzSources(f *testing.F) {
 		text, _ := fixture.Fill(sample[1])
 		f.Add(uint8(which), text)
 	}
-	set, err := rules.New()
-	if err != nil {
-		f.Fatal(err)
-	}
-	x := &Extractor{Rules: set}
+	x := newExtractor(f)
 	f.Fuzz(func(t *testing.T, which uint8, text string) {
 		file, words := places.Identify("/home/a/"+samples[int(which)%len(samples)][0], ""), strings.Fields(text)
 		for _, haul := range []*Haul{x.Document(file, []byte(text)), x.Store(file, []byte(text)), x.Environment(words), x.Command(words)} {

@@ -85,7 +85,7 @@ func holdsSettings(file places.File) bool {
 		return file.Role == places.Config || file.Role == places.Login
 	}
 	switch formats.Detect(file.Name, nil) {
-	case formats.Dotenv, formats.Unit, formats.INI, formats.Fish, formats.Crontab, formats.CronDir:
+	case formats.Dotenv, formats.Unit, formats.INI, formats.Fish, formats.Crontab, formats.CronDir, formats.Plist:
 		return true
 	case formats.Shell:
 		return formats.IsShellStartUp(file.Name)
@@ -94,22 +94,6 @@ func holdsSettings(file places.File) bool {
 }
 
 var settingsName = regexp.MustCompile(`(?i)^\.?(?:config|settings|secrets|credentials)\b`)
-
-// findInText returns the search for what no parser has read. In data that is too large to
-// parse, it makes a gap of a value that a parser might have found to be a secret.
-func (r *reading) findInText() func([]byte) []rules.Match {
-	if r.haul.Cuts()&Unparsed != 0 && !r.isFreeText() {
-		return r.Rules.FindUnparsed
-	}
-	return r.Rules.Find
-}
-
-// doubt makes the same gap for a document within a value.
-func (r *reading) doubt(document string) {
-	if !r.isFreeText() {
-		r.Rules.FindUnparsed([]byte(document)) // the caller has its matches from the value's own search
-	}
-}
 
 // withShortNames keeps one long name from costing its length for each entry
 // under it. No rule reads so long a name. None is cut in two, as half a key in one would escape the mask.

@@ -199,7 +199,7 @@ func (r *reading) sought(e formats.Entry) []rules.Match {
 // within reads a value that is itself JSON or a script, and returns the values that it found there.
 func (r *reading) within(outer formats.Entry, format formats.Format) map[string]bool {
 	if len(r.enclosing) == limits.NestedDocuments {
-		r.doubt(outer.Value)
+		r.doubt(outer.Value, format)
 		return nil
 	}
 	whole, inner := r.haul, &Haul{}
@@ -215,7 +215,7 @@ func (r *reading) within(outer formats.Entry, format formats.Format) map[string]
 	})
 	r.enclosing = r.enclosing[:len(r.enclosing)-1]
 	if r.haul = whole; errors.Is(err, formats.ErrTooLarge) || errors.Is(err, formats.ErrTooDeep) {
-		r.doubt(outer.Value)
+		r.doubt(outer.Value, format)
 	}
 	for _, pointer := range inner.Pointers {
 		whole.point(pointer)

@@ -49,6 +49,10 @@ func (x *Extractor) Stream(ctx context.Context, file places.File, text io.Reader
 func (x *Extractor) StreamUnparsed(ctx context.Context, file places.File, text io.Reader) (*Haul, error) {
 	r := x.newReading(file)
 	r.haul.notParsed(file, formats.ErrTooLarge)
+	if s := r.startSkimming(file.Format); s != nil && r.hasDoubts() {
+		text = io.TeeReader(text, s)
+		defer r.endSkimming(s, r.haul)
+	}
 	return r.streamText(ctx, text)
 }
 
