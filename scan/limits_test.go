@@ -198,6 +198,35 @@ func TestALargeFileThatACommandNamesIsCounted(t *testing.T) {
 	}
 }
 
+func TestWhatAWorkingFolderLeavesOutIsReportedUnlessADeepSweepReadsIt(t *testing.T) {
+	h := fixture.New(t)
+	for _, folder := range []string{"/data/full", "/data/flooded", "/data/app", "/data/nested", "/data/nested/a", "/"} {
+		h.Write("/etc/systemd/system/"+strings.ReplaceAll(folder, "/", "-")+".service", "[Service]\nWorkingDirectory="+folder)
+	}
+	for i := range limits.WorkdirExtras {
+		h.Write(fmt.Sprintf("/data/full/%d", i), "")
+		h.Write(fmt.Sprintf("/data/flooded/a/%d", i), "")
+	}
+	h.Write("/data/flooded/one-more", "")
+	h.Write("/data/app/logs/out", strings.Repeat("\n", limits.SmallFile+1))
+	h.Write("/data/app/e/f/g/h/notes", "text")
+	h.Write("/data/nested/a/b/c/d/notes", "text")
+
+	result := sweepHost(t, h)
+	if len(result.Gaps) != 1 || result.Gaps[0].Path != "/data/flooded" || !strings.Contains(result.Gaps[0].Reason, "working folder") {
+		t.Errorf("gaps: %+v", result.Gaps)
+	}
+	if !slices.ContainsFunc(result.Coverage.Skipped, func(s Skip) bool {
+		return s.What == skippedWorkdir && slices.Equal(s.Paths, []string{"/data/app/e/f/g", "/data/app/logs"})
+	}) {
+		t.Errorf("skipped: %+v", result.Coverage.Skipped)
+	}
+	result = sweepHost(t, h, func(o *Options) { o.Deep = true })
+	if result.noGaps(); result.skipped(skippedWorkdir) != 0 {
+		t.Errorf("skipped: %+v", result.Coverage.Skipped)
+	}
+}
+
 func TestASourcedScriptThatIsTooLargeToParseIsAGap(t *testing.T) {
 	h := fixture.New(t)
 	h.Write("/root/.bashrc", "source /srv/vars.sh\n")

@@ -50,6 +50,7 @@ type pass struct {
 	// depths has, for each folder that was entered, how many more levels were read below it.
 	depths  map[folderVisit]int
 	visited map[fileVisit]bool
+	partial map[partialFolder]Gap
 	// overgrown is how far archives have grown past their own allowances.
 	overgrown atomic.Int64
 }
@@ -153,6 +154,7 @@ func (s *sweep) run(first []target) {
 	if s.Deep && s.whole() { // last, so that what a pointer says of a file is known by then
 		s.visitAndFollow([]target{treeAt(s.host, "/", wholeDisk, claim{})})
 	}
+	s.reportOmissions()
 	s.openCaches()
 	s.readMemory()
 	if known := s.known(); !known.Empty() {
@@ -189,7 +191,10 @@ func (s *sweep) known() *rules.Known {
 }
 
 func (s *sweep) startPass(known *rules.Known) {
-	s.pass = &pass{Extractor: extract.Extractor{Rules: s.rules, Known: known, Wanted: s.wanted()}, depths: map[folderVisit]int{}, visited: map[fileVisit]bool{}}
+	s.pass = &pass{
+		Extractor: extract.Extractor{Rules: s.rules, Known: known, Wanted: s.wanted()},
+		depths:    map[folderVisit]int{}, visited: map[fileVisit]bool{}, partial: map[partialFolder]Gap{},
+	}
 	if len(s.Names)+len(s.Fingerprints) == 0 {
 		return
 	}

@@ -3,14 +3,10 @@ package scan
 import (
 	"fmt"
 	"path"
-	"slices"
-	"strings"
 
 	"github.com/keysweep/keysweep/internal/extract"
-	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/hostfs"
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/naming"
 	"github.com/keysweep/keysweep/internal/places"
 )
 
@@ -104,7 +100,7 @@ func (w walk) entry(dir *hostfs.File, name string, depth int, readBefore bool) {
 		if readBefore && file.Place == places.Identify(full, "").Place {
 			return
 		}
-		if w.Reach == extract.Workdir && !isConfig(file) && !w.takesExtra(full, info) {
+		if w.Reach == extract.Workdir && !isConfig(file) && !w.takesExtra(dir, full, info) {
 			return
 		}
 		if info.Shared { // its folder learns nothing of a write through another name
@@ -119,16 +115,6 @@ func (w walk) entry(dir *hostfs.File, name string, depth int, readBefore bool) {
 		}
 	}
 	w.failedAt(w.target, full, err)
-}
-
-func (w walk) takesExtra(name string, info hostfs.Info) bool {
-	if info.Size > limits.SmallFile || places.InSystem(name) {
-		return false
-	}
-	if *w.extras++; *w.extras == limits.WorkdirExtras {
-		w.skip(skippedWorkdir, w.top)
-	}
-	return *w.extras < limits.WorkdirExtras
 }
 
 // link puts a link off until the walk is over, so that a file is reported at its own path.
@@ -152,18 +138,12 @@ func (w walk) usualPath(name string) string {
 
 func (w walk) identify(name string) places.File { return places.Identify(name, w.usualPath(name)) }
 
-func isConfig(file places.File) bool {
-	base := path.Base(file.Name)
-	return file.Path != "" || strings.HasPrefix(base, ".") || strings.Contains(base, "config") ||
-		slices.Contains([]string{".pem", ".db", ".sqlite", ".sqlite3", ".db-wal", ".sqlite-wal"}, path.Ext(base)) ||
-		formats.Detect(file.Name, nil) != "" || naming.Classify(strings.TrimSuffix(base, ".txt")) != naming.None
-}
-
 func (w walk) subfolder(parent *hostfs.File, name string, info hostfs.Info, depth int) error {
 	if depth == 0 {
 		if w.Reach == extract.Tree {
 			return fmt.Errorf("more than %d folders deep", limits.FolderDepth)
 		}
+		w.leaveOut(parent, belowReach)
 		return nil
 	}
 	if len(parent.Path)+len(name) > limits.PathSize {

@@ -8,17 +8,35 @@ import (
 	"testing"
 )
 
-func TestTheManualStatesTheseNumbers(t *testing.T) {
-	page, err := os.ReadFile("../../docs/limits.md")
+const kib, mib = 1 << 10, 1 << 20
+
+func wantPhrases(t *testing.T, name string, phrases []string) {
+	t.Helper()
+	page, err := os.ReadFile("../../docs/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}
 	text := regexp.MustCompile(`\d,\d`).ReplaceAllStringFunc(string(page), func(digits string) string { return strings.ReplaceAll(digits, ",", "") })
-	const kib, mib = 1 << 10, 1 << 20
-	for _, phrase := range []string{
+	for _, phrase := range phrases {
+		if !strings.Contains(text, phrase) {
+			t.Errorf("docs/%s does not say %q", name, phrase)
+		}
+	}
+}
+
+func TestTheManualStatesTheScope(t *testing.T) {
+	wantPhrases(t, "searched.md", []string{
+		fmt.Sprintf("is read %d levels deep: its configs, and its other files of up to %d MiB", WorkdirDepth, SmallFile/mib),
+		fmt.Sprintf("the first %d folders that the script", ScriptFolders),
+		fmt.Sprintf("model weights over %d MiB", MediaSize/mib),
+		fmt.Sprintf("more than %d bytes is no name, and only the last %d KiB", NameSize, FieldSize/kib),
+	})
+}
+
+func TestTheManualStatesTheLimits(t *testing.T) {
+	wantPhrases(t, "limits.md", []string{
 		fmt.Sprintf("| %d MiB a file; %d KiB for YAML, shell and binary plists; %d values", ParseSize/mib, TreeSize/kib, ParsedValues),
 		fmt.Sprintf("| %d levels of nesting", Nesting),
-		fmt.Sprintf("| %d bytes for a field's name, and %d KiB", NameSize, FieldSize/kib),
 		fmt.Sprintf("| %d KiB for a value that only its name tells; %d KiB for a token", ValueSize/kib, KeySize/kib),
 		fmt.Sprintf("Only %d files of more than %d KiB", LargeParses, LargeParse/kib),
 		fmt.Sprintf("| %d layers of base64 and percent-encoding, which may give %d times", Encodings, Decoded),
@@ -44,10 +62,8 @@ func TestTheManualStatesTheseNumbers(t *testing.T) {
 		fmt.Sprintf("more than %d comments in a row", CommentsInARow),
 		fmt.Sprintf("| %d KiB for the definition of a SQLite table, and %d MiB", TableDefinition/kib, Schema/mib),
 		fmt.Sprintf("| %d KiB for a line that follows a syntax error; %d layers", LooseLine/kib, NestedDocuments),
-		fmt.Sprintf("| %d folders that a script", ScriptFolders),
 		fmt.Sprintf("| %d MiB for `/etc/passwd` or `/etc/group`; %d MiB for a file of a process", AccountFile/mib, CopiedProcFile/mib),
-		fmt.Sprintf("working folder: %d levels, and besides its configs %d files of up to %d MiB", WorkdirDepth, WorkdirExtras, SmallFile/mib),
-		fmt.Sprintf("| %d MiB for a program", MediaSize/mib),
+		fmt.Sprintf("| %d files in a working folder", WorkdirExtras),
 		fmt.Sprintf("in %d combinations", Combinations),
 		fmt.Sprintf("| %d homes; %d processes of one agent; %d configs", Homes, Launches, ConfigSources),
 		fmt.Sprintf("access: %d mount namespaces, %d MiB a file, and %d MiB in each", AccessViews, ParseSize/mib, AccessBytes/mib),
@@ -59,9 +75,5 @@ func TestTheManualStatesTheseNumbers(t *testing.T) {
 		fmt.Sprintf("| %d files that show one agent", AgentPaths),
 		fmt.Sprintf("| %d KiB for one command", ShellLine/kib),
 		fmt.Sprintf("| %d MiB for all that the YAML aliases of values over %d KiB", Aliased/mib, ShortAlias/kib),
-	} {
-		if !strings.Contains(text, phrase) {
-			t.Errorf("docs/limits.md does not say %q", phrase)
-		}
-	}
+	})
 }
