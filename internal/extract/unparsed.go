@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/naming"
 	"github.com/keysweep/keysweep/rules"
 )
@@ -37,6 +38,7 @@ type skimming struct {
 	*formats.Skimmer
 	// trial takes the entries, which are too rough for its values to be listed.
 	trial *reading
+	tried int
 }
 
 // startSkimming returns nil for a format without nesting, and for a source that has been read before.
@@ -58,12 +60,22 @@ func (s *skimming) try(e formats.Entry) {
 			s.trial.haul.cut(needsParser)
 		}
 	}()
-	if !s.isCutShort() {
+	if s.tried += max(len(e.Words), 1); !s.isCutShort() {
 		s.trial.entry(e)
 	}
 }
 
-func (s *skimming) isCutShort() bool { return s.trial.haul.Cuts()&^tooManyPointers != 0 }
+// Write does no more work once the gap is certain.
+func (s *skimming) Write(piece []byte) (int, error) {
+	if s.isCutShort() {
+		return len(piece), nil
+	}
+	return s.Skimmer.Write(piece)
+}
+
+func (s *skimming) isCutShort() bool {
+	return s.tried > limits.SkimmedValues || s.trial.haul.Cuts()&^tooManyPointers != 0
+}
 
 func tellsOfEntries(name string) bool {
 	return name == "args" || name == "command" || naming.TellsOfFields(name)

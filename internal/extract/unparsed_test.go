@@ -7,6 +7,8 @@ import (
 	"testing/iotest"
 
 	"github.com/keysweep/keysweep/internal/fixture"
+	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/places"
 	"github.com/keysweep/keysweep/rules"
 )
@@ -76,6 +78,16 @@ func TestWhatOnlyAParserFindsIsAGapWithoutOne(t *testing.T) {
 					t.Errorf("%q: %d values with a parser, and without one %d and the gaps %q", template, len(parsed.Values), len(unparsed.Values), unparsed.Cuts().Gaps())
 				}
 			}
+		}
+	}
+}
+
+func TestSkimmingTooManyValuesIsAGap(t *testing.T) {
+	x, file := newExtractor(t), places.File{Name: "a.json", Place: places.Place{Format: formats.JSON}}
+	for values, want := range map[int]Cuts{limits.SkimmedValues: Unparsed, limits.SkimmedValues + 1: Unparsed | needsParser} {
+		haul, err := x.StreamUnparsed(t.Context(), file, strings.NewReader(`{"tokens": [`+strings.Repeat("1,", values)))
+		if err != nil || haul.Cuts() != want {
+			t.Errorf("%d values: the gaps %q, and %v", values, haul.Cuts().Gaps(), err)
 		}
 	}
 }

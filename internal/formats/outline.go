@@ -85,8 +85,11 @@ func (o *outline) closeAll() {
 	o.blocks[0] = block{indent: -1}
 }
 
-func (o *outline) path() (path []string) {
-	for i := range o.blocks {
+// path has only the nearest names, as each entry pays for its length.
+func (o *outline) path() []string {
+	const nearest = 32
+	path := make([]string, 0, min(len(o.blocks), nearest)+1)
+	for i := max(len(o.blocks)-nearest, 0); i < len(o.blocks); i++ {
 		if name := o.blocks[i].name; name != "" {
 			path = append(path, name)
 		}

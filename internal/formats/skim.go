@@ -33,21 +33,31 @@ func NewSkimmer(format Format, matters func(name string) bool, visit func(Entry)
 // Write takes the next piece of the document, and never fails.
 func (s *Skimmer) Write(piece []byte) (int, error) {
 	for rest := piece; len(rest) > 0; rest = rest[1:] {
-		if !s.inIndent && !s.escaped && !s.inComment {
-			stops := &endsBare
-			if s.quote != 0 {
-				stops = &endsQuoted
-			}
-			plain := 0
-			for plain < len(rest)-1 && !stops[rest[plain]] {
-				plain++
-			}
-			s.keep(rest[:plain]...)
-			rest = rest[plain:]
-		}
+		rest = rest[s.takeRun(rest[:len(rest)-1]):]
 		s.take(rest[0])
 	}
 	return len(piece), nil
+}
+
+// takeRun takes the bytes at the start of text that need no decision, and returns their number.
+func (s *Skimmer) takeRun(text []byte) (n int) {
+	switch {
+	case s.inIndent:
+		for n < len(text) && text[n] == ' ' {
+			n++
+		}
+		s.indent += n
+	case !s.escaped && !s.inComment:
+		stops := &endsBare
+		if s.quote != 0 {
+			stops = &endsQuoted
+		}
+		for n < len(text) && !stops[text[n]] {
+			n++
+		}
+		s.keep(text[:n]...)
+	}
+	return n
 }
 
 // End finishes the document, and reports whether it had a Kubernetes Secret with data.

@@ -24,7 +24,7 @@ func skimmed(format Format, text string, pieceSize int) (entries []string) {
 func TestSkimmingKeepsTheNearestNamesAndTheStartOfAValue(t *testing.T) {
 	text := strings.Repeat(`{"a":`, 100*limits.Nesting) + `{"b":{"c":"` + strings.Repeat("v", 100*limits.ValueSize) + `"`
 	got := skimmed(JSON, text, 1000)
-	if len(got) != 1 || !strings.HasSuffix(got[0], ".a.b.c="+strings.Repeat("v", limits.ValueSize+1)) || strings.Count(got[0], "a") > 2*limits.Nesting {
+	if len(got) != 1 || !strings.HasSuffix(got[0], ".a.b.c="+strings.Repeat("v", limits.ValueSize+1)) || strings.Count(got[0], "a") > limits.Nesting {
 		t.Errorf("got %.100q", got)
 	}
 }

@@ -12,7 +12,9 @@ const (
 	ShellLine = 64 << 10
 	// ParsedValues is how many values or words one file may have.
 	ParsedValues = 500_000
-	Nesting      = 200
+	// SkimmedValues is for the values under a telling name, such as "secrets", in a file that is too large to parse.
+	SkimmedValues = 1_000_000
+	Nesting       = 200
 	// NestedDocuments is how deep JSON or a script within a value is still parsed.
 	NestedDocuments = 3
 	// YAML aliases of values longer than ShortAlias share Aliased bytes in each file.
