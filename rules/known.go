@@ -37,6 +37,8 @@ type Known struct {
 	values map[string]string
 	// beyondASCII says that some value is not all ASCII text, so that no string holds it whole.
 	beyondASCII bool
+	// onLimit is never nil.
+	onLimit func(Limit)
 }
 
 // A needle is a value with the place of one window in it. Without a fingerprint
@@ -50,7 +52,7 @@ type needle struct {
 // which were made with key. It leaves out values that are short or guessable,
 // as they would turn up in text that does not hold them.
 func NewKnown(key []byte, values []Value, traces ...string) (*Known, error) {
-	k := &Known{key: key, multiplier: multiplierOf(key), windows: map[uint32][]needle{}, values: map[string]string{}}
+	k := &Known{key: key, multiplier: multiplierOf(key), windows: map[uint32][]needle{}, values: map[string]string{}, onLimit: func(Limit) {}}
 	if len(values)+len(traces) == 0 {
 		return k, nil
 	}
@@ -101,12 +103,12 @@ func (k *Known) Find(data []byte) []Match {
 		return nil
 	}
 	outermost := true
-	found := throughEncodings(data, func(Limit) {}, func(text []byte, runs decode.Runs) []candidate {
+	found := throughEncodings(data, k.onLimit, func(text []byte, runs decode.Runs) []candidate {
 		if !outermost {
-			return k.detect(text)
+			return k.detectWithUnread(text)
 		}
 		outermost = false
-		return append(k.detect(text), k.inBase64(runs)...)
+		return append(k.detectWithUnread(text), k.inBase64(runs)...)
 	})
 	if bytes.IndexByte(data, 0) >= 0 { // in binary data, a backslash is no escape
 		found = append(found, inStrings(data, k.plainOrBase64)...)
@@ -143,7 +145,12 @@ func (k *Known) inBase64(runs decode.Runs) (found []candidate) {
 
 const blockSize = 4 * stride
 
-func (k *Known) detect(text []byte) (found []candidate) {
+func (k *Known) detect(text []byte) []candidate {
+	return slices.DeleteFunc(k.detectWithUnread(text), func(c candidate) bool { return c.unread })
+}
+
+// detectWithUnread also returns what may be a value that an end of text cuts.
+func (k *Known) detectWithUnread(text []byte) (found []candidate) {
 	for base := k.skipBlocks(text, 0); base+windowSize <= len(text); base = k.skipBlocks(text, base+blockSize) {
 		for at := base; at < base+blockSize && at+windowSize <= len(text); at += stride {
 			if hash := hashOf(binary.LittleEndian.Uint64(text[at:]), k.multiplier); *k.cell(hash) != 0 {
@@ -172,9 +179,11 @@ func (k *Known) skipBlocks(text []byte, at int) int {
 
 // confirm tries each needle that has the window at offset at.
 func (k *Known) confirm(found []candidate, text []byte, at int, hash uint32) []candidate {
+	cut := candidate{unread: true, start: at, end: at}
 	for _, n := range k.windows[hash] {
 		start := at - n.offset
 		if start < 0 || start+n.length > len(text) {
+			cut.start, cut.end = min(cut.start, max(start, 0)), max(cut.end, min(start+n.length, len(text)))
 			continue
 		}
 		written, value := text[start:start+n.length], ""
@@ -187,6 +196,9 @@ func (k *Known) confirm(found []candidate, text []byte, at int, hash uint32) []c
 			end := start + n.length
 			found = append(found, candidate{value: value, name: nameBefore(text, start), start: start, end: end, whole: n.fingerprint != "" && isSetOff(text, start, end)})
 		}
+	}
+	if cut.end > cut.start {
+		found = append(found, cut)
 	}
 	return found
 }

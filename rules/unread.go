@@ -32,6 +32,13 @@ func (s *Set) OnLimit(notify func(Limit)) *Set {
 	return &watched
 }
 
+// OnLimit returns the same search, whose Find calls notify when it meets a limit.
+func (k *Known) OnLimit(notify func(Limit)) *Known {
+	watched := *k
+	watched.onLimit = notify
+	return &watched
+}
+
 const kindUnfinished = "unfinished"
 
 // unfinishedShapes are the starts of the long keys, where the text ends before they do, perhaps within an escape.

@@ -63,6 +63,8 @@ func (h *Haul) Cuts() Cuts { return Cuts(h.cuts.Load()) }
 
 func (h *Haul) cut(c Cuts) { h.cuts.Or(uint32(c)) }
 
+func (h *Haul) cutByRules(limit rules.Limit) { h.cut(cutsOfRules[limit]) }
+
 // notParsed notes a parser's error, if that is about a limit. A search as text
 // misses a plain password and follows no pointer, which matters in a program's settings.
 func (h *Haul) notParsed(file places.File, err error) {

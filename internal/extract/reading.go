@@ -42,7 +42,7 @@ type reading struct {
 
 func (x *Extractor) newReading(file places.File) *reading {
 	haul, own := &Haul{}, *x
-	own.Rules = x.Rules.OnLimit(func(limit rules.Limit) { haul.cut(cutsOfRules[limit]) })
+	own.Rules = x.Rules.OnLimit(haul.cutByRules)
 	return &reading{Extractor: own, file: file, haul: haul}
 }
 

@@ -58,7 +58,7 @@ func (x *Extractor) StreamUnparsed(ctx context.Context, file places.File, text i
 
 func (r *reading) streamText(ctx context.Context, text io.Reader) (*Haul, error) {
 	if r.Known != nil {
-		return r.stream(ctx, text, r.Known.Find)
+		return r.stream(ctx, text, r.Known.OnLimit(r.haul.cutByRules).Find)
 	}
 	return r.stream(ctx, text, r.findInText())
 }
@@ -120,15 +120,22 @@ func (c *chunk) search(find func([]byte) []rules.Match) {
 	defer func() { c.failed = recover() != nil }()
 	lines := lineIndex{text: c.text[c.start:]}
 	for _, m := range find(c.text) {
-		if m.Start < c.start || m.Start >= c.end {
+		if !c.owns(m) {
 			continue
 		}
 		line := c.firstLine
-		if line > 0 {
+		if line > 0 && m.Start < c.start {
+			line -= bytes.Count(c.text[m.Start:c.start], []byte("\n"))
+		} else if line > 0 {
 			line += lines.before(m.Start - c.start)
 		}
 		c.matches, c.lines = append(c.matches, m), append(c.lines, line)
 	}
+}
+
+// owns also takes a known value that starts in the chunk before, and whose end that one could not see.
+func (c *chunk) owns(m rules.Match) bool {
+	return m.Start < c.end && (m.Start >= c.start || m.Kind == "" && m.End > c.start+rules.Overlap)
 }
 
 // Memory searches a process's memory, with the rules and for the Known values at once.
