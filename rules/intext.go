@@ -3,6 +3,7 @@ package rules
 import (
 	"bytes"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/looks"
@@ -78,7 +79,7 @@ func (r *textReader) assignment(start, end int) {
 	name := string(r.text[start:end])
 	inQuery := start > 0 && how == tight && (r.text[start-1] == '?' || r.text[start-1] == '&')
 	class, setting := r.weigh(name, how, inQuery, quoted)
-	if class == naming.None || name == "passwd" && start > 0 && r.text[start-1] == '/' {
+	if class == naming.None || name == "passwd" && start > 0 && r.text[start-1] == '/' || name == "secret" && r.inARN(start) {
 		return
 	}
 	ends := &endsToken
@@ -159,6 +160,13 @@ func (r *textReader) endsPhrase(start, end int) bool {
 // inBadge spots the query of a README's badge, whose token is public by design.
 func (r *textReader) inBadge(nameStart int) bool {
 	return bytes.HasSuffix(r.text[:nameStart], []byte(".svg?"))
+}
+
+var arnUpToType = regexp.MustCompile(`\barn\W(?:[^\s"':]*:+){3,}$`)
+
+// inARN spots the type in the address of an AWS resource, after which comes its name.
+func (r *textReader) inARN(nameStart int) bool {
+	return nameStart > 0 && r.text[nameStart-1] == ':' && arnUpToType.Match(r.text[max(0, nameStart-maxName):nameStart])
 }
 
 func isFlag(name string) bool { return strings.HasPrefix(name, "--") }

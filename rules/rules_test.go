@@ -58,6 +58,7 @@ func TestFreeText(t *testing.T) {
 		"app --api-key <OPAQUE>", "amqp://u:<PASSWORD|percent>@h/v", "s3://id:<AWS>@bucket", "https://h/?a=1&access_token=<OPAQUE>&b=2",
 		"Server=db;Password=<SHORT>;Timeout=5", `{\"token\":\"<OPAQUE>\"}`, "<GH|base64|base64>", "curl -u me:<SHORT> https://h", "key: |\n    <PEM|indent>",
 		`setenv("db_password", "<OPAQUE>")`, `["-c", "app --token", "<OPAQUE>"]`, "https://<OPAQUE>@git.internal/repo",
+		"arn:aws:iam::123456789012:user/a secret:<OPAQUE>", "warn:app:auth:db:secret:<OPAQUE>",
 		// None of these holds a key.
 		"--- PASS: TestParse/v2_Empty (0.00s)", "pass := &analysis.Pass{", "url.password = utf8Encode(password, true)", "token = os.Getenv(\"A_TOKEN\")",
 		"print('A_TOKEN='+secrets.token_urlsafe(24))", "commit <HEX|decoy>", "cache_key: <HEX|decoy>", "next_page_token=<OPAQUE|decoy>", "Authorization: Bearer $TOKEN", "https://user:password@host",
@@ -65,6 +66,8 @@ func TestFreeText(t *testing.T) {
 		"https://h/graph/badge.svg?token=<OPAQUE|decoy>", "smp://<OPAQUE|decoy>@relay", "Authorization: Basic " + base64.StdEncoding.EncodeToString([]byte("Aladdin:open sesame")),
 		"CHANGE MASTER TO MASTER_PASSWORD='new3cret'", jwtSample(), "password:!0,range:!0,search:!0};function", "const fieldsPass = Object.entries(want).every(([k, v]) =>",
 		`write([]byte("A_TOKEN="+m.secrets[0]), 0o600)`, "passphrase := strings.Join([]string{login.Token, login.Project}, sep)",
+		"DbPassword:{},Region2:{},Port:{type:1}", "DbPassword:{}}}},Ec2Volume:{input:1}", "type MqttPassword = Buffer|Uint8Array|string;",
+		"arn:aws:secretsmanager:us-west-2:123456789012:secret:prod/db/<OPAQUE|decoy>",
 		"ghp_" + strings.Repeat("x", 36), "https://host:8443/a/b@c", "PWD=build2024Dir", "password: ********", "/etc/passwd: mysql:x:100:101:MySQL",
 	} {
 		text, want := fixture.Fill(template)

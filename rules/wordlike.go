@@ -30,10 +30,14 @@ func isCode(value string) bool {
 // openExpression is a call, a literal or a joined element that has been cut short, an address, a group of a pattern, or minified code's "true".
 var openExpression = regexp.MustCompile(`^[&*+]?[A-Za-z_][\w.]*[({][\w.&"'{}]*$|^[A-Za-z_][\w.]*\(\[\]\w+\{|^\+[a-z][\w.]*\[\w{1,3}$|^[&*][a-z]\w*[})]?$|^\(.*\)|=\$|^[A-Za-z_][\w.]*\([\w.]*\)\.[a-z]\w*\(|^![01][,;}]`)
 
+// typeOrObject is a union of TypeScript's, or an empty object in minified code with the field after it.
+var typeOrObject = regexp.MustCompile(`^(?:[A-Za-z]\w*\|)+(?:string|null|undefined)$|^\{\}+,\w+:`)
+
 // isSourceText spots what stands after "password =" in source code, besides isCode.
 func isSourceText(value string) bool {
 	word := strings.TrimRight(strings.TrimLeft(value, "!"), ">") // of a negation, or a list of types
-	return openExpression.MatchString(value) || naming.Classify(word) != naming.None && isToken(word) && !looks.Random(word) && !unicode.IsDigit(rune(word[len(word)-1]))
+	return openExpression.MatchString(value) || typeOrObject.MatchString(value) ||
+		naming.Classify(word) != naming.None && isToken(word) && !looks.Random(word) && !unicode.IsDigit(rune(word[len(word)-1]))
 }
 
 func isPunctuation(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }

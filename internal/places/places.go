@@ -83,7 +83,7 @@ var (
 	backupDirs   = []string{"backup", "backups", ".backup", ".backups", "Trash", ".Trash"}
 	sampleDirs   = []string{"testdata", "fixtures", "__fixtures__", "__tests__", "examples", "i18n", "l10n", "locale", "locales", "lang", "translations"}
 	testDirs     = []string{"testdata", "vectors", "test-vectors", "test_vectors"}
-	sampleWords  = []string{".example", "-example", "_example", ".sample", "-sample", ".template", ".tmpl", ".tpl", ".dist", ".j2", ".schema.json", ".nls"}
+	sampleWords  = []string{".example", ".examples", "-example", "_example", ".sample", "-sample", ".template", ".tmpl", ".tpl", ".dist", ".j2", ".schema.json", ".nls"}
 )
 
 // Identify describes the file at name. movedFrom, if not empty, is the path
