@@ -65,7 +65,7 @@ func (f *sharedFlags) checkInventory(cmd *cobra.Command, args []string) error {
 	}
 	inv, open, err := inventory.Review(f.inventory, time.Now())
 	if err != nil {
-		return withHint(err, `"keysweep help inventory" shows the format`)
+		return withHint(err, inventoryHint(err))
 	}
 	settings := inv.Settings()
 	// Sweeps let these pass, so that a slip in them does not stop the monitoring.

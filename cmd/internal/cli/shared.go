@@ -126,11 +126,18 @@ func (f *sharedFlags) inventoryPath() string {
 	return path
 }
 
+func inventoryHint(err error) string {
+	if errors.Is(err, fs.ErrPermission) {
+		return "run this as the inventory's owner, or with sudo"
+	}
+	return `"keysweep help inventory" shows the format`
+}
+
 // loadInventory returns nil if there is none.
 func (f *sharedFlags) loadInventory() (inv *inventory.Inventory, err error) {
 	if path := f.inventoryPath(); path != "" {
 		if inv, err = inventory.Load(path); err != nil {
-			return nil, withHint(err, `nothing was swept; "keysweep help inventory" shows the format`)
+			return nil, withHint(err, "nothing was swept; "+inventoryHint(err))
 		}
 	}
 	switch names := inv.AgentNames(); {
