@@ -103,7 +103,7 @@ func (f Field) class() naming.Class {
 	switch {
 	case parent == "encryptedData", strings.HasSuffix(strings.ToLower(parent), "dependencies"): // of a SealedSecret, and of a package
 		return naming.None
-	case class == naming.Hint && slices.ContainsFunc(f.Parents, naming.HoldsVariables):
+	case class == naming.Hint && slices.ContainsFunc(f.Parents, isEnvBlock):
 		return class
 	case bareKey || strings.EqualFold(f.Name, "value"):
 		if joined := naming.Classify(parent + "_" + f.Name); joined > naming.Hint || naming.HoldsSecrets(parent) {
@@ -118,9 +118,13 @@ func (f Field) class() naming.Class {
 	return class
 }
 
+func isEnvBlock(key string) bool {
+	return slices.Contains([]string{"env", "envs", "environment", "headers", "http_headers"}, strings.ToLower(key))
+}
+
 func (f Field) wholeValue(class naming.Class, value string) (candidate, bool) {
 	setting := f.Setting
-	if setting == InConfig && (naming.EnvStyle(f.Name) || f.Name == "--key" || slices.ContainsFunc(f.Parents, naming.HoldsVariables)) {
+	if setting == InConfig && (naming.EnvStyle(f.Name) || f.Name == "--key" || slices.ContainsFunc(f.Parents, isEnvBlock)) {
 		setting = InVariable
 	}
 	encoded := candidate{name: f.Name, value: value, end: len(value)}
@@ -152,7 +156,7 @@ func (f Field) secretURL(value string) (candidate, bool) {
 		return candidate{}, false
 	}
 	webhook := strings.Contains(strings.ToLower(f.Name), "webhook")
-	mcp := (f.Name == "url" || f.Name == "serverUrl" || f.Name == "") && slices.ContainsFunc(f.Parents, naming.HoldsServers)
+	mcp := (f.Name == "url" || f.Name == "serverUrl" || f.Name == "") && slices.ContainsFunc(f.Parents, func(key string) bool { return strings.HasPrefix(key, "mcp") })
 	for part := range strings.SplitSeq(address.Path, "/") {
 		if len(part) < 24 || !looks.Random(part) || hasWords(part) || looks.Placeholder(part) || looks.Reference(part) {
 			continue

@@ -79,7 +79,7 @@ func (u *unpacker) read(raw *bufio.Reader, name string, at extract.Spot, depth i
 			u.skip(what, u.opened.Path)
 		}
 		file := places.Identify(name, "")
-		haul, err := u.text(u.view, u.opened, &file, raw, u.buffer)
+		haul, err := u.text(u.view, u.opened, &file, raw, 0, u.buffer)
 		if u.fail(err); haul != nil {
 			u.haul.Include(haul, at)
 		}

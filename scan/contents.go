@@ -61,7 +61,7 @@ func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File, unpack
 		return s.pass.Stream(s.ctx, *file, io.MultiReader(strings.NewReader("\x00"), io.NewSectionReader(opened, from, max(opened.Size-from, 0))))
 	}
 	wide := isWide(head)
-	haul, err := s.text(v, opened, file, buffer.raw, &buffer.text)
+	haul, err := s.text(v, opened, file, buffer.raw, opened.Size, &buffer.text)
 	if wide && haul != nil && err == nil { // ">>" adds plain text to a file of any encoding
 		var plain *extract.Haul
 		plain, err = s.pass.Stream(s.ctx, *file, opened.Data())
@@ -70,7 +70,8 @@ func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File, unpack
 	return haul, err
 }
 
-func (s *sweep) text(v *view, opened *hostfs.File, file *places.File, raw *bufio.Reader, buffer *bytes.Buffer) (*extract.Haul, error) {
+// text reads a file or a member of it, whose size is 0 as it is not known.
+func (s *sweep) text(v *view, opened *hostfs.File, file *places.File, raw *bufio.Reader, size int64, buffer *bytes.Buffer) (*extract.Haul, error) {
 	text := withoutBOM(raw)
 	buffer.Reset()
 	if _, err := buffer.ReadFrom(io.LimitReader(text, extract.ChunkSize)); err != nil {
@@ -90,11 +91,11 @@ func (s *sweep) text(v *view, opened *hostfs.File, file *places.File, raw *bufio
 		s.noteCache(v, opened, *file, data, whole)
 	}
 	if !whole {
-		stream := s.pass.Stream
+		all := io.MultiReader(bytes.NewReader(data), text)
 		if file.Format != "" {
-			stream = s.pass.StreamUnparsed
+			return s.pass.StreamUnparsed(s.ctx, *file, all, size)
 		}
-		return stream(s.ctx, *file, io.MultiReader(bytes.NewReader(data), text))
+		return s.pass.Stream(s.ctx, *file, all)
 	}
 	haul := s.pass.Document(*file, data)
 	if file.Sealed && len(haul.Values) == 0 && len(data) > 0 {

@@ -108,9 +108,9 @@ func TestPastALimitThereIsANamedGap(t *testing.T) {
 		{"long/escapes.txt", nearChunkEdge + inEscapes(jwtOf(12<<10)), "a key of more than"},
 		{"dump.json", strings.Repeat("\n", limits.ParseSize) + `{"password": "hunter"}`, "may be a secret"},
 		{"vague.json", strings.Repeat("\n", limits.ParseSize) + `{"acmeKey": "` + mint.Opaque(32) + `"}`, "may be a secret"},
-		{"parent.json", `{"secrets": {` + strings.Repeat("\n", limits.ParseSize) + `"stripe": "` + mint.Opaque(32) + `"}}`, "may be a secret"},
+		{"parent.json", `{"secrets": {` + strings.Repeat(`"a": 1,`+strings.Repeat(" ", 1000), limits.ParseSize/1000) + `"stripe": "` + mint.Opaque(32) + `"}}`, "may be a secret"},
 		{"parent.yaml", strings.Repeat("\n", limits.TreeSize) + "api:\n  key: " + mint.Opaque(32), "may be a secret"},
-		{"objects.yaml", strings.Repeat("\n", limits.TreeSize) + "data:\n  db: " + inLayers("hunter", 1) + "\nkind: Secret", "may be a secret"},
+		{"objects.yaml", strings.Repeat("\n", limits.TreeSize) + "data:\n  db: " + inLayers(mint.Opaque(32), 1) + "\nkind: Secret", "may be a secret"},
 		{"nested-parent.json", inStrings(`{"tokens": {"ci": "`+mint.Opaque(32)+`"}}`, limits.NestedDocuments+1), "may be a secret"},
 		{"large.plist", "bplist00" + strings.Repeat("\x00", limits.TreeSize), "too large"},
 		{"values.json", "[" + strings.Repeat("1,", limits.ParsedValues+1) + `{"password": "hunter"}]`, "may be a secret"},
@@ -198,31 +198,27 @@ func TestALargeFileThatACommandNamesIsCounted(t *testing.T) {
 	}
 }
 
-func TestWhatAWorkingFolderLeavesOutIsReportedUnlessADeepSweepReadsIt(t *testing.T) {
+func TestWhatAWorkingFolderLeavesOutIsCountedUnlessADeepSweepReadsIt(t *testing.T) {
 	h := fixture.New(t)
-	for _, folder := range []string{"/data/full", "/data/flooded", "/data/app", "/data/nested", "/data/nested/a", "/"} {
+	for _, folder := range []string{"/data/flooded", "/data/app", "/data/nested", "/data/nested/a", "/"} {
 		h.Write("/etc/systemd/system/"+strings.ReplaceAll(folder, "/", "-")+".service", "[Service]\nWorkingDirectory="+folder)
 	}
-	for i := range limits.WorkdirExtras {
-		h.Write(fmt.Sprintf("/data/full/%d", i), "")
-		h.Write(fmt.Sprintf("/data/flooded/a/%d", i), "")
+	for i := range limits.QuickExtras {
+		h.Write(fmt.Sprintf("/data/flooded/%d", i), "")
 	}
-	h.Write("/data/flooded/one-more", "")
+	keys := slices.Concat(h.Plant("/data/flooded/one-more", "<GH>"), h.Plant("/data/nested/a/b/c/d/notes", "<GH>"))
 	h.Write("/data/app/logs/out", strings.Repeat("\n", limits.SmallFile+1))
 	h.Write("/data/app/e/f/g/h/notes", "text")
-	h.Write("/data/nested/a/b/c/d/notes", "text")
+	h.Link("/data/app/current", "/data/release")
 
 	result := sweepHost(t, h)
-	if len(result.Gaps) != 1 || result.Gaps[0].Path != "/data/flooded" || !strings.Contains(result.Gaps[0].Reason, "working folder") {
-		t.Errorf("gaps: %+v", result.Gaps)
-	}
-	if !slices.ContainsFunc(result.Coverage.Skipped, func(s Skip) bool {
-		return s.What == skippedWorkdir && slices.Equal(s.Paths, []string{"/data/app/e/f/g", "/data/app/logs"})
+	result.only(keys...)
+	if result.noGaps(); !slices.ContainsFunc(result.Coverage.Skipped, func(s Skip) bool {
+		return s.What == skippedWorkdir && slices.Equal(s.Paths, []string{"/data/app", "/data/app/e/f/g", "/data/app/logs"})
 	}) {
 		t.Errorf("skipped: %+v", result.Coverage.Skipped)
 	}
-	result = sweepHost(t, h, func(o *Options) { o.Deep = true })
-	if result.noGaps(); result.skipped(skippedWorkdir) != 0 {
+	if result = sweepHost(t, h, func(o *Options) { o.Deep = true }); result.skipped(skippedWorkdir) != 0 {
 		t.Errorf("skipped: %+v", result.Coverage.Skipped)
 	}
 }

@@ -50,7 +50,7 @@ type pass struct {
 	// depths has, for each folder that was entered, how many more levels were read below it.
 	depths  map[folderVisit]int
 	visited map[fileVisit]bool
-	partial map[partialFolder]Gap
+	partial map[partialFolder]string
 	// overgrown is how far archives have grown past their own allowances.
 	overgrown atomic.Int64
 }
@@ -154,7 +154,7 @@ func (s *sweep) run(first []target) {
 	if s.Deep && s.whole() { // last, so that what a pointer says of a file is known by then
 		s.visitAndFollow([]target{treeAt(s.host, "/", wholeDisk, claim{})})
 	}
-	s.reportOmissions()
+	s.countPartialFolders()
 	s.openCaches()
 	s.readMemory()
 	if known := s.known(); !known.Empty() {
@@ -193,7 +193,7 @@ func (s *sweep) known() *rules.Known {
 func (s *sweep) startPass(known *rules.Known) {
 	s.pass = &pass{
 		Extractor: extract.Extractor{Rules: s.rules, Known: known, Wanted: s.wanted()},
-		depths:    map[folderVisit]int{}, visited: map[fileVisit]bool{}, partial: map[partialFolder]Gap{},
+		depths:    map[folderVisit]int{}, visited: map[fileVisit]bool{}, partial: map[partialFolder]string{},
 	}
 	if len(s.Names)+len(s.Fingerprints) == 0 {
 		return

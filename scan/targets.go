@@ -39,7 +39,7 @@ const (
 	skippedSpecial      = "pipes, sockets and devices"
 	skippedOutside      = "links that lead out of the given paths"
 	skippedSystem       = "links into system folders"
-	skippedWorkdir      = "parts of working folders that hold large files or deeper folders"
+	skippedWorkdir      = "parts of working folders that hold large files, links or deeper folders"
 	skippedLarge        = "large files that only a command or a setting names"
 	skippedState        = "keysweep state folders"
 	skippedParsing      = "the structure of data files that are too large to parse, which were searched as text"

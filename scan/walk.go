@@ -85,7 +85,9 @@ func (w walk) entry(dir *hostfs.File, name string, depth int, readBefore bool) {
 	switch {
 	case err != nil:
 	case info.IsLink():
-		if w.pass.first() && (w.Reach == extract.Tree || isConfig(w.identify(full))) {
+		if w.Reach != extract.Tree && !isConfig(w.identify(full)) {
+			w.leaveOut(dir, false)
+		} else if w.pass.first() {
 			w.searchName(w.view, full, info)
 			w.link(full)
 		}
@@ -143,7 +145,7 @@ func (w walk) subfolder(parent *hostfs.File, name string, info hostfs.Info, dept
 		if w.Reach == extract.Tree {
 			return fmt.Errorf("more than %d folders deep", limits.FolderDepth)
 		}
-		w.leaveOut(parent, belowReach)
+		w.leaveOut(parent, true)
 		return nil
 	}
 	if len(parent.Path)+len(name) > limits.PathSize {

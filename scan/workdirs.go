@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -13,18 +12,11 @@ import (
 	"github.com/keysweep/keysweep/internal/places"
 )
 
-// An omission is a reason why a folder within a working folder was read only in part.
-type omission int
-
-const (
-	belowReach omission = iota
-	largeExtra
-	tooManyExtras
-)
-
+// A partialFolder lies within a working folder, and has something that was not read.
 type partialFolder struct {
 	hostfs.ID
-	omission
+	// forDepth says that this is a folder, which a walk from further down may still enter.
+	forDepth bool
 }
 
 func isConfig(file places.File) bool {
@@ -36,48 +28,31 @@ func isConfig(file places.File) bool {
 
 // takesExtra decides on a file of a working folder that is no config.
 func (w walk) takesExtra(dir *hostfs.File, name string, info hostfs.Info) bool {
-	switch {
-	case places.InSystem(name):
-	case info.Size > limits.SmallFile:
-		w.leaveOut(dir, largeExtra)
-	case *w.extras == limits.WorkdirExtras:
-		w.leaveOut(dir, tooManyExtras)
-	default:
-		*w.extras++
-		return true
+	if info.Size > limits.SmallFile && !w.Deep || places.InSystem(name) {
+		w.leaveOut(dir, false)
+		return false
 	}
-	return false
+	*w.extras++
+	return w.Changes == nil || *w.extras <= limits.QuickExtras
 }
 
-// leaveOut only takes note, as a later walk may still read all of dir.
-func (w walk) leaveOut(dir *hostfs.File, why omission) {
-	where := Gap{Path: dir.Path, PID: w.view.holder.PID}
-	switch {
-	case !w.pass.first() || w.Changes != nil: // a look at changes leaves the rest to a whole sweep
-		return
-	case why == tooManyExtras:
-		where.Path = w.top
-	case places.Vast(dir.Path) || places.InSystem(dir.Path): // every daemon works in "/"
-		return
+// leaveOut only takes note, as a later walk may still read all of dir. Every daemon works in "/", which is not worth a note.
+func (w walk) leaveOut(dir *hostfs.File, forDepth bool) {
+	if w.pass.first() && !places.Vast(dir.Path) {
+		w.pass.partial[partialFolder{dir.ID, forDepth}] = dir.Path
 	}
-	w.pass.partial[partialFolder{dir.ID, why}] = where
 }
 
-// reportOmissions is for the end of the first pass.
-func (s *sweep) reportOmissions() {
-	var skipped []string
-	for folder, where := range s.pass.partial {
-		switch {
-		case s.pass.walkedWhole(folder.ID):
-		case folder.omission == tooManyExtras:
-			where.Reason = fmt.Sprintf("a working folder with more than %d files besides its configs; the rest were not read", limits.WorkdirExtras)
-			s.tally.gap(where)
-		case folder.omission == largeExtra || s.pass.depths[folderVisit{ID: folder.ID}] == 0:
-			skipped = append(skipped, where.Path)
+// countPartialFolders is for the end of the first pass.
+func (s *sweep) countPartialFolders() {
+	var names []string
+	for folder, name := range s.pass.partial {
+		if !s.pass.walkedWhole(folder.ID) && (!folder.forDepth || s.pass.depths[folderVisit{ID: folder.ID}] == 0) {
+			names = append(names, name)
 		}
 	}
-	slices.Sort(skipped)
-	for _, name := range slices.Compact(skipped) {
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
 		s.skip(skippedWorkdir, name)
 	}
 }

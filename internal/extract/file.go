@@ -53,11 +53,12 @@ func (r *reading) document(data []byte) *Haul {
 	}
 	r.file.Format = FormatOf(r.file, data)
 	r.launches = launches(r.file)
-	allParsed := false
+	allParsed, tooMuch := false, false
 	if e, ok := r.bareValue(data); ok {
 		r.search(e, nil)
 	} else if r.file.Format != "" {
-		allParsed = r.parse(data)
+		err := r.parse(data)
+		allParsed, tooMuch = err == nil, formats.IsLimit(err)
 	}
 	r.pointFromFolders()
 	lines := lineIndex{text: data}
@@ -77,36 +78,40 @@ func (r *reading) document(data []byte) *Haul {
 			r.parsed.noteValue(spot.Line, m.Value.Reveal())
 		}
 	}
-	if r.hasDoubts() {
-		r.skimWhole(data, r.file.Format, r.haul)
+	if tooMuch && r.hasDoubts() {
+		r.tryWhole(data, r.file.Format, r.haul)
 	}
 	return r.haul
 }
 
 var largeParses = make(chan struct{}, limits.LargeParses)
 
-// parse reports whether all of data was in its format. Past a fault it goes on loosely.
-func (r *reading) parse(data []byte) bool {
+func (r *reading) parse(data []byte) error {
 	if len(data) > limits.LargeParse {
 		largeParses <- struct{}{}
 		defer func() { <-largeParses }()
 	}
+	return r.parseWith(data, r.entry)
+}
+
+// parseWith returns nil if all of data was in its format. Past a fault it goes on loosely.
+func (r *reading) parseWith(data []byte, visit func(formats.Entry)) error {
 	lastLine := 0
 	err := r.readEntries(r.file.Format, data, func(e formats.Entry) {
 		lastLine = max(lastLine, e.Line)
-		r.entry(e)
+		visit(e)
 	})
 	if r.haul.notParsed(r.file, err); err != nil && !isBinary(data) {
 		_ = r.readEntries(formats.Loose, data, func(e formats.Entry) { // fails only for size, and then the text is still searched
 			if e.Line > lastLine {
-				r.entry(e)
+				visit(e)
 			}
 		})
 		if hasLongLineAfter(data, lastLine) {
 			r.haul.cut(Unparsed)
 		}
 	}
-	return err == nil
+	return err
 }
 
 // hasLongLineAfter reports whether a loose reading has passed over a line.

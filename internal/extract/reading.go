@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -35,6 +34,8 @@ type reading struct {
 	afterCD      []pointerInFolder
 	seenAfterCD  map[pointerInFolder]bool
 	parsed       parsedLines
+	// onTrial says that the source is a piece of one that is too large to parse.
+	onTrial bool
 	// forEditor asks for sightings.
 	forEditor bool
 	sightings []Sighting
@@ -214,7 +215,7 @@ func (r *reading) within(outer formats.Entry, format formats.Format) map[string]
 		r.entry(e)
 	})
 	r.enclosing = r.enclosing[:len(r.enclosing)-1]
-	if r.haul = whole; errors.Is(err, formats.ErrTooLarge) || errors.Is(err, formats.ErrTooDeep) {
+	if r.haul = whole; formats.IsLimit(err) {
 		r.doubt(outer.Value, format)
 	}
 	for _, pointer := range inner.Pointers {

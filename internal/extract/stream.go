@@ -45,13 +45,15 @@ func (x *Extractor) Stream(ctx context.Context, file places.File, text io.Reader
 	return x.newReading(file).streamText(ctx, text)
 }
 
-// StreamUnparsed is Stream for a file that has a format, and is too large to parse.
-func (x *Extractor) StreamUnparsed(ctx context.Context, file places.File, text io.Reader) (*Haul, error) {
+// StreamUnparsed is Stream for a file that has a format, and is too large to parse. size is 0 if it is not known.
+func (x *Extractor) StreamUnparsed(ctx context.Context, file places.File, text io.Reader, size int64) (*Haul, error) {
 	r := x.newReading(file)
 	r.haul.notParsed(file, formats.ErrTooLarge)
-	if s := r.startSkimming(file.Format); s != nil && r.hasDoubts() {
-		text = io.TeeReader(text, s)
-		defer r.endSkimming(s, r.haul)
+	if r.hasDoubts() {
+		if t := r.startTrial(file.Format, size); t != nil {
+			text = io.TeeReader(text, t)
+			defer t.end(r.haul)
+		}
 	}
 	return r.streamText(ctx, text)
 }

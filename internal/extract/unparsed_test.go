@@ -13,12 +13,17 @@ import (
 	"github.com/keysweep/keysweep/rules"
 )
 
-// bothWays reads text with its parser, and as if it were too large for that.
+// bothWays reads text with its parser, and amid so much else that it is too large for that.
 func bothWays(t *testing.T, x *Extractor, name, text string) (parsed, unparsed *Haul) {
 	t.Helper()
 	file := places.Identify("/srv/"+name, "")
 	file.Format = FormatOf(file, nil)
-	unparsed, err := x.StreamUnparsed(t.Context(), file, iotest.OneByteReader(strings.NewReader(text)))
+	filler := strings.Repeat("x", 1000)
+	before, after := "other:\n"+strings.Repeat("- "+filler+"\n", limits.PieceSize/len(filler)-1)+"---\n", "\n---\nother: "+filler
+	if file.Format == formats.JSON {
+		before, after = `{"list": [`+strings.Repeat(`{"a": "`+filler+`"},`, limits.PieceSize/len(filler)-5), `, {"a": 1}]}`
+	}
+	unparsed, err := x.StreamUnparsed(t.Context(), file, iotest.HalfReader(strings.NewReader(before+text+after)), 0)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,6 +50,9 @@ func TestWhatOnlyAParserFindsIsAGapWithoutOne(t *testing.T) {
 			`{"password": {"value": "hunter"}}`,
 			`{"password": ["hunter"]}`,
 			`[{"name": "DB_PASSWORD", "type": "text", "value": "hunter"}]`,
+			`[{"VALUE": "hunter", "NAME": "DB_PASSWORD"}]`,
+			`{"secrets": {"stripe": "<OPAQUE>" /* it's live */}}`,
+			`{"a": "{\"secrets\": {\"stripe\": \"<OPAQUE>\"}}"}`,
 			`{"a": {"args": ["--password", "hunter"]}}`,
 			`{"a": {"command": "mysql -u app -phunter22 shop"}}`,
 			`{"mcpServers": {"a": {"url": "https://a.example/<OPAQUE>/sse"}}}`,
@@ -59,16 +67,11 @@ func TestWhatOnlyAParserFindsIsAGapWithoutOne(t *testing.T) {
 			"secrets:\n  stripe:\n    <OPAQUE>\n",
 			"password:\n- hunter\nb: 1",
 			"env:\n  - name: DB_PASSWORD\n    value: hunter\n",
+			"env:\n  - name: DB_PASSWORD\n    value: >-\n      hunter\n",
+			"a: &a hunter\npassword: *a",
 			"args:\n- --password\n- hunter\n",
-			"kind: ConfigMap\n---\nkind: Secret\nmetadata:\n  name: a\nstringData:\n  db: <OPAQUE>\n",
+			"kind: ConfigMap\n---\n# Source: none\n---\nkind: Secret\nmetadata:\n  name: a\nstringData:\n  db: <OPAQUE>\n",
 		},
-		"a.toml": {
-			"[a]\nb = [\n  1,\n]\n\n[b.secrets] # ours\nstripe = \"<OPAQUE>\"",
-			"[[tokens]]\nci = '<OPAQUE>'",
-			"a.b = 1.5\nsecrets.stripe = \"<OPAQUE>\"",
-			"secrets = { a.b = 1, stripe = \"<OPAQUE>\" }",
-		},
-		"a.hcl": {"secrets {\n  stripe = \"<OPAQUE>\"\n}"},
 	} {
 		for _, template := range templates {
 			for _, lineEnd := range []string{"\n", "\r\n"} {
@@ -82,12 +85,22 @@ func TestWhatOnlyAParserFindsIsAGapWithoutOne(t *testing.T) {
 	}
 }
 
-func TestSkimmingTooManyValuesIsAGap(t *testing.T) {
-	x, file := newExtractor(t), places.File{Name: "a.json", Place: places.Place{Format: formats.JSON}}
-	for values, want := range map[int]Cuts{limits.SkimmedValues: Unparsed, limits.SkimmedValues + 1: Unparsed | needsParser} {
-		haul, err := x.StreamUnparsed(t.Context(), file, strings.NewReader(`{"tokens": [`+strings.Repeat("1,", values)))
-		if err != nil || haul.Cuts() != want {
-			t.Errorf("%d values: the gaps %q, and %v", values, haul.Cuts().Gaps(), err)
+func TestWhatCannotBeParsedInPiecesIsAGap(t *testing.T) {
+	x := newExtractor(t)
+	for name, c := range map[string]struct {
+		format formats.Format
+		text   string
+		size   int64
+	}{
+		"a known size":    {formats.JSON, "{}", limits.PiecesSize + 1},
+		"a counted size":  {formats.JSON, strings.Repeat(strings.Repeat(" ", 1000)+"\n", limits.PiecesSize/1000), 0},
+		"one long value":  {formats.JSON, `["` + strings.Repeat("a ", limits.ParseSize) + `"]`, 0},
+		"a far anchor":    {formats.YAML, "a: &a hunter\n" + strings.Repeat("b: c\n", limits.PieceSize) + "password: *a", 0},
+		"no way to split": {formats.TOML, "a = 1", 0},
+	} {
+		haul, err := x.StreamUnparsed(t.Context(), places.File{Name: "a", Place: places.Place{Format: c.format}}, strings.NewReader(c.text), c.size)
+		if err != nil || haul.Cuts() != Unparsed|tooLarge {
+			t.Errorf("%s: the gaps %q, and %v", name, haul.Cuts().Gaps(), err)
 		}
 	}
 }
@@ -107,9 +120,9 @@ func TestWhatAParserWouldAddNothingToIsNoGap(t *testing.T) {
 			"secrets:\n---\n  build: <OPAQUE>",
 			"secrets:\n  description: |\n    For example\n    build: <OPAQUE>",
 			"kind: Secret\nmetadata:\n  name: a\n---\nkind: ConfigMap\ndata:\n  a: b",
+			"kind: Secret\nstringData:\n  url: https://git.example/a",
 			"kind: ConfigMap\ndata:\n  a: b\nref:\n  kind: Secret",
 		},
-		"a.toml": {"[secrets]\na = 1\n[b]\nbuild = \"<OPAQUE>\"", "secrets.a = 1\nbuild = \"<OPAQUE>\""},
 	} {
 		for _, template := range templates {
 			text, _ := fixture.Fill(template)

@@ -17,6 +17,9 @@ var (
 	ErrTooDeep  = fmt.Errorf("nested more than %d levels deep", limits.Nesting)
 )
 
+// IsLimit reports whether err is one of those.
+func IsLimit(err error) bool { return errors.Is(err, ErrTooLarge) || errors.Is(err, ErrTooDeep) }
+
 // exceeded tells Parse which limit has stopped a reader, and returns false for the reader to return.
 // Depth outranks size, which in a data file is no gap.
 func (v visitor) exceeded(limit error) bool {

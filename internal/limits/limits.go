@@ -12,9 +12,10 @@ const (
 	ShellLine = 64 << 10
 	// ParsedValues is how many values or words one file may have.
 	ParsedValues = 500_000
-	// SkimmedValues is for the values under a telling name, such as "secrets", in a file that is too large to parse.
-	SkimmedValues = 1_000_000
-	Nesting       = 200
+	// JSON or YAML that is past those limits is parsed in pieces of about PieceSize, up to PiecesSize in all.
+	PieceSize  = 256 << 10
+	PiecesSize = 128 << 20
+	Nesting    = 200
 	// NestedDocuments is how deep JSON or a script within a value is still parsed.
 	NestedDocuments = 3
 	// YAML aliases of values longer than ShortAlias share Aliased bytes in each file.
@@ -87,11 +88,12 @@ const (
 	// GlobMatches is for each step of a pattern. GlobCommas is for a step with several braces, whose cost multiplies.
 	GlobMatches = 50_000
 	GlobCommas  = 10
-	// A working folder is read to WorkdirDepth: its configs, and WorkdirExtras other files of up to SmallFile.
+	// A working folder is read to WorkdirDepth: its configs, and its other files of up to SmallFile.
 	// That size is also for a file that a pointer names and that may be a program or data.
-	WorkdirDepth  = 3
-	WorkdirExtras = 5000
-	SmallFile     = 1 << 20
+	WorkdirDepth = 3
+	SmallFile    = 1 << 20
+	// QuickExtras is how many of those other files a look at changes reads.
+	QuickExtras = 5000
 	// MediaSize is the size up to which a file is read whatever it seems to be.
 	MediaSize = 1 << 20
 	// AccountFile is for /etc/passwd and /etc/group.

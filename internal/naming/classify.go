@@ -158,19 +158,6 @@ func HoldsSecrets(name string) bool {
 	return n > 0 && (containers[words[n-1]] || n > 1 && containers[words[n-2]+words[n-1]])
 }
 
-// HoldsVariables reports whether name is that of a block of variables or headers.
-func HoldsVariables(name string) bool {
-	return slices.Contains([]string{"env", "envs", "environment", "headers", "http_headers"}, strings.ToLower(name))
-}
-
-// HoldsServers reports whether name is that of a block of MCP servers.
-func HoldsServers(name string) bool { return strings.HasPrefix(name, "mcp") }
-
-// TellsOfFields reports whether a value under name can be a secret where its own name would not make it one.
-func TellsOfFields(name string) bool {
-	return Classify(name) != None || HoldsSecrets(name) || HoldsVariables(name) || HoldsServers(name) || Classify(name+"_key") > Hint
-}
-
 var derivations = setOf(`shared exporter master premaster traffic handshake early resumption`)
 
 // Derived reports whether name, as "shared_secret" does, can be that of a step in a key exchange.

@@ -33,10 +33,11 @@ var parserTrials = []trial{
 	{"json-deep-and-wide", file(".claude.json", func() string {
 		return strings.Repeat(`{"abcdefgh":`, 190) + "{" + fill(large-4000, `"key":"abc",`) + strings.Repeat("}", 191)
 	}), "settings"},
-	{"json-skimmed", file("a.json", func() string {
-		return strings.Repeat(`{"secrets":`, 390) + "{" + fill(20*large, `"a":"abc",`)
-	}), "too large"},
-	{"json-skimmed-names", file("a.json", func() string { return counting(3_000_000, `{"aB<i>":{}},`) }), ""},
+	{"json-in-pieces", file("a.json", func() string {
+		return strings.Repeat(`{"secrets":`, 190) + "{" + fill(5*large, `"a":"abc",`)
+	}), ""},
+	{"json-past-pieces", file("a.json", func() string { return "[" + fill(40*large, `{"a":"abc"},`) }), "too large"},
+	{"yaml-in-pieces", file("a.yaml", func() string { return fill(5*large, "- ["+strings.Repeat("a,", 50_000)+"]\n") }), ""},
 	{"toml-deep", file("a.toml", func() string { return "a = " + fill(400_000, "[") }), "nest"},
 	{"toml-dotted", file("a.toml", func() string { return fill(large, "a.") + "a = 1" }), "nest"},
 	{"toml-wide", file("a.toml", func() string { return "a = [" + fill(999_000, "1,") + "]" }), ""},
