@@ -79,7 +79,7 @@ func (r *textReader) assignment(start, end int) {
 	name := string(r.text[start:end])
 	inQuery := start > 0 && how == tight && (r.text[start-1] == '?' || r.text[start-1] == '&')
 	class, setting := r.weigh(name, how, inQuery, quoted)
-	if class == naming.None || name == "passwd" && start > 0 && r.text[start-1] == '/' || name == "secret" && r.inARN(start) {
+	if class == naming.None || name == "passwd" && start > 0 && r.text[start-1] == '/' || name == "secret" && how != tight && r.inARN(start) {
 		return
 	}
 	ends := &endsToken

@@ -58,7 +58,7 @@ func TestFreeText(t *testing.T) {
 		"app --api-key <OPAQUE>", "amqp://u:<PASSWORD|percent>@h/v", "s3://id:<AWS>@bucket", "https://h/?a=1&access_token=<OPAQUE>&b=2",
 		"Server=db;Password=<SHORT>;Timeout=5", `{\"token\":\"<OPAQUE>\"}`, "<GH|base64|base64>", "curl -u me:<SHORT> https://h", "key: |\n    <PEM|indent>",
 		`setenv("db_password", "<OPAQUE>")`, `["-c", "app --token", "<OPAQUE>"]`, "https://<OPAQUE>@git.internal/repo",
-		"arn:aws:iam::123456789012:user/a secret:<OPAQUE>", "warn:app:auth:db:secret:<OPAQUE>",
+		"arn:aws:iam::123456789012:user/a secret:<OPAQUE>", "warn:app:auth:db:secret:<OPAQUE>", "arn=arn:aws:s3:::b&client:secret=<OPAQUE>",
 		// None of these holds a key.
 		"--- PASS: TestParse/v2_Empty (0.00s)", "pass := &analysis.Pass{", "url.password = utf8Encode(password, true)", "token = os.Getenv(\"A_TOKEN\")",
 		"print('A_TOKEN='+secrets.token_urlsafe(24))", "commit <HEX|decoy>", "cache_key: <HEX|decoy>", "next_page_token=<OPAQUE|decoy>", "Authorization: Bearer $TOKEN", "https://user:password@host",

@@ -31,7 +31,7 @@ func isCode(value string) bool {
 var openExpression = regexp.MustCompile(`^[&*+]?[A-Za-z_][\w.]*[({][\w.&"'{}]*$|^[A-Za-z_][\w.]*\(\[\]\w+\{|^\+[a-z][\w.]*\[\w{1,3}$|^[&*][a-z]\w*[})]?$|^\(.*\)|=\$|^[A-Za-z_][\w.]*\([\w.]*\)\.[a-z]\w*\(|^![01][,;}]`)
 
 // typeOrObject is a union of TypeScript's, or an empty object in minified code with the field after it.
-var typeOrObject = regexp.MustCompile(`^(?:[A-Za-z]\w*\|)+(?:string|null|undefined)$|^\{\}+,\w+:`)
+var typeOrObject = regexp.MustCompile(`^(?:[A-Za-z][a-z]+\d{0,2}(?:[A-Z][a-z]+)*\|)+(?:string|null|undefined)$|^\{\}+,\w+:`)
 
 // isSourceText spots what stands after "password =" in source code, besides isCode.
 func isSourceText(value string) bool {

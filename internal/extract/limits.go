@@ -87,7 +87,7 @@ func holdsSettings(file places.File) bool {
 		return file.Role == places.Config || file.Role == places.Login
 	}
 	switch formats.Detect(file.Name, nil) {
-	case formats.Dotenv, formats.Unit, formats.INI, formats.Fish, formats.Crontab, formats.CronDir, formats.Plist:
+	case formats.Dotenv, formats.Unit, formats.INI, formats.Fish, formats.Crontab, formats.CronDir:
 		return true
 	case formats.Shell:
 		return formats.IsShellStartUp(file.Name)

@@ -98,10 +98,19 @@ func TestWhatCannotBeParsedInPiecesIsAGap(t *testing.T) {
 		"a far anchor":    {formats.YAML, "a: &a hunter\n" + strings.Repeat("b: c\n", limits.PieceSize) + "password: *a", 0},
 		"no way to split": {formats.TOML, "a = 1", 0},
 	} {
-		haul, err := x.StreamUnparsed(t.Context(), places.File{Name: "a", Place: places.Place{Format: c.format}}, strings.NewReader(c.text), c.size)
+		haul, err := x.StreamUnparsed(t.Context(), places.File{Name: "a." + string(c.format), Place: places.Place{Format: c.format}}, strings.NewReader(c.text), c.size)
 		if err != nil || haul.Cuts() != Unparsed|tooLarge {
 			t.Errorf("%s: the gaps %q, and %v", name, haul.Cuts().Gaps(), err)
 		}
+	}
+}
+
+func TestAHurriedReadingHasNoTrial(t *testing.T) {
+	x := newExtractor(t)
+	x.Hurried = true
+	text, _ := fixture.Fill(`{"secrets": {"stripe": "<OPAQUE>"}}`)
+	if _, unparsed := bothWays(t, x, "a.json", text); unparsed.Cuts() != Unparsed {
+		t.Errorf("the gaps %q", unparsed.Cuts().Gaps())
 	}
 }
 

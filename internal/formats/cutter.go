@@ -6,7 +6,7 @@ import (
 	"github.com/keysweep/keysweep/internal/limits"
 )
 
-// A Cutter splits JSON or YAML that is too large to parse into documents that are not.
+// A Cutter splits a text that is too large to parse into documents that are not.
 // Each has the names that stood above it, and a cut falls as near the top as it can.
 type Cutter struct {
 	format  Format
@@ -25,6 +25,12 @@ type seam struct {
 
 // shortestPiece makes each cut worth its search.
 const shortestPiece = limits.PieceSize / 8
+
+// CanCut reports whether a Cutter knows the format.
+func CanCut(format Format) bool { return format != TOML && format != HCL && format != Plist }
+
+// Nests reports whether a Cutter follows the format's blocks. It cuts any other at a line's end.
+func Nests(format Format) bool { return format == JSON || format == YAML }
 
 // NewCutter hands each piece to take, which may keep it.
 func NewCutter(format Format, take func(piece []byte)) *Cutter {
@@ -53,9 +59,14 @@ func (c *Cutter) End() bool {
 }
 
 func (c *Cutter) cut() {
-	find, widest := jsonSeam, limits.ParseSize/2 // which leaves room for the closing
-	if c.format == YAML {
-		find, widest = yamlSeam, limits.TreeSize
+	find, widest := lineSeam, limits.TreeSize
+	switch c.format {
+	case JSON:
+		find, widest = jsonSeam, limits.ParseSize/2 // which leaves room for the closing
+	case YAML:
+		find = yamlSeam
+	case INI, Unit:
+		find = sectionSeam
 	}
 	if s := find(c.pending[:c.window]); s.end > 2*len(s.opening) {
 		c.take(slices.Concat(c.pending[:s.end], s.closing))

@@ -81,7 +81,7 @@ func FuzzCutter(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, start, repeated string) {
 		text := []byte(start + strings.Repeat(repeated, 2*limits.PieceSize/(len(repeated)+1)))
-		for _, format := range []Format{JSON, YAML} {
+		for _, format := range []Format{JSON, YAML, INI, Shell} {
 			pieces, whole := cutUp(format, text)
 			if size := len(slices.Concat(pieces...)); size > 4*len(text) || whole && size < len(text)-len(pieces) {
 				t.Errorf("%s: %d bytes gave %d, in %d pieces", format, len(text), size, len(pieces))

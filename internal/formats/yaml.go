@@ -25,7 +25,7 @@ func readYAML(text string, visit visitor) bool {
 		}
 		for _, top := range document.Content {
 			tree, whole := fromYAML(top, &aliases, 0)
-			if tree.kind == scalar && tree.text == "" { // Helm prints one for each template that is off
+			if top.Tag == "!!null" { // Helm prints one for each template that is off
 				continue
 			}
 			if tree.kind == scalar {

@@ -12,7 +12,7 @@ const (
 	ShellLine = 64 << 10
 	// ParsedValues is how many values or words one file may have.
 	ParsedValues = 500_000
-	// JSON or YAML that is past those limits is parsed in pieces of about PieceSize, up to PiecesSize in all.
+	// A data file that is past those limits is parsed in pieces of about PieceSize, up to PiecesSize in all.
 	PieceSize  = 256 << 10
 	PiecesSize = 128 << 20
 	Nesting    = 200

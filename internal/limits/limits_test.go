@@ -63,7 +63,7 @@ func TestTheManualStatesTheLimits(t *testing.T) {
 		fmt.Sprintf("| %d KiB for the definition of a SQLite table, and %d MiB", TableDefinition/kib, Schema/mib),
 		fmt.Sprintf("| %d KiB for a line that follows a syntax error; %d layers", LooseLine/kib, NestedDocuments),
 		fmt.Sprintf("| %d MiB for `/etc/passwd` or `/etc/group`; %d MiB for a file of a process", AccountFile/mib, CopiedProcFile/mib),
-		fmt.Sprintf("| %d MiB for such JSON or YAML, which is parsed in pieces of %d KiB", PiecesSize/mib, PieceSize/kib),
+		fmt.Sprintf("| %d MiB for such a file, which is parsed in pieces of %d KiB", PiecesSize/mib, PieceSize/kib),
 		fmt.Sprintf("of more than %d KiB can be cut in two", (PieceSize-PieceSize/8)/kib),
 		fmt.Sprintf("in %d combinations", Combinations),
 		fmt.Sprintf("| %d homes; %d processes of one agent; %d configs", Homes, Launches, ConfigSources),
