@@ -170,6 +170,7 @@ func TestWhatIsLongAndLosesNoKeyIsNoGap(t *testing.T) {
 	h.Write("/srv/scrap.txt", longest[:1000])
 	h.Write("/srv/labels.json", strings.Repeat("\n", limits.ParseSize)+`{"password": "Passwort", "token": "", "max_tokens": 4096}`)
 	h.Write("/srv/api.yaml", strings.Repeat("\n", limits.ParseSize)+"# password: letmein\ndescription: 'The password: must be long'")
+	h.Write("/srv/tokenizer.json", strings.Repeat("\n", limits.ParseSize)+`{"model": {"vocab": {"password": 130471}}}`)
 	h.Write("/srv/book.txt", "Contents:\n"+strings.Repeat(prose, 5))
 	h.Write("/srv/crds.yaml", "{{- if .Values.crds }}\n"+strings.Repeat("a: some words\n", limits.TreeSize/10)+"{{- end }}\n")
 	h.Write("/srv/install.sh", "#!/bin/sh\nexit\n"+strings.Repeat("#\n", 3000)+strings.Repeat("\x00a", limits.ParseSize))
