@@ -103,6 +103,8 @@ func (f Field) class() naming.Class {
 	switch {
 	case parent == "encryptedData", strings.HasSuffix(strings.ToLower(parent), "dependencies"): // of a SealedSecret, and of a package
 		return naming.None
+	case parent == "vocab" && strings.Trim(f.Value.Reveal(), "0123456789") == "": // a model's words, and their numbers
+		return naming.None
 	case class == naming.Hint && slices.ContainsFunc(f.Parents, isEnvBlock):
 		return class
 	case bareKey || strings.EqualFold(f.Name, "value"):

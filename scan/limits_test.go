@@ -113,6 +113,9 @@ func TestPastALimitThereIsANamedGap(t *testing.T) {
 		{"objects.yaml", strings.Repeat("\n", limits.TreeSize) + "data:\n  db: " + inLayers(mint.Opaque(32), 1) + "\nkind: Secret", "may be a secret"},
 		{"halves.yaml", "data:\n" + strings.Repeat("  a: "+inLayers(strings.Repeat("a ", 10_000), 1)+"\n", 30) + "kind: Secret", "may be a secret"},
 		{"long.bash", strings.Repeat("echo some words\n", limits.TreeSize/16) + "redis-cli -a hunter", "may be a secret"},
+		{"blocks.bash", "main() {\nredis-cli \\\n -a hunter\n" + strings.Repeat("echo some words\n", limits.TreeSize/16) + "}", "may be a secret"},
+		{"heredoc.bash", "main() {\ncat <<E\n{\"secrets\": {\n\"a\": \"" + mint.Opaque(32) + "\"}}\nE\n" + strings.Repeat("echo some words\n", limits.TreeSize/16) + "}", "may be a secret"},
+		{"output.txt", strings.Repeat("level=info msg=ready\n", limits.ParseSize/20) + "password: hunter\n", "may be a secret"},
 		{"sections", "[secrets]\n" + strings.Repeat("a = "+strings.Repeat("b", 1000)+"\n", limits.ParseSize/1000) + "stripe = " + mint.Opaque(32), "may be a secret"},
 		{"nested-parent.json", inStrings(`{"tokens": {"ci": "`+mint.Opaque(32)+`"}}`, limits.NestedDocuments+1), "may be a secret"},
 		{"large.plist", "bplist00" + strings.Repeat("\x00", limits.TreeSize), "too large"},
@@ -170,7 +173,7 @@ func TestWhatIsLongAndLosesNoKeyIsNoGap(t *testing.T) {
 	h.Write("/srv/scrap.txt", longest[:1000])
 	h.Write("/srv/labels.json", strings.Repeat("\n", limits.ParseSize)+`{"password": "Passwort", "token": "", "max_tokens": 4096}`)
 	h.Write("/srv/api.yaml", strings.Repeat("\n", limits.ParseSize)+"# password: letmein\ndescription: 'The password: must be long'")
-	h.Write("/srv/tokenizer.json", strings.Repeat("\n", limits.ParseSize)+`{"model": {"vocab": {"password": 130471}}}`)
+	h.Write("/srv/blob", `{"model": {"vocab": {`+strings.Repeat(`"a": 1,`+strings.Repeat(" ", 1000), limits.ParseSize/1000)+`"password": 130471}}}`)
 	h.Write("/srv/book.txt", "Contents:\n"+strings.Repeat(prose, 5))
 	h.Write("/srv/crds.yaml", "{{- if .Values.crds }}\n"+strings.Repeat("a: some words\n", limits.TreeSize/10)+"{{- end }}\n")
 	h.Write("/srv/install.sh", "#!/bin/sh\nexit\n"+strings.Repeat("#\n", 3000)+strings.Repeat("\x00a", limits.ParseSize))

@@ -63,7 +63,11 @@ func (r *reading) document(data []byte) *Haul {
 	r.pointFromFolders()
 	lines := lineIndex{text: data}
 	binary := isBinary(data)
-	for _, m := range append(r.findInText()(data), known...) {
+	find := r.Rules.Find
+	if !tooMuch && r.hasDoubts() { // a long line after a fault, of which a trial would make no more
+		find = r.Rules.FindUnparsed
+	}
+	for _, m := range append(find(data), known...) {
 		spot := Spot{Name: m.Name, Encoding: m.Encoding}
 		if !binary {
 			spot.Line = lines.before(m.Start) + 1

@@ -62,7 +62,7 @@ func (r *reading) streamText(ctx context.Context, text io.Reader) (*Haul, error)
 	if r.Known != nil {
 		return r.stream(ctx, text, r.Known.OnLimit(r.haul.cutByRules).Find)
 	}
-	return r.stream(ctx, text, r.findInText())
+	return r.stream(ctx, text, r.Rules.Find)
 }
 
 func (r *reading) stream(ctx context.Context, text io.Reader, find func([]byte) []rules.Match) (*Haul, error) {

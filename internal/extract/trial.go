@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"bytes"
 	"regexp"
 	"runtime"
 	"slices"
@@ -19,11 +20,13 @@ import (
 type trial struct {
 	source *reading
 	format formats.Format
-	cutter *formats.Cutter
-	room   int
-	busy   sync.WaitGroup
-	mu     sync.Mutex
-	seen   Haul
+	// guessed says that only the first line has told the format.
+	guessed bool
+	cutter  *formats.Cutter
+	room    int
+	busy    sync.WaitGroup
+	mu      sync.Mutex
+	seen    Haul
 	// Together these say that a Kubernetes Secret's kind may be in one piece and its data in another.
 	sawSecret, sawLongData atomic.Bool
 }
@@ -39,6 +42,7 @@ func (r *reading) startTrial(format formats.Format, size int64) *trial {
 		r.haul.cut(tooLarge)
 	default:
 		t := &trial{source: r, format: format, room: limits.PiecesSize}
+		t.guessed = FormatOf(places.Identify(r.file.Name, ""), nil) != format
 		t.cutter = formats.NewCutter(format, t.start)
 		return t
 	}
@@ -61,10 +65,10 @@ func (t *trial) Write(text []byte) (int, error) {
 }
 
 func (t *trial) start(piece []byte) {
-	if isBinary(piece) && !formats.Nests(t.format) { // an installer's payload
-		return
-	}
-	if t.room -= len(piece); t.room < 0 {
+	read := t.parse
+	if t.isOtherText(piece) {
+		read = t.search
+	} else if t.room -= len(piece); t.room < 0 {
 		t.seen.cut(tooLarge)
 		return
 	}
@@ -75,35 +79,57 @@ func (t *trial) start(piece []byte) {
 				t.seen.cut(tooLarge)
 			}
 		}()
-		haul := t.parse(piece)
+		r := t.source.newReading(t.source.file)
+		r.onTrial, r.file.Format = true, t.format
+		read(r, piece)
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		t.seen.Merge(haul)
+		t.seen.Merge(r.haul)
 	})
 }
 
-func (t *trial) parse(piece []byte) *Haul {
-	r := t.source.newReading(t.source.file)
-	r.onTrial, r.file.Format = true, t.format
+// search makes a gap only of a value that would be a secret by its own name.
+func (*trial) search(r *reading, piece []byte) { r.Rules.FindUnparsed(piece) }
+
+func (t *trial) parse(r *reading, piece []byte) {
 	dataInARow := 0
-	err := r.parseWith(piece, func(e formats.Entry) {
+	visit := func(e formats.Entry) {
 		if dataInARow = t.noteSecretParts(e, dataInARow); !isNumbers(e) {
 			r.entry(e)
 		}
-	})
+	}
+	if t.format == formats.Shell { // a piece is seldom valid, and is then read line by line
+		r.haul.notParsed(r.file, formats.Parse(formats.Statements, piece, visit))
+		piece = bytes.ReplaceAll(piece, []byte("\\\n"), nil)
+	}
+	err := r.parseWith(piece, visit)
+	if r.haul.Cuts()&Unparsed != 0 {
+		t.search(r, piece)
+	}
 	gaps := r.haul.Cuts() &^ (Unparsed | tooManyPointers)
 	if formats.IsLimit(err) && formats.Nests(t.format) || err != nil && t.cutMayBeAtFault(piece) {
 		gaps |= tooLarge
 	}
 	r.haul.cuts.Store(uint32(gaps))
-	return r.haul
 }
 
-var templateLine = regexp.MustCompile(`(?m)^ *\{\{`)
+var (
+	templateLine = regexp.MustCompile(`(?m)^ *\{\{`)
+	settingLine  = regexp.MustCompile(`(?m)^\s*(?:[#;].*|\[.*\]|(?:export +)?[\w.-]+ *=(?:[^=\n]*|\S*))\s*$`)
+)
+
+// isOtherText spots an installer's payload, and a log whose first line only looked like a setting.
+func (t *trial) isOtherText(piece []byte) bool {
+	if t.format == formats.Shell {
+		return isBinary(piece)
+	}
+	head := piece[:min(len(piece), HeadSize)]
+	return t.guessed && !formats.Nests(t.format) && 4*len(settingLine.FindAllIndex(head, -1)) < bytes.Count(head, []byte("\n"))
+}
 
 // cutMayBeAtFault holds for YAML, where an alias can lose its anchor, but not for a template or for text that only starts like it.
 func (t *trial) cutMayBeAtFault(piece []byte) bool {
-	return t.format == formats.YAML && FormatOf(places.Identify(t.source.file.Name, ""), nil) == formats.YAML && !templateLine.Match(piece)
+	return t.format == formats.YAML && !t.guessed && !templateLine.Match(piece)
 }
 
 // noteSecretParts returns how many bytes the data block has so far that e is in.

@@ -31,6 +31,8 @@ const (
 	Pgpass  Format = "pgpass"
 	// Loose takes what it can from JSON, YAML or TOML that does not parse.
 	Loose Format = "loose"
+	// Statements takes what it can from a piece of a script.
+	Statements Format = "statements"
 )
 
 // An Entry is one thing that a file says: a name with a value, or a command.

@@ -68,8 +68,8 @@ type File struct {
 	// Name is the path that tells the format: without a backup's suffix, and
 	// as the tool would have it if no variable had moved it.
 	Name string
-	// Sample says that it is an example, a fixture, a translation or a model's
-	// vocabulary, where words such as "postgres" stand in for passwords.
+	// Sample says that it is an example, a fixture or a translation, where
+	// words such as "postgres" stand in for passwords.
 	Sample bool
 	// Test says that it is a test, or a test's data.
 	Test bool
@@ -84,7 +84,6 @@ var (
 	sampleDirs   = []string{"testdata", "fixtures", "__fixtures__", "__tests__", "examples", "i18n", "l10n", "locale", "locales", "lang", "translations"}
 	testDirs     = []string{"testdata", "vectors", "test-vectors", "test_vectors"}
 	sampleWords  = []string{".example", ".examples", "-example", "_example", ".sample", "-sample", ".template", ".tmpl", ".tpl", ".dist", ".j2", ".schema.json", ".nls"}
-	vocabularies = []string{"tokenizer.json", "vocab.json"}
 )
 
 // Identify describes the file at name. movedFrom, if not empty, is the path
@@ -104,7 +103,7 @@ func Identify(name, movedFrom string) File {
 	inDir := func(names []string) bool {
 		return slices.ContainsFunc(steps[:len(steps)-1], func(dir string) bool { return slices.Contains(names, dir) })
 	}
-	file.Sample = !known && inDir(sampleDirs) && base != ".env" || strings.HasPrefix(base, "example.") || slices.Contains(vocabularies, base) ||
+	file.Sample = !known && inDir(sampleDirs) && base != ".env" || strings.HasPrefix(base, "example.") ||
 		slices.ContainsFunc(sampleWords, func(word string) bool { return strings.Contains(base+".", word+".") })
 	file.Test = !known && (inDir(testDirs) || strings.Contains(base, "_test.") || strings.Contains(base, ".test."))
 	if file.Role == "" {
