@@ -47,10 +47,12 @@ var parserTrials = []trial{
 	{"shell-deep", file("a.sh", func() string { return fill(small, "$(") }), "nest"},
 	{"shell-pipeline", file("a.sh", func() string { return fill(small, "a|") + "a" }), "nest"},
 	{"shell-nested-words", file("a.sh", func() string { return fill(small, strings.Repeat(`a "$(`, 50)+"a"+strings.Repeat(`)"`, 50)+"\n") }), ""},
+	{"shell-in-pieces", file("a.sh", func() string { return fill(large, "{\n"+strings.Repeat("a b\n", 3000)) }), ""},
+	{"shell-open-heredocs", file("a.sh", func() string { return fill(large, "cat <<E\n") }), "nest"},
 	{"history", file(".bash_history", func() string { return fill(large, strings.Repeat("(", 300)+"\n") }), ""},
 	{"hcl-deep", file("a.hcl", func() string { return fill(small, "a {\n") + fill(small, "key = \"abc\"\n") }), "nest"},
 	{"plist-deep", file("a.plist", func() string { return "<plist>" + fill(large, "<array>") }), "nest"},
-	{"plist-shared", file("a.plist", func() string { return binaryPlist(60, 2) }), ""},
+	{"plist-shared", file("a.plist", func() string { return binaryPlist(60, 2) }), "too large"},
 	{"plist-chain", file("a.plist", func() string { return binaryPlist(100_000, 1) }), "nest"},
 }
 
