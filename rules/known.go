@@ -179,11 +179,11 @@ func (k *Known) skipBlocks(text []byte, at int) int {
 
 // confirm tries each needle that has the window at offset at.
 func (k *Known) confirm(found []candidate, text []byte, at int, hash uint32) []candidate {
-	cut := candidate{unread: true, start: at, end: at}
+	cutFrom, cutTo := at, at
 	for _, n := range k.windows[hash] {
 		start := at - n.offset
 		if start < 0 || start+n.length > len(text) {
-			cut.start, cut.end = min(cut.start, max(start, 0)), max(cut.end, min(start+n.length, len(text)))
+			cutFrom, cutTo = min(cutFrom, max(start, 0)), max(cutTo, min(start+n.length, len(text)))
 			continue
 		}
 		written, value := text[start:start+n.length], ""
@@ -197,8 +197,8 @@ func (k *Known) confirm(found []candidate, text []byte, at int, hash uint32) []c
 			found = append(found, candidate{value: value, name: nameBefore(text, start), start: start, end: end, whole: n.fingerprint != "" && isSetOff(text, start, end)})
 		}
 	}
-	if cut.end > cut.start {
-		found = append(found, cut)
+	if cutTo > cutFrom {
+		found = append(found, candidate{unread: true, start: cutFrom, end: cutTo})
 	}
 	return found
 }
