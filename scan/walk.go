@@ -85,11 +85,13 @@ func (w walk) entry(dir *hostfs.File, name string, depth int, readBefore bool) {
 	switch {
 	case err != nil:
 	case info.IsLink():
-		if w.Reach != extract.Tree && !isConfig(w.identify(full)) {
-			w.leaveOut(dir, false)
-		} else if w.pass.first() {
+		switch {
+		case !w.pass.first():
+		case w.Reach == extract.Tree || isConfig(w.identify(full)):
 			w.searchName(w.view, full, info)
 			w.link(full)
+		default:
+			w.leaveOut(dir, false)
 		}
 	case info.IsDir():
 		err = w.subfolder(dir, name, info, depth)

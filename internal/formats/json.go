@@ -47,18 +47,27 @@ func jsonTree(text string) (top node, whole bool) {
 // peek passes over space and comments, and returns the next byte, or 0 at the end.
 func (r *jsonReader) peek() byte {
 	for r.at < len(r.text) {
-		switch rest := r.text[r.at:]; {
-		case rest[0] == ' ' || rest[0] == '\n' || rest[0] == '\t':
+		switch next := r.text[r.at]; {
+		case next == ' ' || next == '\n' || next == '\t':
 			r.at++
-		case strings.HasPrefix(rest, "//"):
-			r.skipPast("\n")
-		case strings.HasPrefix(rest, "/*"):
-			r.skipPast("*/")
-		default:
-			return rest[0]
+		case next != '/' || !r.skipComment():
+			return next
 		}
 	}
 	return 0
+}
+
+// skipComment reports whether one has started here.
+func (r *jsonReader) skipComment() bool {
+	switch rest := r.text[r.at:]; {
+	case strings.HasPrefix(rest, "//"):
+		r.skipPast("\n")
+	case strings.HasPrefix(rest, "/*"):
+		r.skipPast("*/")
+	default:
+		return false
+	}
+	return true
 }
 
 func (r *jsonReader) skipPast(end string) {

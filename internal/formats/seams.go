@@ -27,11 +27,11 @@ func (a *ancestor) opening() []byte {
 // jsonSeam returns the last of the outermost commas, or of the line ends between documents.
 func jsonSeam(text []byte) (s seam) {
 	var open, above *ancestor
-	member, depth, least := 0, 0, limits.Nesting
+	asString, member, depth, least := string(text), 0, 0, limits.Nesting
 	for at := 0; at < len(text); at++ {
 		switch text[at] {
 		case '"', '\'', '/':
-			at += jsonStringOrComment(text[at:])
+			at = endOfStringOrComment(asString, at)
 		case '{', '[':
 			depth++
 			open, member = &ancestor{outer: open, text: bytes.TrimSpace(text[member : at+1])}, at+1
@@ -59,26 +59,17 @@ func jsonSeam(text []byte) (s seam) {
 	return s
 }
 
-// jsonStringOrComment returns the offset of the last byte of the one that text starts with.
-func jsonStringOrComment(text []byte) int {
-	if text[0] == '/' {
-		switch {
-		case bytes.HasPrefix(text, []byte("//")):
-			_, after, _ := bytes.Cut(text, []byte("\n"))
-			return len(text) - len(after) - 1
-		case bytes.HasPrefix(text, []byte("/*")):
-			_, after, _ := bytes.Cut(text[2:], []byte("*/"))
-			return len(text) - len(after) - 1
-		}
-		return 0
+// endOfStringOrComment returns the offset of the last byte of the one that starts at offset at.
+func endOfStringOrComment(text string, at int) int {
+	if text[at] == '/' {
+		r := jsonReader{text: text, at: at}
+		r.skipComment()
+		return max(r.at-1, at)
 	}
-	at := 1
-	for ; at < len(text) && text[at] != text[0]; at++ {
-		if text[at] == '\\' {
-			at++
-		}
+	if end := closingQuote(text[at:], true); end >= 0 {
+		return at + end
 	}
-	return at
+	return len(text)
 }
 
 // yamlSeam returns the start of the last of the least indented lines.
