@@ -61,11 +61,18 @@ func (c *dfaCache) reset() {
 // forgetText must be called before longest is given another text.
 func (c *dfaCache) forgetText() { c.outcomes = nil }
 
-// skipDead returns the first start before offset end that p is not known to give up at its first byte, or else end.
+// skipDead returns the first start before offset end at which p is not known to give up within a few bytes, or else end.
+// Nearly all starts end here, and are spared what longest must set up.
 func (c *dfaCache) skipDead(p *pattern, text []byte, start, end int) int {
 	starts, next := &c.starts[p.index], c.next
 	for before := neighbourBefore(text, start); start < end; start++ {
-		if next[starts[before]][text[start]] != dead {
+		id := starts[before]
+		for _, b := range text[start:min(start+landmarkStride, len(text))] {
+			if id = next[id][b]; id < firstState || id&matched != 0 {
+				break
+			}
+		}
+		if id != dead {
 			break
 		}
 		before = neighbours[text[start]]

@@ -2,13 +2,9 @@
 
 package match
 
-import (
-	"math/bits"
+import "golang.org/x/sys/cpu"
 
-	"golang.org/x/sys/cpu"
-)
-
-var hasAVX2 = cpu.X86.HasAVX2
+var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT
 
 // A batch is what one call of the vector code takes: its workspace fits the first-level cache beside the filter.
 const (
@@ -20,14 +16,14 @@ type workspace struct {
 	trigrams [batch]uint16 //nolint:unused // by the assembly
 	// cells has the filter's cell for each byte, after those of the bytes before the batch.
 	cells [vector + batch]uint8
-	// ends has a bit for each byte at which the filter passes.
-	ends [batch / 64]uint64
+	// ends has the offset of each byte at which the filter passes, and room for what is written past the last.
+	ends [batch + 3]uint16
 }
 
-// markEnds fills space for n bytes, a multiple of 64. It also reads the two bytes before text.
+// listEnds fills space for n bytes, a multiple of 64, and counts its ends. It also reads the two bytes before text.
 //
 //go:noescape
-func markEnds(filter *[1 << trigramBits]uint8, text *byte, n int, space *workspace)
+func listEnds(filter *[1 << trigramBits]uint8, text *byte, n int, space *workspace) (count int)
 
 // scanVectors does what scanBytes does, for as much as fills its vectors, and returns where it stopped.
 func (l *literals) scanVectors(hits []literalHit, text []byte, from, to int, space *workspace) ([]literalHit, int) {
@@ -35,11 +31,8 @@ func (l *literals) scanVectors(hits []literalHit, text []byte, from, to int, spa
 		n := min(to-from, batch) &^ 63
 		before := wordBefore(text, from)
 		space.cells[vector-2], space.cells[vector-1] = l.filter[lastTrigram(before<<8)], l.filter[lastTrigram(before)]
-		markEnds(&l.filter, &text[from], n, space)
-		for i, ends := range space.ends[:n/64] {
-			for ; ends != 0; ends &= ends - 1 {
-				hits = l.confirm(hits, text, from+64*i+bits.TrailingZeros64(ends)+1)
-			}
+		for _, last := range space.ends[:listEnds(&l.filter, &text[from], n, space)] {
+			hits = l.confirm(hits, text, from+int(last)+1)
 		}
 		from += n
 	}

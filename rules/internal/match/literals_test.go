@@ -40,6 +40,13 @@ func TestLiteralsAreFoundWhereAPlainSearchFindsThem(t *testing.T) {
 	}
 }
 
+func TestALiteralCanEndAtEveryByte(t *testing.T) {
+	words, text := []string{"a", "aaaaa"}, bytes.Repeat([]byte("aA"), stretch/2)
+	if got := newLiterals(words).scan(nil, text, 0, len(text), new(workspace)); !slices.Equal(got, plainHits(words, text)) {
+		t.Errorf("got %d hits in %d bytes", len(got), len(text))
+	}
+}
+
 func plainHits(words []string, text []byte) (hits []literalHit) {
 	lower := bytes.Clone(text)
 	for i, b := range lower {
