@@ -42,7 +42,7 @@ func named(name string, class naming.Class, value string, setting Setting) (cand
 
 func isAuthScheme(word string) bool {
 	return slices.ContainsFunc([]string{"bearer", "basic", "token", "bot", "apikey", "api-key", "key", "oauth", "splunk", "ssws", "geniekey"},
-		func(scheme string) bool { return strings.EqualFold(word, scheme) })
+		func(scheme string) bool { return len(word) == len(scheme) && strings.EqualFold(word, scheme) })
 }
 
 // basicLogin turns base64 of "user:password" into the password. Some services

@@ -12,11 +12,13 @@ import (
 	"github.com/keysweep/keysweep/rules/internal/decode"
 )
 
-// Every copy of a value covers, at one of the sampled offsets, one of the
-// stride windows that are indexed for it.
+// A search samples one window in each stride of bytes. A value is indexed by as many
+// windows in a row, so every copy of it has one of those at a sampled offset.
 const (
-	windowSize = 8
-	stride     = 4
+	windowSize    = 8
+	longestStride = 15
+	// With more than fewWindows in all, a longer stride loses to the cache what it saves.
+	fewWindows = 2048
 )
 
 const (
@@ -29,6 +31,7 @@ const (
 type Known struct {
 	key        []byte
 	multiplier uint64
+	stride     int
 	// Only the part of the filter under mask is used, so that for a few values it stays in the first-level cache.
 	filter  *[1 << filterBits]byte
 	mask    uint64
@@ -56,33 +59,53 @@ func NewKnown(key []byte, values []Value, traces ...string) (*Known, error) {
 	if len(values)+len(traces) == 0 {
 		return k, nil
 	}
-	k.filter = new([1 << filterBits]byte)
-	k.mask = 1<<min(max(bits.Len(uint((len(values)+len(traces))*stride*cellsPerWindow)), leastFilterBits), filterBits) - 1
 	for _, value := range values {
-		forms := []string{value.Reveal()}
-		if unescaped := new(decode.Text); unescaped.Unescape([]byte(forms[0])) {
-			forms = slices.Compact(append(forms, string(unescaped.Bytes)))
-		}
-		for _, written := range forms {
-			if looks.Unguessable(written) {
-				k.beyondASCII = k.beyondASCII || !isASCII(written)
-				first, hashes := windowsOf(written, k.multiplier)
-				k.values[written] = cmp.Or(k.values[written], value.Reveal())
-				k.index(needle{first, len(written), ""}, hashes)
-			}
-		}
+		k.addForms(value.Reveal())
+	}
+	k.stride = strideFor(k.values, len(traces))
+	k.filter = new([1 << filterBits]byte)
+	k.mask = 1<<min(max(bits.Len(uint((len(k.values)+len(traces))*k.stride*cellsPerWindow)), leastFilterBits), filterBits) - 1
+	for written := range k.values {
+		first, hashes := windowsOf(written, k.stride, k.multiplier)
+		k.index(needle{first, len(written), ""}, hashes)
 	}
 	for _, trace := range traces {
 		n, hashes, err := parseTrace(trace)
 		if err != nil {
 			return nil, err
 		}
-		k.index(n, hashes)
+		k.index(n, hashes[:])
 	}
 	return k, nil
 }
 
-func (k *Known) index(n needle, hashes [stride]uint32) {
+// addForms notes value as it is, and as it would be in a text whose escapes are undone.
+func (k *Known) addForms(value string) {
+	forms := []string{value}
+	if unescaped := new(decode.Text); unescaped.Unescape([]byte(value)) {
+		forms = append(forms, string(unescaped.Bytes))
+	}
+	for _, written := range forms {
+		if looks.Unguessable(written) {
+			k.beyondASCII = k.beyondASCII || !isASCII(written)
+			k.values[written] = cmp.Or(k.values[written], value)
+		}
+	}
+}
+
+// strideFor returns the longest stride that every value has the windows for.
+func strideFor(values map[string]string, traces int) int {
+	if traces > 0 || len(values) == 0 {
+		return traceWindows
+	}
+	stride := min(max(fewWindows/len(values), traceWindows), longestStride)
+	for written := range values {
+		stride = min(stride, len(written)-windowSize+1)
+	}
+	return stride
+}
+
+func (k *Known) index(n needle, hashes []uint32) {
 	for _, hash := range hashes {
 		*k.cell(hash) = 1
 		if !slices.Contains(k.windows[hash], n) {
@@ -143,7 +166,7 @@ func (k *Known) inBase64(runs decode.Runs) (found []candidate) {
 	return found
 }
 
-const blockSize = 4 * stride
+const windowsPerBlock = 4
 
 func (k *Known) detect(text []byte) []candidate {
 	return slices.DeleteFunc(k.detectWithUnread(text), func(c candidate) bool { return c.unread })
@@ -151,8 +174,9 @@ func (k *Known) detect(text []byte) []candidate {
 
 // detectWithUnread also returns what may be a value that an end of text cuts.
 func (k *Known) detectWithUnread(text []byte) (found []candidate) {
+	blockSize := windowsPerBlock * k.stride
 	for base := k.skipBlocks(text, 0); base+windowSize <= len(text); base = k.skipBlocks(text, base+blockSize) {
-		for at := base; at < base+blockSize && at+windowSize <= len(text); at += stride {
+		for at := base; at < base+blockSize && at+windowSize <= len(text); at += k.stride {
 			if hash := hashOf(binary.LittleEndian.Uint64(text[at:]), k.multiplier); *k.cell(hash) != 0 {
 				found = k.confirm(found, text, at, hash)
 			}
@@ -161,12 +185,14 @@ func (k *Known) detectWithUnread(text []byte) (found []candidate) {
 	return found
 }
 
-// skipBlocks returns the offset of the next block that deserves a look, or of
-// the last one. Nearly all the time is spent here, with one branch for each block.
+// skipBlocks returns the offset of the next block that deserves a look, or is
+// near the end. Nearly all the time is spent here, with one branch for each block.
 func (k *Known) skipBlocks(text []byte, at int) int {
-	filter, multiplier, mask := k.filter, k.multiplier, k.mask
-	for ; at+blockSize+stride <= len(text); at += blockSize {
-		block := (*[blockSize + stride]byte)(text[at:])
+	const room = (windowsPerBlock-1)*longestStride + windowSize
+	// The remainder changes nothing, and shows the compiler that each window is within the block.
+	filter, multiplier, mask, stride := k.filter, k.multiplier, k.mask, int(uint(k.stride)%(longestStride+1))
+	for ; at+room <= len(text); at += windowsPerBlock * stride {
+		block := (*[room]byte)(text[at : at+room])
 		hit := func(offset int) byte {
 			return filter[binary.LittleEndian.Uint64(block[offset:])*multiplier>>(64-filterBits)&mask]
 		}

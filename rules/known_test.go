@@ -48,6 +48,36 @@ func TestAValueOrItsTraceIsFoundInAnyBytes(t *testing.T) {
 	}
 }
 
+// The shortest value, their number and any trace each set the stride of the search.
+func TestAValueIsFoundAtEveryOffsetWithEveryStride(t *testing.T) {
+	long := mint.Opaque(60)
+	crowd := make([]Value, fewWindows/6)
+	for i := range crowd {
+		crowd[i] = NewValue(mint.Opaque(30))
+	}
+	strides := map[int]bool{}
+	for length := 12; length <= windowSize+longestStride; length++ {
+		short := mint.Opaque(length)
+		both := []Value{NewValue(short), NewValue(long)}
+		for _, known := range []*Known{newKnown(t, both), newKnown(t, append(both, crowd...)), newKnown(t, both[:1], Trace(traceKey, both[1]))} {
+			strides[known.stride] = true
+			for before := range 2 * windowsPerBlock * longestStride {
+				for _, value := range []string{short, long} {
+					for _, after := range []int{0, 1, 200} {
+						text := strings.Repeat(" ", before) + value + strings.Repeat(" ", after)
+						if found := known.Find([]byte(text)); len(found) != 1 || found[0].Start != before || found[0].Value.Reveal() != value {
+							t.Fatalf("%d bytes, between %d and %d, with a stride of %d: got %v", len(value), before, after, known.stride, found)
+						}
+					}
+				}
+			}
+		}
+	}
+	if len(strides) != longestStride-traceWindows+1 {
+		t.Errorf("only the strides %v were tried", strides)
+	}
+}
+
 func TestOnlyARemovedValueThatIsSetOffIsFoundWithinALongerOne(t *testing.T) {
 	inner := mint.Opaque(40)
 	for _, c := range []struct {

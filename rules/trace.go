@@ -16,6 +16,9 @@ import (
 // A trace is stored in ledgers, so its form and its hashes never change.
 const traceForm = "%16s:%d:%d:%08x%08x%08x%08x"
 
+// traceWindows is how many windows a trace has, and so the stride of a search for one.
+const traceWindows = 4
+
 // With the key, a trace lets someone work out the eleven characters that its
 // windows cover. These lengths leave at least 50 bits beyond those.
 const (
@@ -36,7 +39,7 @@ func Trace(key []byte, value Value) string {
 	if len(text) < shortest || len(text) > Overlap/4 || !looks.Unguessable(text) || !isASCII(text) {
 		return ""
 	}
-	first, h := windowsOf(text, multiplierOf(key))
+	first, h := windowsOf(text, traceWindows, multiplierOf(key))
 	return fmt.Sprintf(traceForm, secret.Fingerprint(key, value), len(text), first, h[0], h[1], h[2], h[3])
 }
 
@@ -44,9 +47,9 @@ func isASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
 }
 
-func parseTrace(trace string) (n needle, h [stride]uint32, err error) {
+func parseTrace(trace string) (n needle, h [traceWindows]uint32, err error) {
 	_, err = fmt.Sscanf(trace, traceForm, &n.fingerprint, &n.length, &n.offset, &h[0], &h[1], &h[2], &h[3])
-	if err != nil || n.offset < 0 || n.length > Overlap || n.offset+windowSize+stride-1 > n.length {
+	if err != nil || n.offset < 0 || n.length > Overlap || n.offset+windowSize+traceWindows-1 > n.length {
 		return n, h, errors.New("rules: a malformed trace")
 	}
 	return n, h, nil
@@ -62,8 +65,8 @@ func multiplierOf(key []byte) uint64 {
 func hashOf(window, multiplier uint64) uint32 { return uint32(window * multiplier >> 32) }
 
 // windowsOf starts two thirds in, which is past a vendor's prefix and before a PEM footer.
-func windowsOf(text string, multiplier uint64) (first int, hashes [stride]uint32) {
-	first = min(len(text)*2/3, len(text)-windowSize-stride+1)
+func windowsOf(text string, count int, multiplier uint64) (first int, hashes []uint32) {
+	first, hashes = min(len(text)*2/3, len(text)-windowSize-count+1), make([]uint32, count)
 	for i := range hashes {
 		hashes[i] = hashOf(binary.LittleEndian.Uint64([]byte(text[first+i:][:windowSize])), multiplier)
 	}
