@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/looks"
@@ -67,6 +68,7 @@ func (r *textReader) assignment(start, end int) {
 	if how == unlinked {
 		return
 	}
+	at = r.pastConstantHeader(at)
 	// Most names in prose and code are followed by a short word; stop before the costly part.
 	shortest := 3
 	if how == spaced {
@@ -110,7 +112,7 @@ func (r *textReader) assignment(start, end int) {
 	if inQuery && class == naming.Token && strings.IndexAny(value, "$[") == 0 { // a template or a pattern, as a real address would escape these
 		return
 	}
-	if how == spaced && (r.endsPhrase(start, end) || !isFlag(name) && !standsAlone(name, value)) || inQuery && r.inBadge(start) {
+	if how == spaced && (r.endsPhrase(start, end) || !isFlag(name) && !standsAlone(name, value)) || inQuery && r.inPublicLink(start) {
 		return
 	}
 	if c, ok := named(name, class, value, setting); ok && (class != naming.Password || inQuery || !r.inScript(name, end, value, quoted)) {
@@ -160,9 +162,11 @@ func (r *textReader) endsPhrase(start, end int) bool {
 	return start > 0 && r.text[start-1] == ' ' && (r.text[end] == '"' || r.text[end] == '\'') && !isFlag(string(r.text[start:end])) && !naming.EnvStyle(string(r.text[start:end]))
 }
 
-// inBadge spots the query of a README's badge, whose token is public by design.
-func (r *textReader) inBadge(nameStart int) bool {
-	return bytes.HasSuffix(r.text[:nameStart], []byte(".svg?"))
+// publicLinks lead to a token that is for anyone to see: that of a README's badge, and the id of a PayPal order.
+var publicLinks = []string{".svg?", "paypal.com/checkoutnow?", "paypal.com/cgi-bin/webscr?cmd=_express-checkout&"}
+
+func (r *textReader) inPublicLink(nameStart int) bool {
+	return slices.ContainsFunc(publicLinks, func(link string) bool { return bytes.HasSuffix(r.text[:nameStart], []byte(link)) })
 }
 
 var arnUpToType = regexp.MustCompile(`\barn\W(?:[^\s"':]*:+){3,}$`)

@@ -59,7 +59,11 @@ func TestFreeText(t *testing.T) {
 		"Server=db;Password=<SHORT>;Timeout=5", `{\"token\":\"<OPAQUE>\"}`, "<GH|base64|base64>", "curl -u me:<SHORT> https://h", "key: |\n    <PEM|indent>",
 		`setenv("db_password", "<OPAQUE>")`, `["-c", "app --token", "<OPAQUE>"]`, "https://<OPAQUE>@git.internal/repo",
 		"arn:aws:iam::123456789012:user/a secret:<OPAQUE>", "warn:app:auth:db:secret:<OPAQUE>", "arn=arn:aws:s3:::b&client:secret=<OPAQUE>",
+		"postgres://a.internal:5432,b.internal:5432,app:<PASSWORD|percent>@c.internal/db", "https://shop.internal/checkoutnow?token=<OPAQUE>",
+		"\x00z\x0bapi_token: z(<OPAQUE>\xe9",
 		// None of these holds a key.
+		"https://one.example:123,foo:bar@two.example/path", "\x00z\x11Repeat password: z!Passwords do not match, try again\xe9",
+		"https://www.paypal.com/checkoutnow?token=<OPAQUE|decoy>", "https://www.sandbox.paypal.com/cgi-bin/webscr?cmd=_express-checkout&token=EC-<OPAQUE|decoy>",
 		"--- PASS: TestParse/v2_Empty (0.00s)", "pass := &analysis.Pass{", "url.password = utf8Encode(password, true)", "token = os.Getenv(\"A_TOKEN\")",
 		"print('A_TOKEN='+secrets.token_urlsafe(24))", "commit <HEX|decoy>", "cache_key: <HEX|decoy>", "next_page_token=<OPAQUE|decoy>", "Authorization: Bearer $TOKEN", "https://user:password@host",
 		`"password"===e.type)||"textarea"===t`, "ownPass: !!ownPass", "type O<S extends PluginPass = PluginPass> = {", "['some random pass',\n '<OPAQUE|decoy>']",
@@ -73,6 +77,18 @@ func TestFreeText(t *testing.T) {
 		text, want := fixture.Fill(template)
 		if got := valuesOf(newSet(t).Find([]byte(text))); !slices.Equal(got, want) {
 			t.Errorf("%q: found %d values, want %d and no other", template, len(got), len(want))
+		}
+	}
+}
+
+func TestAPasswordMayStartAsAHostListOrAPythonConstantDoes(t *testing.T) {
+	tail := mint.Opaque(16)
+	for format, password := range map[string]string{
+		"https://jo.doe:%s@h/": "5432," + tail, "https://jo:%s@h/": "5432,a:" + tail,
+		"z\x0apassword: %s": "z!" + tail, "\x00z\x09password: %s": "z!" + tail,
+	} {
+		if got := valuesOf(newSet(t).Find(fmt.Appendf(nil, format, password))); !slices.Equal(got, []string{password}) {
+			t.Errorf("%q: found %d values, or not the whole password", format, len(got))
 		}
 	}
 }
