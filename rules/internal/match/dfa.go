@@ -66,18 +66,20 @@ func (c *dfaCache) forgetText() { c.outcomes = nil }
 func (c *dfaCache) skipDead(p *pattern, text []byte, start, end int) int {
 	starts, next := &c.starts[p.index], c.next
 	for before := neighbourBefore(text, start); start < end; start++ {
-		id := starts[before]
-		for _, b := range text[start:min(start+landmarkStride, len(text))] {
-			if id = next[id][b]; id < firstState || id&matched != 0 {
-				break
-			}
-		}
-		if id != dead {
+		if id := next[starts[before]][text[start]]; id != dead && !c.diesIn(id, text[start+1:min(start+landmarkStride, len(text))]) {
 			break
 		}
 		before = neighbours[text[start]]
 	}
 	return start
+}
+
+// diesIn reports whether the transitions built so far end a walk within text, with no match.
+func (c *dfaCache) diesIn(transition uint16, text []byte) bool {
+	for i, next := 0, c.next; i < len(text) && transition >= firstState && transition&matched == 0; i++ {
+		transition = next[transition][text[i]]
+	}
+	return transition == dead
 }
 
 // longest returns the end of the longest match that p might have at start, or -1.
