@@ -105,6 +105,19 @@ func TestAHolderThatIsNoAgentsIsLeftToAPerson(t *testing.T) {
 	m.silent()
 }
 
+func TestAGuessableValueInAnothersProcessMayBeItsOwn(t *testing.T) {
+	t.Parallel()
+	const setting = "NOTION_API_TOKEN=sunflower"
+	m := newMachine(t, deleteNotion)
+	m.Write(dotenv, setting+"\n")
+	m.Write("/etc/passwd", fmt.Sprintf("agent:x:70001:70001::/home/agent:/bin/sh\ndeploy:x:%d:%d::/home/deploy:/bin/sh\n", os.Getuid(), os.Getgid()))
+	other := m.order(order{Args: []string{"holder"}, Env: []string{setting}})
+	m.has(m.revokeNow(1), fmt.Sprintf("BY HAND: NOTION_API_TOKEN in pid %d ", other), "If it is a copy, restart the process without it")
+	if !running(other) {
+		t.Fatal("it was signalled")
+	}
+}
+
 func TestTheRestartCommandIsUsed(t *testing.T) {
 	m, parent := held(t, "parent")
 	m.declareRestart("holder", "", "restarter", m.work)
