@@ -60,13 +60,31 @@ func readCommand(line string, number int, visit visitor) {
 		return
 	}
 	spaced, _ := withoutOperators(line)
-	words := splitWords(spaced, blanks, number)
-	for i := range words {
-		words[i].Expands = strings.ContainsAny(words[i].Value, "$`\"'")
+	var words []Word
+	flush := func() {
+		if len(words) > 0 {
+			visit.entry(Entry{Words: words, Line: number})
+		}
+		words = nil
 	}
-	if len(words) > 0 {
-		visit.entry(Entry{Words: words, Line: number})
+	end := 0
+	for _, word := range splitWords(spaced, blanks, number) {
+		operators := line[end:word.At.Start]
+		if end = word.At.End; strings.ContainsAny(operators, ";&)") || strings.Contains(operators, "||") {
+			flush()
+		}
+		if !strings.ContainsAny(operators, "<>") && !isRedirection(line[word.At.Start:end]) {
+			word.Expands = strings.ContainsAny(word.Value, "$`\"'")
+			words = append(words, word)
+		}
 	}
+	flush()
+}
+
+// isRedirection spots a word such as ">out" or "2>&1". A sign alone is left to stand between an option and the file.
+func isRedirection(written string) bool {
+	rest, redirects := strings.CutPrefix(strings.TrimLeft(written, "12&"), ">")
+	return redirects && strings.TrimLeft(rest, ">") != ""
 }
 
 // withoutOperators puts spaces in place of the operators that would be taken into a value. A lone sign within a word stays, as it may
