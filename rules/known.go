@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/looks"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/rules/internal/decode"
@@ -41,7 +42,8 @@ type Known struct {
 	// beyondASCII says that some value is not all ASCII text, so that no string holds it whole.
 	beyondASCII bool
 	// onLimit is never nil.
-	onLimit func(Limit)
+	onLimit   func(Limit)
+	mayGiveUp bool
 }
 
 // A needle is a value with the place of one window in it. Without a fingerprint
@@ -93,7 +95,7 @@ func (k *Known) addForms(value string) {
 	}
 }
 
-// strideFor returns the longest stride that every value has the windows for.
+// strideFor returns the longest stride that every value has the windows for. An unguessable one has at least five.
 func strideFor(values map[string]string, traces int) int {
 	if traces > 0 || len(values) == 0 {
 		return traceWindows
@@ -174,12 +176,16 @@ func (k *Known) detect(text []byte) []candidate {
 
 // detectWithUnread also returns what may be a value that an end of text cuts.
 func (k *Known) detectWithUnread(text []byte) (found []candidate) {
-	blockSize := windowsPerBlock * k.stride
+	blockSize, budget := windowsPerBlock*k.stride, limits.Compared*len(text)
 	for base := k.skipBlocks(text, 0); base+windowSize <= len(text); base = k.skipBlocks(text, base+blockSize) {
 		for at := base; at < base+blockSize && at+windowSize <= len(text); at += k.stride {
 			if hash := hashOf(binary.LittleEndian.Uint64(text[at:]), k.multiplier); *k.cell(hash) != 0 {
-				found = k.confirm(found, text, at, hash)
+				found = k.confirm(found, text, at, hash, &budget)
 			}
+		}
+		if budget < 0 && k.mayGiveUp {
+			k.onLimit(TooAlike)
+			break
 		}
 	}
 	return found
@@ -189,7 +195,7 @@ func (k *Known) detectWithUnread(text []byte) (found []candidate) {
 // near the end. Nearly all the time is spent here, with one branch for each block.
 func (k *Known) skipBlocks(text []byte, at int) int {
 	const room = (windowsPerBlock-1)*longestStride + windowSize
-	// The remainder changes nothing, and shows the compiler that each window is within the block.
+	// The % changes nothing, and shows the compiler that each window is within the block.
 	filter, multiplier, mask, stride := k.filter, k.multiplier, k.mask, int(uint(k.stride)%(longestStride+1))
 	for ; at+room <= len(text); at += windowsPerBlock * stride {
 		block := (*[room]byte)(text[at : at+room])
@@ -203,15 +209,18 @@ func (k *Known) skipBlocks(text []byte, at int) int {
 	return at
 }
 
-// confirm tries each needle that has the window at offset at.
-func (k *Known) confirm(found []candidate, text []byte, at int, hash uint32) []candidate {
+// confirm tries each needle that has the window at offset at, and takes the work from budget.
+func (k *Known) confirm(found []candidate, text []byte, at int, hash uint32, budget *int) []candidate {
+	const perNeedle, perLookUp = 4, 128 // as bytes that take as long to hash
 	cutFrom, cutTo := at, at
 	for _, n := range k.windows[hash] {
 		start := at - n.offset
+		*budget -= perNeedle
 		if start < 0 || start+n.length > len(text) {
 			cutFrom, cutTo = min(cutFrom, max(start, 0)), max(cutTo, min(start+n.length, len(text)))
 			continue
 		}
+		*budget -= perLookUp + n.length
 		written, value := text[start:start+n.length], ""
 		if n.fingerprint == "" {
 			value = k.values[string(written)]

@@ -23,6 +23,8 @@ const (
 	TooLong
 	// NeedsParser is for a value that only FindField could judge. Only FindUnparsed reports it.
 	NeedsParser
+	// TooAlike is for text that resembles known values in too many places for each to be compared.
+	TooAlike
 )
 
 // OnLimit returns the same rules, whose searches call notify when they meet a limit.
@@ -33,9 +35,10 @@ func (s *Set) OnLimit(notify func(Limit)) *Set {
 }
 
 // OnLimit returns the same search, whose Find calls notify when it meets a limit.
+// Only such a search gives up at TooAlike: any other takes as long as it needs.
 func (k *Known) OnLimit(notify func(Limit)) *Known {
 	watched := *k
-	watched.onLimit = notify
+	watched.onLimit, watched.mayGiveUp = notify, true
 	return &watched
 }
 

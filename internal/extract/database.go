@@ -20,8 +20,8 @@ func (x *Extractor) Database(file places.File, read func(visit func(sqlite.Cell)
 	residue := &Haul{}
 	err := read(func(cell sqlite.Cell) {
 		var known []rules.Match
-		if x.Known != nil {
-			if known = x.Known.Find(cell.Value); len(known) == 0 {
+		if r.Known != nil {
+			if known = r.Known.Find(cell.Value); len(known) == 0 {
 				return
 			}
 		}

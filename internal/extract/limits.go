@@ -25,6 +25,7 @@ const (
 	tooManyFolders
 	tooEncoded
 	tooLong
+	tooAlike
 	needsParser
 	tooLarge
 	tooDeep
@@ -32,7 +33,7 @@ const (
 	Unparsed
 )
 
-var cutsOfRules = map[rules.Limit]Cuts{rules.TooEncoded: tooEncoded, rules.TooLong: tooLong, rules.NeedsParser: needsParser}
+var cutsOfRules = map[rules.Limit]Cuts{rules.TooEncoded: tooEncoded, rules.TooLong: tooLong, rules.TooAlike: tooAlike, rules.NeedsParser: needsParser}
 
 var reasons = map[Cuts]string{
 	tooManyValues:   fmt.Sprintf("more than %d different values; the rest are not listed", limits.Values),
@@ -41,6 +42,7 @@ var reasons = map[Cuts]string{
 	tooEncoded:      fmt.Sprintf("text that is encoded more than %d layers deep, or is too long or grows too much to be decoded", limits.Encodings),
 	tooLong: fmt.Sprintf("a key of more than %d KiB, or a value of more than %d KiB under a secret's name, which may not be listed",
 		limits.KeySize>>10, limits.ValueSize>>10),
+	tooAlike:    "text that resembles keys found elsewhere in too many places; their copies may not be listed",
 	needsParser: "a field that may be a secret, in a part that is too large or too deep to parse" + onlyAsText,
 	tooLarge:    formats.ErrTooLarge.Error() + onlyAsText,
 	tooDeep:     formats.ErrTooDeep.Error() + onlyAsText,

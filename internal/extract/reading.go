@@ -44,6 +44,13 @@ type reading struct {
 func (x *Extractor) newReading(file places.File) *reading {
 	haul, own := &Haul{}, *x
 	own.Rules = x.Rules.OnLimit(haul.cutByRules)
+	if x.Known != nil {
+		own.Known = x.Known.OnLimit(func(limit rules.Limit) {
+			if limit == rules.TooAlike { // the others are for the rules to report, or for a text that is cut into chunks
+				haul.cutByRules(limit)
+			}
+		})
+	}
 	return &reading{Extractor: own, file: file, haul: haul}
 }
 

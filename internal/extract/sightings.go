@@ -35,7 +35,7 @@ func InText(m rules.Match, line int) Sighting {
 // Sightings returns every occurrence that Document sees, by the rules and of the Known values, with no cap.
 func (x *Extractor) Sightings(file places.File, data []byte) []Sighting {
 	r := x.newReading(file)
-	r.forEditor = true
+	r.forEditor, r.Known = true, x.Known // an editor has no gap to report, so its search must not give up
 	r.document(data)
 	return r.sightings
 }

@@ -144,6 +144,6 @@ func (x *Extractor) Memory(ctx context.Context, memory io.Reader) (*Haul, error)
 	r := x.newReading(places.File{})
 	// The zero byte marks it as binary, so that it has no lines.
 	return r.stream(ctx, io.MultiReader(bytes.NewReader([]byte{0}), memory), func(data []byte) []rules.Match {
-		return r.Rules.FindInMemory(data, x.Known)
+		return r.Rules.FindInMemory(data, r.Known)
 	})
 }

@@ -63,6 +63,8 @@ const (
 	// Values is how many different values the rules may find in one source, and Copies how many that were found elsewhere.
 	Values = 1000
 	Copies = 10_000
+	// Compared is how many times its own size a text may have compared with values that were found elsewhere.
+	Compared = 1024
 	// Findings is how many places are listed: once for configs, logins and processes, and once for all other files.
 	Findings = 50_000
 	// Each declared or removed key has room of its own, in one source and in a sweep.

@@ -5,6 +5,7 @@ package hostile_test
 import (
 	"compress/zlib"
 	"encoding/base64"
+	"fmt"
 	"io"
 	"strings"
 
@@ -50,6 +51,13 @@ var matcherTrials = []trial{
 			return []string{"sk-", "ey", "key=", "xoxb-", "secret ", "api_", "https://"}[mint.Bytes(1)[0]%7] + mint.Chars(int(mint.Bytes(1)[0]%12), mint.URLSafe+".")
 		})
 	}), "different values"},
+	{"alike-values", func(m *machine) {
+		shared := mint.Opaque(16)
+		m.Write("/srv/a/.env", numbered(900, func(i int) string {
+			return fmt.Sprintf("K%d_TOKEN=%s%s\n", i, mint.Opaque(40), strings.Repeat(shared, 500)[i:])
+		}))
+		literal(shared)(m)
+	}, "resembles"},
 	{"base64-layers", repeated(func() string {
 		text := mint.GitHub()
 		for range 20 {
