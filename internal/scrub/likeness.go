@@ -31,9 +31,9 @@ func (s setting) clue() clue {
 	if words := naming.Words(s.place[strings.LastIndexByte(s.place, '\n')+1:]); len(words) > 0 {
 		last = words[len(words)-1]
 	}
-	_, noIP := netip.ParseAddr(s.value)
+	ip, _ := netip.ParseAddr(s.value)
 	switch {
-	case strings.Contains(s.value, "://"), noIP == nil, slices.Contains(addressWords, last):
+	case strings.Contains(s.value, "://"), ip.IsValid(), slices.Contains(addressWords, last):
 		return anAddress
 	case slices.Contains(nameWords, last):
 		return aName

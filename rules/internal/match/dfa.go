@@ -25,6 +25,9 @@ const (
 	landmarkStride = 32
 )
 
+// lookAhead is how far a start is walked before it is worth landmarks.
+const lookAhead = 32
+
 // A dfaCache holds lazily built automata for all patterns, for one goroutine.
 // Each accepts a superset of its pattern, as characters outside ASCII are not
 // told apart.
@@ -61,12 +64,12 @@ func (c *dfaCache) reset() {
 // forgetText must be called before longest is given another text.
 func (c *dfaCache) forgetText() { c.outcomes = nil }
 
-// skipDead returns the first start before offset end at which p is not known to give up within a few bytes, or else end.
+// skipDead returns the first start before offset end at which p is not known to give up within lookAhead bytes, or else end.
 // Nearly all starts end here, and are spared what longest must set up.
 func (c *dfaCache) skipDead(p *pattern, text []byte, start, end int) int {
 	starts, next := &c.starts[p.index], c.next
 	for before := neighbourBefore(text, start); start < end; start++ {
-		if id := next[starts[before]][text[start]]; id != dead && !c.diesIn(id, text[start+1:min(start+landmarkStride, len(text))]) {
+		if id := next[starts[before]][text[start]]; id != dead && !c.diesIn(id, text[start+1:min(start+lookAhead, len(text))]) {
 			break
 		}
 		before = neighbours[text[start]]

@@ -111,7 +111,7 @@ more:
 	LIST(1)
 	LIST(2)
 	LEAQ 6(R9), R9
-	JNZ  more
+	JNZ  more // on the flags of the last LIST, which LEAQ keeps
 	ADDQ $64, BX
 	CMPQ BX, CX
 	JB   ends
