@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 
+	"github.com/keysweep/keysweep/internal/lazy"
 	"github.com/keysweep/keysweep/internal/looks"
 	"github.com/keysweep/keysweep/internal/naming"
 )
@@ -65,10 +65,9 @@ func (r *textReader) assignment(start, end int) {
 		return
 	}
 	how, at := r.linkAfter(end)
-	if how == unlinked {
+	if how == unlinked || betweenPythonConstants(r.text, at) {
 		return
 	}
-	at = r.pastConstantHeader(at)
 	// Most names in prose and code are followed by a short word; stop before the costly part.
 	shortest := 3
 	if how == spaced {
@@ -112,7 +111,7 @@ func (r *textReader) assignment(start, end int) {
 	if inQuery && class == naming.Token && strings.IndexAny(value, "$[") == 0 { // a template or a pattern, as a real address would escape these
 		return
 	}
-	if how == spaced && (r.endsPhrase(start, end) || !isFlag(name) && !standsAlone(name, value)) || inQuery && r.inPublicLink(start) {
+	if how == spaced && (r.endsPhrase(start, end) || !quoted && isRedirection(value) || !isFlag(name) && !standsAlone(name, value)) || inQuery && r.inPublicLink(start, name) {
 		return
 	}
 	if c, ok := named(name, class, value, setting); ok && (class != naming.Password || inQuery || !r.inScript(name, end, value, quoted)) {
@@ -162,11 +161,10 @@ func (r *textReader) endsPhrase(start, end int) bool {
 	return start > 0 && r.text[start-1] == ' ' && (r.text[end] == '"' || r.text[end] == '\'') && !isFlag(string(r.text[start:end])) && !naming.EnvStyle(string(r.text[start:end]))
 }
 
-// publicLinks lead to a token that is for anyone to see: that of a README's badge, and the id of a PayPal order.
-var publicLinks = []string{".svg?", "paypal.com/checkoutnow?", "paypal.com/cgi-bin/webscr?cmd=_express-checkout&"}
-
-func (r *textReader) inPublicLink(nameStart int) bool {
-	return slices.ContainsFunc(publicLinks, func(link string) bool { return bytes.HasSuffix(r.text[:nameStart], []byte(link)) })
+// inPublicLink spots a token that is for anyone to see: that of a README's badge, and the id of a PayPal order.
+func (r *textReader) inPublicLink(nameStart int, name string) bool {
+	follows := func(link string) bool { return bytes.HasSuffix(r.text[:nameStart], []byte(link)) }
+	return follows(".svg?") || name == "token" && (follows(".paypal.com/checkoutnow?") || follows(".paypal.com/cgi-bin/webscr?cmd=_express-checkout&"))
 }
 
 var arnUpToType = regexp.MustCompile(`\barn\W(?:[^\s"':]*:+){3,}$`)
@@ -174,6 +172,13 @@ var arnUpToType = regexp.MustCompile(`\barn\W(?:[^\s"':]*:+){3,}$`)
 // inARN spots the type in the address of an AWS resource, after which comes its name.
 func (r *textReader) inARN(nameStart int) bool {
 	return nameStart > 0 && r.text[nameStart-1] == ':' && arnUpToType.Match(r.text[max(0, nameStart-maxName):nameStart])
+}
+
+var redirection = lazy.Regexp(`^[\d&]?>>?(?:&\d|[~$]?[\w./-]+)$`)
+
+// isRedirection spots what follows an option that asks for its password, as in "mysqldump --password >db.sql".
+func isRedirection(word string) bool {
+	return strings.Contains(word, ">") && redirection().MatchString(word)
 }
 
 func isFlag(name string) bool { return strings.HasPrefix(name, "--") }

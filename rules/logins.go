@@ -8,16 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/lazy"
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/looks"
 	"github.com/keysweep/keysweep/internal/naming"
 )
 
 var endsAuthority = byteSet(" \t\r\n\x00\"'`<>/\\")
-
-// hostsBeforeLogin is the start of a list of hosts, each with its port, of which a later one has a login.
-var hostsBeforeLogin = lazy.Regexp(`^((?:[\w-]+(?:\.[\w-]+)+:\d{2,5},)+)[\w.%-]+:`)
 
 // urlLogin reads the "user:password@" after the "://" at offset at.
 func (r *textReader) urlLogin(at int) {
@@ -37,10 +33,9 @@ func (r *textReader) urlLogin(at int) {
 	if last < 0 {
 		return
 	}
-	if hosts := hostsBeforeLogin().FindSubmatchIndex(r.text[start:last]); hosts != nil {
-		start += hosts[3]
-	}
-	user, password, hasPassword := strings.Cut(string(r.text[start:last]), ":")
+	login := looks.WithoutHosts(string(r.text[start:last]))
+	start = last - len(login)
+	user, password, hasPassword := strings.Cut(login, ":")
 	host, _, _ := strings.Cut(string(r.text[last+1:end]), ":")
 	name := nameBefore(r.text, schemeStart(r.text, at))
 	// A "?" or "#" before the colon ends the host.

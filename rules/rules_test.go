@@ -52,6 +52,9 @@ func jwtSample() string {
 	return strings.Join(parts, ".")
 }
 
+// pyc starts a file of Python 3.11.
+const pyc = "\xa7\r\r\n\x00\x00\x00\x00"
+
 func TestFreeText(t *testing.T) {
 	for _, template := range []string{
 		"export A_TOKEN=<OPAQUE>", `{"client_secret": "<HEX>"}`, "password: <PASSWORD>", "-H 'X-Api-Key: <UUID>'", "Authorization: Basic <SHORT|login|base64>",
@@ -60,9 +63,11 @@ func TestFreeText(t *testing.T) {
 		`setenv("db_password", "<OPAQUE>")`, `["-c", "app --token", "<OPAQUE>"]`, "https://<OPAQUE>@git.internal/repo",
 		"arn:aws:iam::123456789012:user/a secret:<OPAQUE>", "warn:app:auth:db:secret:<OPAQUE>", "arn=arn:aws:s3:::b&client:secret=<OPAQUE>",
 		"postgres://a.internal:5432,b.internal:5432,app:<PASSWORD|percent>@c.internal/db", "https://shop.internal/checkoutnow?token=<OPAQUE>",
-		"\x00z\x0bapi_token: z(<OPAQUE>\xe9",
+		"https://www.paypal.com/checkoutnow?access_token=<OPAQUE>", "https://notpaypal.com/checkoutnow?token=<OPAQUE>", pyc + "z\x2fapi_token: <OPAQUE>\xe9",
 		// None of these holds a key.
-		"https://one.example:123,foo:bar@two.example/path", "\x00z\x11Repeat password: z!Passwords do not match, try again\xe9",
+		"mysqldump --password >/backup/db2.sql", "mysqldump --password >>~/db2.sql;", "mysql --password 2>/dev/null",
+		"https://one.example:123,foo:bar@two.example/path", pyc + "z\x11Repeat password: z!Passwords do not match, try again\xe9",
+		pyc + "\xfa\x0aPassword: z\x0eX-Request-Id-2\xe9",
 		"https://www.paypal.com/checkoutnow?token=<OPAQUE|decoy>", "https://www.sandbox.paypal.com/cgi-bin/webscr?cmd=_express-checkout&token=EC-<OPAQUE|decoy>",
 		"--- PASS: TestParse/v2_Empty (0.00s)", "pass := &analysis.Pass{", "url.password = utf8Encode(password, true)", "token = os.Getenv(\"A_TOKEN\")",
 		"print('A_TOKEN='+secrets.token_urlsafe(24))", "commit <HEX|decoy>", "cache_key: <HEX|decoy>", "next_page_token=<OPAQUE|decoy>", "Authorization: Bearer $TOKEN", "https://user:password@host",
@@ -81,11 +86,14 @@ func TestFreeText(t *testing.T) {
 	}
 }
 
-func TestAPasswordMayStartAsAHostListOrAPythonConstantDoes(t *testing.T) {
+func TestAPasswordMayStartAsSomethingHarmlessDoes(t *testing.T) {
 	tail := mint.Opaque(16)
 	for format, password := range map[string]string{
 		"https://jo.doe:%s@h/": "5432," + tail, "https://jo:%s@h/": "5432,a:" + tail,
-		"z\x0apassword: %s": "z!" + tail, "\x00z\x09password: %s": "z!" + tail,
+		"app --password %s": ">" + tail + "#", "app --password '%s'": ">" + tail,
+		"https://a.internal:%s@h/": "5432,b.internal:5432," + tail, "\x00z\x0apassword: %s and more words to fill it": "z!" + tail,
+		pyc + "z\x0apassword: %s\xe9":                       "z!" + mint.Opaque(33),
+		pyc + "z\x09password: %s and more words to fill it": "z!" + tail, pyc + "z\x0apassword: %s\xe9 and more words to fill it": "z!" + tail,
 	} {
 		if got := valuesOf(newSet(t).Find(fmt.Appendf(nil, format, password))); !slices.Equal(got, []string{password}) {
 			t.Errorf("%q: found %d values, or not the whole password", format, len(got))

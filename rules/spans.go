@@ -2,7 +2,6 @@ package rules
 
 import (
 	"bytes"
-	"math"
 	"regexp"
 	"strings"
 
@@ -100,22 +99,6 @@ func (r *textReader) linkAfter(nameEnd int) (link, int) {
 		}
 	}
 	return how, nameEnd + whole - len(rest)
-}
-
-// pastConstantHeader skips what joins two strings in a .pyc, if the first ends at offset at.
-// Each starts with a "z", which may have flags, and a byte for its length.
-func (r *textReader) pastConstantHeader(at int) int {
-	const header, interned, referenced = 2, 0x20, 0x80
-	if at+header > len(r.text) || r.text[at] != 'z' {
-		return at
-	}
-	before := r.text[max(0, at-header-math.MaxUint8):at]
-	for i := range len(before) - header {
-		if before[i]&^referenced|interned == 'z' && i+header+int(before[i+1]) == len(before) && bytes.IndexByte(before, 0) >= 0 {
-			return at + header
-		}
-	}
-	return at
 }
 
 // valueAt returns the span of the quoted string or the word at offset at.

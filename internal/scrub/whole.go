@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/looks"
 	"github.com/keysweep/keysweep/internal/naming"
 )
 
@@ -30,8 +31,9 @@ func (s *Scrubber) isWhole(text string) bool {
 	}
 	text = authScheme.ReplaceAllString(strings.TrimSpace(text), "")
 	if login := urlLogin.FindStringSubmatch(text); login != nil && strings.Count(text, "://") == 1 {
-		unescaped, _ := url.PathUnescape(login[1])
-		return s.isLogin(login[1]) || s.isLogin(unescaped)
+		written := looks.WithoutHosts(login[1])
+		unescaped, _ := url.PathUnescape(written)
+		return s.isLogin(written) || s.isLogin(unescaped)
 	}
 	decoded, err := base64.RawStdEncoding.DecodeString(toStandard.Replace(withoutSpace(text)))
 	return s.isValue(text) || err == nil && (s.isValue(string(decoded)) || s.isLogin(string(decoded)))
