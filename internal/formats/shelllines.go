@@ -3,6 +3,7 @@ package formats
 import (
 	"strings"
 
+	"github.com/keysweep/keysweep/internal/lazy"
 	"github.com/keysweep/keysweep/internal/limits"
 )
 
@@ -61,31 +62,25 @@ func readCommand(line string, number int, visit visitor) {
 	}
 	spaced, _ := withoutOperators(line)
 	var words []Word
-	flush := func() {
-		if len(words) > 0 {
-			visit.entry(Entry{Words: words, Line: number})
-		}
-		words = nil
-	}
 	end := 0
 	for _, word := range splitWords(spaced, blanks, number) {
-		operators := line[end:word.At.Start]
-		if end = word.At.End; strings.ContainsAny(operators, ";&)") || strings.Contains(operators, "||") {
-			flush()
+		// The command is not cut here, as the operator may be within a substitution.
+		if strings.ContainsAny(line[end:word.At.Start], ";&|<>") || gluedOperator().MatchString(line[word.At.Start:word.At.End]) {
+			words = append(words, Word{Value: operator, Line: word.Line, Site: Site{At: Span{end, word.At.Start}}, Expands: true})
 		}
-		if !strings.ContainsAny(operators, "<>") && !isRedirection(line[word.At.Start:end]) {
-			word.Expands = strings.ContainsAny(word.Value, "$`\"'")
-			words = append(words, word)
-		}
+		word.Expands, end = strings.ContainsAny(word.Value, "$`\"'"), word.At.End
+		words = append(words, word)
 	}
-	flush()
+	if len(words) > 0 {
+		visit.entry(Entry{Words: words, Line: number})
+	}
 }
 
-// isRedirection spots a word such as ">out" or "2>&1". A sign alone is left to stand between an option and the file.
-func isRedirection(written string) bool {
-	rest, redirects := strings.CutPrefix(strings.TrimLeft(written, "12&"), ">")
-	return redirects && strings.TrimLeft(rest, ">") != ""
-}
+// operator stands for any, so that the word after one is not taken for the value of an option before it.
+const operator = ";"
+
+// gluedOperator is a redirection or a pipe with its file or its command.
+var gluedOperator = lazy.Regexp(`^[\d&]?[<>|]+[\w./~&-]+(?:$|\$)`)
 
 // withoutOperators puts spaces in place of the operators that would be taken into a value. A lone sign within a word stays, as it may
 // be a placeholder's, or a password's that made the line fail. It also reports whether all quotations are closed.
