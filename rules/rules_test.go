@@ -89,7 +89,7 @@ func TestFreeText(t *testing.T) {
 func TestAPasswordMayStartAsSomethingHarmlessDoes(t *testing.T) {
 	tail := mint.Opaque(16)
 	for format, password := range map[string]string{
-		"https://jo.doe:%s@h/": "5432," + tail, "https://jo:%s@h/": "5432,a:" + tail,
+		"https://jo.doe:%s@h/": "5432," + tail, "https://jo:%s@h/": "5432,a:" + tail, "smtp://jo.doe:%s@h/": "2024,Q" + tail + ":x",
 		"app --password %s": ">" + tail + "#", "app --password '%s'": ">" + tail,
 		"https://a.internal:%s@h/": "5432,b.internal:5432," + tail, "\x00z\x0apassword: %s and more words to fill it": "z!" + tail,
 		pyc + "z\x0apassword: %s\xe9":                       "z!" + mint.Opaque(33),
