@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+	"sync/atomic"
 
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/looks"
@@ -44,6 +45,8 @@ type Known struct {
 	// onLimit is never nil.
 	onLimit   func(Limit)
 	mayGiveUp bool
+	// overdrawn is how far texts have gone past their own allowances of comparing.
+	overdrawn *atomic.Int64
 }
 
 // A needle is a value with the place of one window in it. Without a fingerprint
@@ -57,7 +60,7 @@ type needle struct {
 // which were made with key. It leaves out values that are short or guessable,
 // as they would turn up in text that does not hold them.
 func NewKnown(key []byte, values []Value, traces ...string) (*Known, error) {
-	k := &Known{key: key, multiplier: multiplierOf(key), windows: map[uint32][]needle{}, values: map[string]string{}, onLimit: func(Limit) {}}
+	k := &Known{key: key, multiplier: multiplierOf(key), windows: map[uint32][]needle{}, values: map[string]string{}, onLimit: func(Limit) {}, overdrawn: new(atomic.Int64)}
 	if len(values)+len(traces) == 0 {
 		return k, nil
 	}
@@ -184,8 +187,11 @@ func (k *Known) detectWithUnread(text []byte) (found []candidate) {
 			}
 		}
 		if budget < 0 && k.mayGiveUp {
-			k.onLimit(TooAlike)
-			break
+			if k.overdrawn.Add(int64(-budget)) > limits.ComparedInSweep {
+				k.onLimit(TooAlike)
+				break
+			}
+			budget = 0
 		}
 	}
 	return found

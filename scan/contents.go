@@ -99,7 +99,12 @@ func (s *sweep) text(v *view, opened *hostfs.File, file *places.File, raw *bufio
 	}
 	haul := s.pass.Document(*file, data)
 	if file.Sealed && len(haul.Values) == 0 && len(data) > 0 {
-		return s.openStore(opened, *file, data), nil
+		stored := s.openStore(opened, *file, data)
+		if s.pass.first() {
+			return stored, nil
+		} else if stored != nil {
+			haul.Merge(stored) // haul may have a gap
+		}
 	}
 	return haul, nil
 }

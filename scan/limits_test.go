@@ -341,3 +341,19 @@ func TestALongValueIsKnownByTheNameOfItsAlias(t *testing.T) {
 	result.only(value)
 	result.noGaps()
 }
+
+// A store in which nothing is found is opened or stands in for a key, which must not lose the gap.
+func TestAStoreThatResemblesManyKeysIsAGap(t *testing.T) {
+	const keyring = "/home/agent/.local/share/keyrings/login.keyring"
+	h, pattern := fixture.New(t), mint.Opaque(16)
+	var keys strings.Builder
+	for i := range 100 {
+		fmt.Fprintf(&keys, "K%d_TOKEN=%s%s\n", i, mint.Opaque(40), strings.Repeat(pattern, 500)[i:])
+	}
+	h.Write("/home/agent/.env", keys.String())
+	h.Write(keyring, "[1]\nx="+strings.Repeat(pattern, 60_000)+"\n")
+	gaps := sweepHost(t, h).Gaps
+	if !slices.ContainsFunc(gaps, func(g Gap) bool { return g.Path == keyring && strings.Contains(g.Reason, "resembles") }) {
+		t.Errorf("the gaps are %v", gaps)
+	}
+}

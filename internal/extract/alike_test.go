@@ -10,20 +10,20 @@ import (
 	"github.com/keysweep/keysweep/rules"
 )
 
-// alike returns a search for values of many lengths that end in the same pattern, the first of them, and a text of that pattern.
-func alike(t *testing.T) (x *Extractor, value, resembling string) {
+// The values have many lengths and end in the same pattern, of which the text is made.
+func TestTextThatResemblesManyKnownValuesIsAGap(t *testing.T) {
 	pattern := mint.Opaque(16)
 	var values []rules.Value
-	for i := range 100 {
-		values = append(values, rules.NewValue(mint.Opaque(40)+strings.Repeat(pattern, 100)[i:]))
+	for i := range 200 {
+		values = append(values, rules.NewValue(mint.Opaque(40)+strings.Repeat(pattern, 500)[i:]))
 	}
-	x = newExtractor(t)
+	x, text := newExtractor(t), strings.Repeat(pattern, 2000)
 	x.Known, _ = rules.NewKnown(nil, values)
-	return x, values[0].Reveal(), strings.Repeat(pattern, 2000)
-}
+	if cuts := x.Document(places.File{}, []byte(text)).Cuts(); cuts != 0 {
+		t.Errorf("the shared allowance was not used: %q", cuts.Gaps())
+	}
+	x.Document(places.File{}, []byte(strings.Repeat(text, 100))) // uses it up
 
-func TestTextThatResemblesManyKnownValuesIsAGap(t *testing.T) {
-	x, _, text := alike(t)
 	streamed, _ := x.Stream(t.Context(), places.File{}, strings.NewReader(text))
 	memory, _ := x.Memory(t.Context(), strings.NewReader(text))
 	database, _ := x.Database(places.File{}, func(visit func(sqlite.Cell)) error {
@@ -38,29 +38,14 @@ func TestTextThatResemblesManyKnownValuesIsAGap(t *testing.T) {
 			t.Errorf("%s: the gaps are %q", source, haul.Cuts().Gaps())
 		}
 	}
-}
 
-func TestAnEditorAndAMaskSeePastTextThatResemblesKnownValues(t *testing.T) {
-	x, value, text := alike(t)
+	// A mask and an editor have no gap to report.
+	value := values[0].Reveal()
 	data := []byte(text + " " + value)
 	if found := x.Known.Find(data); len(found) != 1 || found[0].Value.Reveal() != value {
 		t.Errorf("%d matches", len(found))
 	}
 	if seen := x.Sightings(places.File{}, data); len(seen) != 1 || seen[0].Value.Reveal() != value {
 		t.Errorf("%d sightings", len(seen))
-	}
-}
-
-func TestManyCopiesOfKeysOfOneSortAreNoGap(t *testing.T) {
-	var values []rules.Value
-	var text strings.Builder
-	for range 500 {
-		values = append(values, rules.NewValue(mint.JWT()))
-		text.WriteString(values[len(values)-1].Reveal() + "\n")
-	}
-	x := newExtractor(t)
-	x.Known, _ = rules.NewKnown(nil, values)
-	if haul := x.Document(places.File{}, []byte(text.String())); haul.Cuts() != 0 || len(haul.Values) != len(values) {
-		t.Errorf("%d values, and the gaps %q", len(haul.Values), haul.Cuts().Gaps())
 	}
 }

@@ -64,7 +64,9 @@ const (
 	Values = 1000
 	Copies = 10_000
 	// Compared is how many times its own size a text may have compared with values that were found elsewhere.
-	Compared = 1024
+	// Those that need more share ComparedInSweep bytes in each pass.
+	Compared        = 1024
+	ComparedInSweep = 16 << 30
 	// Findings is how many places are listed: once for configs, logins and processes, and once for all other files.
 	Findings = 50_000
 	// Each declared or removed key has room of its own, in one source and in a sweep.

@@ -45,7 +45,7 @@ func TestTheManualStatesTheLimits(t *testing.T) {
 		fmt.Sprintf("| %d places of one value", Spots),
 		fmt.Sprintf("| %d different values in one file or process, or %d with", Values, Copies),
 		fmt.Sprintf("| %d places in configs", Findings),
-		fmt.Sprintf("may have %d times its size compared", Compared),
+		fmt.Sprintf("may have %d times its size compared", Compared), fmt.Sprintf("fills them, share %d GiB", ComparedInSweep>>30),
 		fmt.Sprintf("| %d gaps", Gaps),
 		fmt.Sprintf("room for %d values in one source, and %d in a sweep", ReserveInSource, ReserveInSweep),
 		fmt.Sprintf("| %d levels of folders, and %d KiB", FolderDepth, PathSize/kib),
