@@ -59,6 +59,8 @@ func readCommand(line string, number int, visit visitor) {
 		visit.exceeded(ErrTooLarge)
 	} else if parseShell(line, number, visit) {
 		return
+	} else if inner := withoutBlockEdges(line); inner != line && parseShell(inner, number, visit) {
+		return
 	}
 	spaced, _ := withoutOperators(line)
 	var words []Word
@@ -74,6 +76,20 @@ func readCommand(line string, number int, visit visitor) {
 	if len(words) > 0 {
 		visit.entry(Entry{Words: words, Line: number})
 	}
+}
+
+const (
+	casePattern  = `\(?(?:-[\w=-]*)?[\w*?.|"'/-]*\)`
+	functionHead = `(?:function +[\w:.-]+|(?:function +)?[\w:.-]+ *\(\)) *\{`
+	leadingEdge  = `^[ \t]*(?:(?:if|elif|while|until|then|else|do|\{|` + casePattern + `|` + functionHead + `)[ \t]+)+`
+	trailingEdge = `(?:; *(?:then|do|fi|done|\})|;;| &&| \|\|?)[ \t]*(?: #[^"'\n]*)?$`
+)
+
+var blockEdges = lazy.Regexp(leadingEdge + `|` + trailingEdge)
+
+// withoutBlockEdges puts spaces in place of the words that tie a line to those around it, so that its commands parse by themselves.
+func withoutBlockEdges(line string) string {
+	return blockEdges().ReplaceAllStringFunc(line, func(edge string) string { return strings.Repeat(" ", len(edge)) })
 }
 
 // operator stands for any, so that the word after one is not taken for the value of an option before it.

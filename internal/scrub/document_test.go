@@ -28,6 +28,8 @@ var documents = []struct{ name, template, want string }{
 	{"s.yaml", "kind: Secret\ndata:\n  a: dg==\n  t: <OPAQUE|base64>\nstringData:\n  k: |\n    <PEM|indent>\n", "kind: Secret\ndata:\n  a: dg==\nstringData:\n  {}\n"},
 	{"compose.yml", "environment:\n  - A=1\n  - T=<GH>\nenv:\n  - name: T\n    value: <GH>\napi_keys: [a, <OPAQUE>]\n", "environment:\n  - A=1\nenv:\n  []\napi_keys: [a]\n"},
 	{".zshrc", "fi\n a) export A_TOKEN=\"<OPAQUE>\";;\n b) B_TOKEN='<OPAQUE>'&\n c) C_TOKEN=<OPAQUE>&&run\n", "fi\n a) export A_TOKEN=\"█\";;\n b) B_TOKEN='█'&\n c) C_TOKEN=█&&run\n"},
+	{".zshrc", "fi\nif redis-cli -a <OPAQUE>|cat; then # up\n a|b) mysql -p<OPAQUE>>out;;\nelif T_TOKEN=<OPAQUE>&run; then\nf() { redis-cli -a <OPAQUE><in &&\n",
+		"fi\nif redis-cli -a █|cat; then # up\n a|b) mysql -p█>out;;\nelif T_TOKEN=█&run; then\nf() { redis-cli -a █<in &&\n"},
 	{".env", "A=1\nDB=postgres://a.internal:5432,app:<OPAQUE>@b.internal/db\n", "A=1\n"},
 	{".bashrc", "export \"T=<GH>\"\nif x; then T=<GH>; fi\n", "if x; then :; fi\n"},
 	{"config.fish", "set -gx A 1\nset -gx T <GH>\n", "set -gx A 1\n"},
