@@ -63,6 +63,7 @@ func TestFreeText(t *testing.T) {
 		`setenv("db_password", "<OPAQUE>")`, `["-c", "app --token", "<OPAQUE>"]`, "https://<OPAQUE>@git.internal/repo",
 		"arn:aws:iam::123456789012:user/a secret:<OPAQUE>", "warn:app:auth:db:secret:<OPAQUE>", "arn=arn:aws:s3:::b&client:secret=<OPAQUE>",
 		"postgres://a.internal:5432,b.internal:5432,app:<PASSWORD|percent>@c.internal/db", "https://shop.internal/checkoutnow?token=<OPAQUE>",
+		"redis://a.internal:6379,:<OPAQUE>@b.internal/0", "postgres://10.0.0.1:5432,App:<OPAQUE>@10.0.0.2:5432/db",
 		"https://www.paypal.com/checkoutnow?access_token=<OPAQUE>", "https://notpaypal.com/checkoutnow?token=<OPAQUE>", pyc + "z\x2fapi_token: <OPAQUE>\xe9",
 		// None of these holds a key.
 		"mysqldump --password >/backup/db2.sql", "mysqldump --password >>~/db2.sql;", "mysql --password 2>/dev/null",
@@ -90,6 +91,7 @@ func TestAPasswordMayStartAsSomethingHarmlessDoes(t *testing.T) {
 	tail := mint.Opaque(16)
 	for format, password := range map[string]string{
 		"https://jo.doe:%s@h/": "5432," + tail, "https://jo:%s@h/": "5432,a:" + tail, "smtp://jo.doe:%s@h/": "2024,Q" + tail + ":x",
+		"smtp://jo.doe:%s@mail.internal:587/": "2024,ab:" + tail, "imap://jo.doe:%s@h/": "19,a" + strings.ToLower(tail) + ":Z",
 		"app --password %s": ">" + tail + "#", "app --password '%s'": ">" + tail,
 		"https://a.internal:%s@h/": "5432,b.internal:5432," + tail, "\x00z\x0apassword: %s and more words to fill it": "z!" + tail,
 		pyc + "z\x0apassword: %s\xe9":                       "z!" + mint.Opaque(33),

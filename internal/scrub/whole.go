@@ -16,7 +16,7 @@ import (
 
 var (
 	authScheme      = regexp.MustCompile(`(?i)^(?:bearer|basic|token|bot|api-?key|key|oauth) +`)
-	urlLogin        = regexp.MustCompile(`^[A-Za-z][\w+.:-]*://([^\s]+)@[^\s@]*$`)
+	urlLogin        = regexp.MustCompile(`^[A-Za-z][\w+.:-]*://([^\s]+)@([^\s@]*)$`)
 	assignment      = regexp.MustCompile(`^([A-Za-z_][\w.-]*)=`)
 	listOfVariables = regexp.MustCompile(`(?i)(?:env|envs|environment|vars|variables)$`)
 	listOfKeys      = regexp.MustCompile(`(?i)(?:key|token|secret|password)s$`)
@@ -31,7 +31,7 @@ func (s *Scrubber) isWhole(text string) bool {
 	}
 	text = authScheme.ReplaceAllString(strings.TrimSpace(text), "")
 	if login := urlLogin.FindStringSubmatch(text); login != nil && strings.Count(text, "://") == 1 {
-		written := looks.WithoutHosts(login[1])
+		written := looks.WithoutHosts(login[1], login[2])
 		unescaped, _ := url.PathUnescape(written)
 		return s.isLogin(written) || s.isLogin(unescaped)
 	}
