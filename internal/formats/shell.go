@@ -20,18 +20,33 @@ func readShell(text string, visit visitor) bool {
 }
 
 func parseShell(text string, firstLine int, visit visitor) bool {
-	var file *syntax.File
-	if !survives(func() (err error) {
+	file, _ := shellTree(text, visit)
+	if file != nil {
+		script{text, firstLine - 1}.walk(file, visit)
+	}
+	return file != nil
+}
+
+// shellTree returns no tree for text that does not parse, but the offset that the parser blames, or else the text's end.
+func shellTree(text string, visit visitor) (file *syntax.File, fault int) {
+	var err error
+	if survives(func() error {
 		file, err = syntax.NewParser().Parse(newShallowReader(text), "")
-		if errors.Is(err, ErrTooDeep) {
-			visit.exceeded(ErrTooDeep)
-		}
 		return err
 	}) {
-		return false
+		return file, 0
 	}
-	s := script{text, firstLine - 1}
-	piped := map[*syntax.CallExpr]*syntax.Word{}
+	if errors.Is(err, ErrTooDeep) {
+		visit.exceeded(ErrTooDeep)
+	}
+	if located, ok := errors.AsType[syntax.ParseError](err); ok {
+		return nil, min(int(located.Pos.Offset()), len(text))
+	}
+	return nil, len(text)
+}
+
+func (s script) walk(file *syntax.File, visit visitor) {
+	inputs := map[*syntax.CallExpr]*syntax.Word{}
 	var ancestors []syntax.Node // kept only for the sites
 	depth := 0
 	syntax.Walk(file, func(n syntax.Node) bool {
@@ -46,7 +61,13 @@ func parseShell(text string, firstLine int, visit visitor) bool {
 			return true
 		case *syntax.BinaryCmd:
 			if from, to := callOf(n.X), callOf(n.Y); n.Op == syntax.Pipe && to != nil && runsOneOf(from, "echo", "printf") {
-				piped[to], from.Args = from.Args[len(from.Args)-1], from.Args[:len(from.Args)-1]
+				inputs[to], from.Args = from.Args[len(from.Args)-1], from.Args[:len(from.Args)-1]
+			}
+		case *syntax.Stmt:
+			for _, redirect := range n.Redirs {
+				if call := callOf(n); call != nil && redirect.Op == syntax.WordHdoc && inputs[call] == nil {
+					inputs[call] = redirect.Word
+				}
 			}
 		case *syntax.WordIter:
 			for _, item := range n.Items {
@@ -58,7 +79,7 @@ func parseShell(text string, firstLine int, visit visitor) bool {
 			s.assignment(n, ancestors, visit)
 		case *syntax.CallExpr:
 			words := s.words(n.Args)
-			if input := piped[n]; input != nil {
+			if input := inputs[n]; input != nil {
 				words = append(words, Word{Value: Input}, s.word(input))
 			}
 			if len(words) > 0 {
@@ -74,10 +95,9 @@ func parseShell(text string, firstLine int, visit visitor) bool {
 		}
 		return true
 	})
-	return true
 }
 
-// Input is the word before the text that echo pipes into a command.
+// Input is the word before the text that a command gets from echo or a here-string.
 const Input = "<<<"
 
 func callOf(statement *syntax.Stmt) *syntax.CallExpr {

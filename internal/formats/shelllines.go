@@ -57,9 +57,7 @@ func continuedTo(text string, end int, pipesAndArrays bool) int {
 func readCommand(line string, number int, visit visitor) {
 	if len(line) > limits.ShellLine {
 		visit.exceeded(ErrTooLarge)
-	} else if parseShell(line, number, visit) {
-		return
-	} else if inner := withoutBlockEdges(line); inner != line && parseShell(inner, number, visit) {
+	} else if parsePart(line, number, visit) {
 		return
 	}
 	spaced, _ := withoutOperators(line)
@@ -76,20 +74,6 @@ func readCommand(line string, number int, visit visitor) {
 	if len(words) > 0 {
 		visit.entry(Entry{Words: words, Line: number})
 	}
-}
-
-const (
-	casePattern  = `\(?(?:-[\w=-]*)?[\w*?.|"'/-]*\)`
-	functionHead = `(?:function +[\w:.-]+|(?:function +)?[\w:.-]+ *\(\)) *\{`
-	leadingEdge  = `^[ \t]*(?:(?:if|elif|while|until|then|else|do|\{|` + casePattern + `|` + functionHead + `)[ \t]+)+`
-	trailingEdge = `(?:; *(?:then|do|fi|done|\})|;;| &&| \|\|?)[ \t]*(?: #[^"'\n]*)?$`
-)
-
-var blockEdges = lazy.Regexp(leadingEdge + `|` + trailingEdge)
-
-// withoutBlockEdges puts spaces in place of the words that tie a line to those around it, so that its commands parse by themselves.
-func withoutBlockEdges(line string) string {
-	return blockEdges().ReplaceAllStringFunc(line, func(edge string) string { return strings.Repeat(" ", len(edge)) })
 }
 
 // operator stands for any, so that the word after one is not taken for the value of an option before it.
