@@ -13,7 +13,8 @@ import (
 const casePattern = `(?:[^\s=;]+|-[\w-]+=\*)`
 
 var (
-	blockEdge      = lazy.Regexp(`^(?:(if|then|elif|else|fi|for|while|until|do|done|case|esac|[{}])(?:$|[\s;<>&|])|(;)|(&&|\|\|?)\s*(?:$|#))`)
+	blockWord      = lazy.Regexp(`^(if|then|elif|else|fi|for|while|until|do|done|case|esac|[{}])(?:$|[\s;<>&|])`)
+	joiner         = lazy.Regexp(`^(?:&&|\|\|?|[;(])`)
 	endsInPatterns = lazy.Regexp(`(?:^|;\s|\sin\s)\s*` + casePattern + `(?:\s*\|\s*` + casePattern + `)*\s*$`)
 )
 
@@ -39,15 +40,20 @@ func parsePart(line string, number int, visit visitor) bool {
 
 // edgeFiller returns text of the same length to stand for the edge that rest starts with, if it starts with one.
 func edgeFiller(before, rest string) string {
+	if word := blockWord().FindStringSubmatch(rest); word != nil {
+		return strings.Repeat(" ", len(word[1]))
+	}
+	sign := joiner().FindString(rest)
+	after := strings.TrimSpace(rest[len(sign):])
 	switch {
 	case strings.HasPrefix(rest, ";;"):
 		return "; "
 	case strings.HasPrefix(rest, ")") && endsInPatterns().MatchString(before):
 		return ";"
+	case strings.HasPrefix(rest, ")") && strings.HasSuffix(before, " "):
+		return " "
+	case sign == ";" || strings.TrimSpace(before) == "" || sign != "(" && (after == "" || after[0] == '#'):
+		return strings.Repeat(" ", len(sign))
 	}
-	edge := blockEdge().FindStringSubmatch(rest)
-	if edge == nil {
-		return ""
-	}
-	return strings.Repeat(" ", len(edge[1]+edge[2]+edge[3]))
+	return ""
 }

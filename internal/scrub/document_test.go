@@ -32,6 +32,7 @@ var documents = []struct{ name, template, want string }{
 		"fi\nif redis-cli -a █|cat; then # up\n a|b) mysql -p█>out;;\nelif T_TOKEN=█&run; then\nf() { redis-cli -a █<in &&\n"},
 	{".zshrc", "fi\nif x; then mysql -p<OPAQUE>>a\n[yY]*) mysql -p<OPAQUE>>b;;\ncase $1 in a | b)mysql -p<OPAQUE>>c;;\nfi; for i in 1; do mysql -p<OPAQUE>>d\nmysql -p<OPAQUE>>e; done <f # it's\n",
 		"fi\nif x; then mysql -p█>a\n[yY]*) mysql -p█>b;;\ncase $1 in a | b)mysql -p█>c;;\nfi; for i in 1; do mysql -p█>d\nmysql -p█>e; done <f # it's\n"},
+	{".zshrc", "done | mysql -p<OPAQUE>>a\n( mysql -p<OPAQUE>>b\nmysql -p<OPAQUE>>c )\n", "done | mysql -p█>a\n( mysql -p█>b\nmysql -p█>c )\n"},
 	{"config.fish", "export A_TOKEN=<OPAQUE> &&\n run\nif export B_TOKEN=<OPAQUE> # c\nend\n", "export A_TOKEN=█ &&\n run\nif export B_TOKEN=█ # c\nend\n"},
 	{"run.sh", "gh auth login --with-token <<< <OPAQUE>\n", "gh auth login --with-token <<< █\n"},
 	{".env", "A=1\nDB=postgres://a.internal:5432,app:<OPAQUE>@b.internal/db\n", "A=1\n"},
