@@ -33,7 +33,7 @@ func (r *textReader) urlLogin(at int) {
 	if last < 0 {
 		return
 	}
-	login := looks.WithoutHosts(string(r.text[start:last]), string(r.text[last+1:end]))
+	login := looks.WithoutHosts(string(r.text[start:last]), string(r.text[last+1:min(last+maxName, len(r.text))]))
 	start = last - len(login)
 	user, password, hasPassword := strings.Cut(login, ":")
 	host, _, _ := strings.Cut(string(r.text[last+1:end]), ":")

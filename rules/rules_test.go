@@ -63,7 +63,7 @@ func TestFreeText(t *testing.T) {
 		`setenv("db_password", "<OPAQUE>")`, `["-c", "app --token", "<OPAQUE>"]`, "https://<OPAQUE>@git.internal/repo",
 		"arn:aws:iam::123456789012:user/a secret:<OPAQUE>", "warn:app:auth:db:secret:<OPAQUE>", "arn=arn:aws:s3:::b&client:secret=<OPAQUE>",
 		"postgres://a.internal:5432,b.internal:5432,app:<PASSWORD|percent>@c.internal/db", "https://shop.internal/checkoutnow?token=<OPAQUE>",
-		"redis://a.internal:6379,:<OPAQUE>@b.internal/0", "postgres://10.0.0.1:5432,App:<OPAQUE>@10.0.0.2:5432/db",
+		"redis://a.internal:6379,:<OPAQUE>@b.internal/0", "postgres://a.internal:5432,app:<OPAQUE>@b:5432/db", "postgres://10.0.0.1:5432,App:<OPAQUE>@10.0.0.2:5432/db",
 		"https://www.paypal.com/checkoutnow?access_token=<OPAQUE>", "https://notpaypal.com/checkoutnow?token=<OPAQUE>", pyc + "z\x2fapi_token: <OPAQUE>\xe9",
 		// None of these holds a key.
 		"mysqldump --password >/backup/db2.sql", "mysqldump --password >>~/db2.sql;", "mysql --password 2>/dev/null",

@@ -91,21 +91,30 @@ func (c *command) runs(names ...string) bool {
 func (r *reading) words(list formats.Entry) {
 	var c command
 	for i, word := range list.Words {
-		e := formats.Entry{Value: word.Value, Expands: word.Expands, Line: word.Line, Stored: list.Stored, Site: word.Site}
-		c.name(&e, list.Name)
+		if c.previous == formats.HereString && c.awaited == "" { // it can be any text, so it is searched as that
+			c.previous = word.Value
+			continue
+		}
+		whole := formats.Entry{Value: word.Value, Expands: word.Expands || c.isPattern(word.Value), Line: word.Line, Stored: list.Stored, Site: word.Site}
 		if len(list.Path) > 0 {
-			e.Path = append(slices.Clip(list.Path), "["+strconv.Itoa(i)+"]")
-		} else if e.Name != "" {
+			whole.Path = append(slices.Clip(list.Path), "["+strconv.Itoa(i)+"]")
+		}
+		e := whole
+		if c.name(&e, list.Name); e.Path == nil && e.Name != "" {
 			e.Path = []string{e.Name}
 		}
 		r.haul.Clues.AddSetting(c.optionOf(e), e.Value, c.runs("doppler"))
 		r.pointerInWord(e, list.Name, &c)
-		switch {
+		switch length := c.firstSetting(e, word.Value); {
+		case c.isRemoteCommand(e, word.Value):
+			r.search(whole, r.within(whole, formats.Shell))
 		case isScriptOption(c.previous) && c.runs(shells...):
 			r.search(e, r.within(e, formats.Shell))
 		case isLoginOption(c.previous) && c.runs(loginTakers...):
 			e.Name, e.Value = "", "curl -u `"+e.Value+"`" // the form in which the rules know it
 			r.value(e)
+		case length > 0:
+			r.settings(whole, length)
 		case e.Variable:
 			r.entry(e)
 		case e.Name != "" || len(e.Value) >= 12:
@@ -157,7 +166,7 @@ func (c *command) name(e *formats.Entry, listName string) {
 		pair = nil
 	}
 	switch {
-	case c.awaited != "" && (c.previous == formats.Input || c.previous == "--body" || c.previous == "-b"):
+	case c.awaited != "" && (c.previous == formats.Piped || c.previous == formats.HereString || c.previous == "--body" || c.previous == "-b"):
 		e.Name = c.awaited
 	case c.previous == "--password" && c.runs("psql", "pg_dump", "mysql", "mariadb"): // it only asks them to prompt
 	case header != nil:

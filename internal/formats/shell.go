@@ -46,7 +46,7 @@ func shellTree(text string, visit visitor) (file *syntax.File, fault int) {
 }
 
 func (s script) walk(file *syntax.File, visit visitor) {
-	inputs := map[*syntax.CallExpr]*syntax.Word{}
+	inputs := map[*syntax.CallExpr][]Word{}
 	var ancestors []syntax.Node // kept only for the sites
 	depth := 0
 	syntax.Walk(file, func(n syntax.Node) bool {
@@ -60,13 +60,14 @@ func (s script) walk(file *syntax.File, visit visitor) {
 			ancestors = ancestors[:max(len(ancestors)-1, 0)]
 			return true
 		case *syntax.BinaryCmd:
-			if from, to := callOf(n.X), callOf(n.Y); n.Op == syntax.Pipe && to != nil && runsOneOf(from, "echo", "printf") {
-				inputs[to], from.Args = from.Args[len(from.Args)-1], from.Args[:len(from.Args)-1]
+			if from, to := callOf(n.X), callOf(n.Y); n.Op == syntax.Pipe && to != nil && printsLastWord(from) {
+				last := len(from.Args) - 1
+				inputs[to], from.Args = []Word{{Value: Piped}, s.word(from.Args[last])}, from.Args[:last]
 			}
 		case *syntax.Stmt:
 			for _, redirect := range n.Redirs {
-				if call := callOf(n); call != nil && redirect.Op == syntax.WordHdoc && inputs[call] == nil {
-					inputs[call] = redirect.Word
+				if call := callOf(n); call != nil && redirect.Op == syntax.WordHdoc {
+					inputs[call] = append(inputs[call], Word{Value: HereString}, s.word(redirect.Word))
 				}
 			}
 		case *syntax.WordIter:
@@ -78,11 +79,7 @@ func (s script) walk(file *syntax.File, visit visitor) {
 		case *syntax.Assign:
 			s.assignment(n, ancestors, visit)
 		case *syntax.CallExpr:
-			words := s.words(n.Args)
-			if input := inputs[n]; input != nil {
-				words = append(words, Word{Value: Input}, s.word(input))
-			}
-			if len(words) > 0 {
+			if words := append(s.words(n.Args), inputs[n]...); len(words) > 0 {
 				visit.entry(Entry{Words: words, Line: s.line(n)})
 			}
 		case *syntax.Redirect:
@@ -97,8 +94,19 @@ func (s script) walk(file *syntax.File, visit visitor) {
 	})
 }
 
-// Input is the word before the text that a command gets from echo or a here-string.
-const Input = "<<<"
+// These words stand before the text that a command reads as its input.
+const (
+	Piped      = "<|"
+	HereString = "<<<"
+)
+
+// printsLastWord is false for "echo set NAME value", whose words explain each other.
+func printsLastWord(call *syntax.CallExpr) bool {
+	if runsOneOf(call, "echo") {
+		return len(call.Args) == 2 || strings.HasPrefix(call.Args[1].Lit(), "-") && len(call.Args) == 3
+	}
+	return runsOneOf(call, "printf")
+}
 
 func callOf(statement *syntax.Stmt) *syntax.CallExpr {
 	call, _ := statement.Cmd.(*syntax.CallExpr)

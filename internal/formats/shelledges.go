@@ -20,6 +20,9 @@ var (
 
 // parsePart parses a line without the words that tie it to those around it. The parser names each, so none is taken from a quotation.
 func parsePart(line string, number int, visit visitor) bool {
+	if strings.HasPrefix(strings.TrimSpace(line), ";") { // a comment, as INI has them
+		return false
+	}
 	for edges := 0; edges <= limits.BlockEdges; edges++ {
 		file, fault := shellTree(line, visit)
 		if file != nil {
@@ -45,6 +48,7 @@ func edgeFiller(before, rest string) string {
 	}
 	sign := joiner().FindString(rest)
 	after := strings.TrimSpace(rest[len(sign):])
+	standsLast := strings.HasSuffix(before, " ") && (after == "" || after[0] == '#')
 	switch {
 	case strings.HasPrefix(rest, ";;"):
 		return "; "
@@ -52,7 +56,7 @@ func edgeFiller(before, rest string) string {
 		return ";"
 	case strings.HasPrefix(rest, ")") && strings.HasSuffix(before, " "):
 		return " "
-	case sign == ";" || strings.TrimSpace(before) == "" || sign != "(" && (after == "" || after[0] == '#'):
+	case sign == ";" || strings.TrimSpace(before) == "" || sign != "(" && standsLast:
 		return strings.Repeat(" ", len(sign))
 	}
 	return ""
