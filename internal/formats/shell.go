@@ -103,7 +103,7 @@ const (
 // printsLastWord is false for "echo set NAME value", whose words explain each other.
 func printsLastWord(call *syntax.CallExpr) bool {
 	if runsOneOf(call, "echo") {
-		return len(call.Args) == 2 || strings.HasPrefix(call.Args[1].Lit(), "-") && len(call.Args) == 3
+		return len(call.Args) == 2 || strings.HasPrefix(call.Args[len(call.Args)-2].Lit(), "-")
 	}
 	return runsOneOf(call, "printf")
 }
