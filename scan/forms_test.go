@@ -31,6 +31,7 @@ var forms = []planting{
 	{"a/run.sh", "#!/bin/sh\nA_TOKEN=<OPAQUE> exec app --api-key \\\n  <HEX>\ncat > x <<EOF\nB_TOKEN=<OPAQUE>\nEOF\nalias m='curl -H \"X-Api-Key: <OPAQUE>\"'\n: \"${C_TOKEN:=<OPAQUE>}\"\n"},
 	{"a/setup.sh", "echo \"A_TOKEN=<OPAQUE>\nB_TOKEN=<OPAQUE>\" >.env\nprintf 'DB_PASSWORD=<SHORT>\\nC_TOKEN=<OPAQUE>\\n' >.env\necho 'DB_PASSWORD=\"<SHORT>\"' | tee .env\n" +
 		"cat <<< \"D_TOKEN=<OPAQUE>\nB=2\"\nssh h 'PGPASSWORD=<SHORT> psql -h db'\necho set E_TOKEN <SHORT> | nc h 1\nprintf 'KEY=<PEM|escape>\\n'\n" +
+		"echo \"-n\" <SHORT> | docker login --password-stdin\nssh h \"API_TOKEN=$k8sToken ./run\"\n" +
 		"ssh h 'PGPASSWORD=$PW psql -h db'\ngrep -qE 'API_TOKEN=[A-Za-z0-9]+$' f\nprintf 'DB_PASSWORD=\"%s\"\\n' \"$1\"\necho \"DB_PASSWORD='pre-$1'\"\n"},
 	{"a/token", "<OPAQUE>\n"},
 	{"a/.db_password", "<PASSWORD>"},

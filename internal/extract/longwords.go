@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/formats"
@@ -10,10 +11,15 @@ import (
 
 // This file reads a word that starts like NAME=value, but is more than that: the lines of a file, a command or a pattern.
 
+// nextLine is what shows that a value has ended with its line. The last line of base64 is no setting.
+const nextLine = `(?:$|[#\[]|(?:export )?(?:[A-Za-z_][\w.]*=[^=\s\\]|[A-Z][A-Z_]{3,}=))`
+
 var (
-	quotedValue     = lazy.Regexp(`^("(?:[^"\\]|\\.)*"|'[^']*')(?:$|\s|\\n)`)
-	nextSetting     = lazy.Regexp(`\n\s*(?:#|(?:export )?[A-Za-z_][\w.]*=(?:[^=\s]|\n\w+=))`)
-	startsWithClass = lazy.Regexp(`^\w+=\(?\[[^\]]+\]+\\?[*+{]`)
+	settingEnd        = lazy.Regexp(`(\r?\n\s*)` + nextLine)
+	escapedSettingEnd = lazy.Regexp(`((?:\r?\n\s*|(?:\\r)?\\n)+)` + nextLine)
+	settingStart      = lazy.Regexp(`^(?:export )?([A-Za-z_][\w.]{0,127})=`)
+	plainlyQuoted     = lazy.Regexp(`^(?:"[^"]*"|'[^']*')$`)
+	startsWithClass   = lazy.Regexp(`^\w+=\(?\[[^\]]+\]+\\?[*+{]`)
 )
 
 // isPattern spots the last word of grep 'A_TOKEN=[a-z0-9]+'.
@@ -21,36 +27,67 @@ func (c *command) isPattern(word string) bool {
 	return c.runs("grep", "egrep", "rg") && startsWithClass().MatchString(word)
 }
 
-// isRemoteCommand spots the last word of ssh host "PGPASSWORD=… psql".
-func (c *command) isRemoteCommand(e formats.Entry, word string) bool {
-	return e.Variable && c.runs("ssh") && strings.ContainsAny(word, " \n") && strings.HasPrefix(word, e.Name+"=")
+// longWord reads e as the whole word that it was cut from, and reports false if that is only a name and its value.
+func (r *reading) longWord(c *command, e, word formats.Entry, isLast bool) bool {
+	if !setsSecret(e, word.Value) {
+		return false
+	}
+	if isLast && c.isRemoteCommand(e) {
+		r.within(word, formats.Shell)
+		return true
+	}
+	settings := c.settingsIn(word.Value)
+	if settings != nil {
+		r.settings(word, settings)
+	}
+	return settings != nil
 }
 
-// firstSetting returns the length of such a word's first setting, or 0 if all that follows the name is the value.
-func (c *command) firstSetting(e formats.Entry, word string) int {
-	value, isPair := strings.CutPrefix(word, e.Name+"=")
-	if !isPair || naming.Classify(e.Name) == naming.None || e.Name[0] == '-' {
-		return 0
-	}
-	nameSize, prints := len(word)-len(value), c.runs("echo", "printf") || c.previous == formats.Piped
-	if quoted := quotedValue().FindStringSubmatch(value); quoted != nil && (prints || strings.Contains(value, "\n")) {
-		return nameSize + len(quoted[1])
-	}
-	end := -1
-	if nextSetting().MatchString(value) {
-		end = strings.IndexByte(value, '\n')
-	} else if c.runs("printf") || prints && (c.previous == "-e" || c.previous == formats.Piped) {
-		end = strings.Index(value, `\n`)
-	}
-	if end < 0 || strings.Contains(value[:end], "-----BEGIN") {
-		return 0
-	}
-	return nameSize + end
+// setsSecret reports whether e has a secret's name from the start of its word.
+func setsSecret(e formats.Entry, word string) bool {
+	return strings.HasPrefix(word, e.Name+"=") && !strings.HasPrefix(word, "-") && naming.Classify(e.Name) != naming.None
 }
 
-// settings parses the first length bytes of a word, and searches the rest as it would be after any other name.
-func (r *reading) settings(e formats.Entry, length int) {
-	r.withinStart(e, length, formats.Dotenv)
-	e.Line, e.Value = e.Line+strings.Count(e.Value[:length], "\n"), e.Value[length:]
-	r.value(e)
+// isRemoteCommand is for the last word, as of ssh host 'PGPASSWORD=… psql'.
+func (c *command) isRemoteCommand(e formats.Entry) bool {
+	return e.Variable && !e.Expands && c.runs("ssh") && !c.afterSetter && !strings.HasPrefix(c.previous, "-") && strings.ContainsAny(e.Value, " \n")
+}
+
+// settingsIn returns where the settings of a word are, or nil if all that follows its first name is the value.
+func (c *command) settingsIn(word string) (settings []formats.Span) {
+	prints, ends := c.runs("echo", "printf") || c.previous == formats.Piped, settingEnd()
+	if prints {
+		ends = escapedSettingEnd()
+	}
+	start := 0
+	for _, at := range ends.FindAllStringSubmatchIndex(word, -1) {
+		settings, start = append(settings, formats.Span{Start: start, End: at[2]}), at[3]
+	}
+	if _, value, _ := strings.Cut(word, "="); settings == nil && (!prints || !plainlyQuoted().MatchString(value)) {
+		return nil
+	}
+	return append(settings, formats.Span{Start: start, End: len(word)})
+}
+
+// settings reads each as if it were a word of its own.
+func (r *reading) settings(word formats.Entry, settings []formats.Span) {
+	r.enclosing = append(r.enclosing, word)
+	lines := lineIndex{text: []byte(word.Value)}
+	for _, at := range settings {
+		e := word
+		if e.Line > 0 && len(r.enclosing) == 1 && r.file.Format != formats.JSON {
+			e.Line += lines.before(at.Start)
+		}
+		if named := settingStart().FindStringSubmatch(word.Value[at.Start:at.End]); named != nil {
+			e.Name, e.Variable, e.Path = named[1], naming.EnvStyle(named[1]), append(slices.Clip(word.Path), named[1])
+			at.Start += len(named[0])
+		}
+		if plainlyQuoted().MatchString(word.Value[at.Start:at.End]) {
+			at.Start, at.End = at.Start+1, at.End-1
+		}
+		e.Value, e.Site = word.Value[at.Start:at.End], formats.Site{At: at}
+		e.Expands = word.Expands && strings.Contains(e.Value, "$")
+		r.entry(e)
+	}
+	r.enclosing = r.enclosing[:len(r.enclosing)-1]
 }

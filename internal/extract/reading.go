@@ -206,11 +206,7 @@ func (r *reading) sought(e formats.Entry) []rules.Match {
 
 // within reads a value that is itself JSON or a script, and returns the values that it found there.
 func (r *reading) within(outer formats.Entry, format formats.Format) map[string]bool {
-	return r.withinStart(outer, len(outer.Value), format)
-}
-
-func (r *reading) withinStart(outer formats.Entry, length int, format formats.Format) map[string]bool {
-	if len(r.enclosing) == limits.NestedDocuments {
+	if len(r.enclosing) >= limits.NestedDocuments {
 		r.doubt(outer.Value, format)
 		return nil
 	}
@@ -218,8 +214,7 @@ func (r *reading) withinStart(outer formats.Entry, length int, format formats.Fo
 	r.haul = inner
 	r.enclosing = append(r.enclosing, outer)
 	// What does not parse is searched as text by the caller.
-	err := r.readEntries(format, []byte(outer.Value[:length]), func(e formats.Entry) {
-		e.Expands = e.Expands || format == formats.Dotenv && outer.Expands && strings.Contains(e.Value, "$")
+	err := r.readEntries(format, []byte(outer.Value), func(e formats.Entry) {
 		e.Path, e.Line, e.Base64 = slices.Concat(outer.Path, e.Path), outer.Line, e.Base64 || outer.Base64
 		for i := range e.Words {
 			e.Words[i].Line = outer.Line

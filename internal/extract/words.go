@@ -105,16 +105,13 @@ func (r *reading) words(list formats.Entry) {
 		}
 		r.haul.Clues.AddSetting(c.optionOf(e), e.Value, c.runs("doppler"))
 		r.pointerInWord(e, list.Name, &c)
-		switch length := c.firstSetting(e, word.Value); {
-		case c.isRemoteCommand(e, word.Value):
-			r.search(whole, r.within(whole, formats.Shell))
+		switch {
 		case isScriptOption(c.previous) && c.runs(shells...):
 			r.search(e, r.within(e, formats.Shell))
 		case isLoginOption(c.previous) && c.runs(loginTakers...):
 			e.Name, e.Value = "", "curl -u `"+e.Value+"`" // the form in which the rules know it
 			r.value(e)
-		case length > 0:
-			r.settings(whole, length)
+		case r.longWord(&c, e, whole, i == len(list.Words)-1):
 		case e.Variable:
 			r.entry(e)
 		case e.Name != "" || len(e.Value) >= 12:

@@ -103,7 +103,8 @@ const (
 // printsLastWord is false for "echo set NAME value", whose words explain each other.
 func printsLastWord(call *syntax.CallExpr) bool {
 	if runsOneOf(call, "echo") {
-		return len(call.Args) == 2 || strings.HasPrefix(call.Args[len(call.Args)-2].Lit(), "-")
+		before := call.Args[len(call.Args)-2].Lit()
+		return len(call.Args) == 2 || before == "" || before[0] == '-'
 	}
 	return runsOneOf(call, "printf")
 }
