@@ -17,7 +17,7 @@ const nextLine = `(?:$|[#\[]|(?:export )?(?:[A-Za-z_][\w.]*=[^=\s\\]|[A-Z][A-Z_]
 var (
 	settingEnd        = lazy.Regexp(`(\r?\n\s*)` + nextLine)
 	escapedSettingEnd = lazy.Regexp(`((?:\r?\n\s*|(?:\\r)?\\n)+)` + nextLine)
-	settingStart      = lazy.Regexp(`^(?:export )?([A-Za-z_][\w.]{0,127})=`)
+	settingStart      = lazy.Regexp(`^(?:export )?([A-Za-z_][\w.-]{0,127})=`)
 	plainlyQuoted     = lazy.Regexp(`^(?:"[^"]*"|'[^']*')$`)
 	startsWithClass   = lazy.Regexp(`^\w+=\(?\[[^\]]+\]+\\?[*+{]`)
 )
@@ -50,7 +50,10 @@ func setsSecret(e formats.Entry, word string) bool {
 
 // isRemoteCommand is for the last word, as of ssh host 'PGPASSWORD=… psql'.
 func (c *command) isRemoteCommand(e formats.Entry) bool {
-	return e.Variable && !e.Expands && c.runs("ssh") && !c.afterSetter && !strings.HasPrefix(c.previous, "-") && strings.ContainsAny(e.Value, " \n")
+	end := strings.IndexAny(e.Value, " \n")
+	isWholeCommand := c.runs("ssh") && !c.afterSetter && !strings.HasPrefix(c.previous, "-")
+	// As shell, a password with a "$" in it would be missed.
+	return isWholeCommand && e.Variable && !e.Expands && end > 0 && !strings.Contains(e.Value[1:end], "$")
 }
 
 // settingsIn returns where the settings of a word are, or nil if all that follows its first name is the value.

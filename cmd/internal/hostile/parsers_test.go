@@ -51,6 +51,7 @@ var parserTrials = []trial{
 	{"shell-after-a-fault", file("a.sh", func() string { return "fi\n" + fill(large, "if a \\\n b |\n") }), ""},
 	{"shell-open-blocks", file("a.sh", func() string { return fill(large, "{\n"+strings.Repeat("a b\n", 3000)) }), "too large"},
 	{"shell-open-heredocs", file("a.sh", func() string { return fill(large, "cat <<E\n") }), "too large"},
+	{"history-of-patterns", file(".bash_history", func() string { return fill(large, strings.Repeat("a|", 30_000)+strings.Repeat("a) x; ", 8)+"\n") }), ""},
 	{"history", file(".bash_history", func() string { return fill(large, strings.Repeat("(", 300)+"\n") }), ""},
 	{"hcl-deep", file("a.hcl", func() string { return fill(small, "a {\n") + fill(small, "key = \"abc\"\n") }), "nest"},
 	{"plist-deep", file("a.plist", func() string { return "<plist>" + fill(large, "<array>") }), "nest"},

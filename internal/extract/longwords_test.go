@@ -1,0 +1,15 @@
+package extract
+
+import (
+	"testing"
+
+	"github.com/keysweep/keysweep/internal/mint"
+)
+
+func TestAPasswordWithADollarIsFoundInSSHsCommand(t *testing.T) {
+	password := "Q7" + mint.Opaque(10) + "$k3" + mint.Opaque(10)
+	haul := newExtractor(t).Command([]string{"ssh", "h", "DB_PASSWORD=" + password + " ./run"})
+	if len(haul.Values) != 1 || haul.Values[0].Value.Reveal() != password {
+		t.Errorf("found %d values, or not the whole password", len(haul.Values))
+	}
+}
