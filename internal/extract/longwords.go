@@ -74,13 +74,11 @@ func (c *command) settingsIn(word string) (settings []formats.Span) {
 
 // settings reads each as if it were a word of its own.
 func (r *reading) settings(word formats.Entry, settings []formats.Span) {
+	lines := r.linesIn(word)
 	r.enclosing = append(r.enclosing, word)
-	lines := lineIndex{text: []byte(word.Value)}
 	for _, at := range settings {
 		e := word
-		if e.Line > 0 && len(r.enclosing) == 1 && r.file.Format != formats.JSON {
-			e.Line += lines.before(at.Start)
-		}
+		e.Line += lines.before(at.Start)
 		if named := settingStart().FindStringSubmatch(word.Value[at.Start:at.End]); named != nil {
 			e.Name, e.Variable, e.Path = named[1], naming.EnvStyle(named[1]), append(slices.Clip(word.Path), named[1])
 			at.Start += len(named[0])

@@ -136,8 +136,8 @@ func (r *reading) search(e formats.Entry, skip map[string]bool) {
 		matches = r.sought(e)
 	}
 	var lines lineIndex
-	if len(matches) > 0 && len(r.enclosing) == 0 && e.Line > 0 && r.file.Format != formats.JSON && !e.Base64 {
-		lines.text = []byte(e.Value)
+	if len(matches) > 0 {
+		lines = r.linesIn(e)
 	}
 	for _, m := range matches {
 		if skip[m.Value.Reveal()] {
@@ -160,6 +160,14 @@ func (r *reading) search(e formats.Entry, skip map[string]bool) {
 		r.add(m, spot)
 		r.parsed.noteValue(spot.Line, m.Value.Reveal())
 	}
+}
+
+// linesIn counts no lines in a value whose line ends are not the file's own.
+func (r *reading) linesIn(e formats.Entry) lineIndex {
+	if len(r.enclosing) > 0 || e.Line <= 0 || r.file.Format == formats.JSON || e.Base64 {
+		return lineIndex{}
+	}
+	return lineIndex{text: []byte(e.Value)}
 }
 
 // isSecondVariable spots the value of B_KEY in "A_KEY=… B_KEY=…".
