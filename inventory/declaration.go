@@ -18,6 +18,8 @@ const formatVersion = 1
 // An Inventory is a valid declaration. A nil one declares nothing.
 type Inventory struct {
 	path, digest string
+	// undecided has, by file, the lines that are marked DECIDE.
+	undecided map[string][]int
 	document
 }
 

@@ -32,7 +32,7 @@ func Load(path string) (*Inventory, error) { return (&loader{trust: trust.Check}
 type loader struct {
 	// trust refuses a file or folder that others can write.
 	trust     func(name string) error
-	undecided []string
+	undecided map[string][]int
 }
 
 func (l *loader) load(path string) (*Inventory, error) {
@@ -40,7 +40,8 @@ func (l *loader) load(path string) (*Inventory, error) {
 	if err != nil {
 		return nil, err
 	}
-	inv := &Inventory{path: path}
+	l.undecided = map[string][]int{}
+	inv := &Inventory{path: path, undecided: l.undecided}
 	var found problems
 	digest := sha256.New()
 	for _, name := range names {
@@ -139,7 +140,7 @@ func (l *loader) readDocuments(name string, digest io.Writer, found *problems) (
 	if len(data) > maxFileSize {
 		return nil, fmt.Errorf("%q is larger than %d MiB; split it into a folder of files", name, maxFileSize>>20)
 	}
-	l.undecided = append(l.undecided, undecidedIn(name, string(data))...)
+	l.undecided[name] = undecidedLines(data)
 	for parser := yaml.NewDecoder(strings.NewReader(string(data))); ; {
 		var top yaml.Node
 		switch err := parser.Decode(&top); {

@@ -3,8 +3,8 @@ package inventory
 import (
 	_ "embed"
 	"fmt"
-	"regexp"
-	"strings"
+	"maps"
+	"slices"
 	"time"
 )
 
@@ -22,7 +22,12 @@ func Review(path string, now time.Time) (inv *Inventory, open []string, err erro
 	if inv, err = l.load(path); err != nil {
 		return nil, nil, err
 	}
-	open = l.undecided
+	// The comments are not quoted, as a key may have been pasted there.
+	for _, file := range slices.Sorted(maps.Keys(inv.undecided)) {
+		for _, line := range inv.undecided[file] {
+			open = append(open, fmt.Sprintf("%s: still marked DECIDE", position{file: file, line: line}))
+		}
+	}
 	expired := func(at position, expires date, what string) {
 		if expires.passed(now) {
 			open = append(open, fmt.Sprintf("%s: %s expired on %s", at.of("expires"), what, expires))
@@ -40,16 +45,4 @@ func Review(path string, now time.Time) (inv *Inventory, open []string, err erro
 		expired(i.position, i.Expires, `an item of "ignore"`)
 	}
 	return inv, open, nil
-}
-
-var decisionMark = regexp.MustCompile(`^\x{FEFF}?\s*#\s*DECIDE\b`)
-
-// undecidedIn does not quote the comments, where a key may have been pasted.
-func undecidedIn(name, text string) (open []string) {
-	for i, line := range strings.Split(text, "\n") {
-		if decisionMark.MatchString(line) {
-			open = append(open, fmt.Sprintf("%s: still marked DECIDE", position{file: name, line: i + 1}))
-		}
-	}
-	return open
 }

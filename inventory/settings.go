@@ -16,14 +16,14 @@ import (
 // Settings returns what the keysweep command acts on. Its type is internal, and may change.
 func (inv *Inventory) Settings() declared.Settings {
 	g := cmp.Or(inv.Gateway, &gateway{})
-	settings := declared.Settings{Path: inv.path, Gateway: g.settings(), UndoTo: inv.UndoTo, HostKeys: keySettings(inv.Keys)}
+	settings := declared.Settings{Path: inv.path, Undecided: inv.undecided, Gateway: g.settings(), UndoTo: inv.UndoTo, HostKeys: keySettings(inv.Keys)}
 	settings.Approval, settings.Digest, settings.Issuers = inv.Approval.settings(), inv.digest, inv.Issuers.settings()
 	if inv.Doppler != nil {
 		settings.DopplerHost = inv.Doppler.APIHost
 	}
 	for _, a := range inv.Agents {
 		agent := declared.Agent{
-			Name: a.Name, User: a.User, Unit: a.Unit, Restart: a.command(a.Restart), Doppler: a.Doppler.settings(), Keys: keySettings(a.Keys),
+			Name: a.Name, File: a.file, User: a.User, Unit: a.Unit, Restart: a.command(a.Restart), Doppler: a.Doppler.settings(), Keys: keySettings(a.Keys),
 			Identity:   declared.Identity{Headers: a.Headers, Env: a.Env, HeadersCommand: a.command(a.HeadersCommand)},
 			ClientCert: a.beside(a.ClientCert), ClientKey: a.beside(cmp.Or(a.ClientKey, a.ClientCert)),
 		}
@@ -57,7 +57,7 @@ func (d *dopplerScope) settings() *declared.Scope {
 func keySettings(entries []*entry) (keys []declared.Key) {
 	for _, e := range entries {
 		keys = append(keys, declared.Key{
-			Name: e.Name, Action: e.Action, Probe: e.Probe, Fingerprints: e.Fingerprint, In: e.In, RevokeCommand: e.command(e.RevokeCommand),
+			Name: e.Name, File: e.file, Action: e.Action, Probe: e.Probe, Fingerprints: e.Fingerprint, In: e.In, RevokeCommand: e.command(e.RevokeCommand),
 			CheckCommand: e.command(e.CheckCommand), GatewaySecret: e.GatewaySecret, GatewayFingerprint: e.GatewayFingerprint, Cluster: e.Cluster.settings(),
 		})
 	}

@@ -91,6 +91,9 @@ func (r *run) begin(ctx context.Context, options ApplyOptions) (err error) {
 		r.show("Run %s has carried this plan out already, so it is only checked.", r.journal.ID)
 		return nil
 	}
+	if err := objectToDraft(r.Inventory.Settings(), r.plan); err != nil {
+		return err
+	}
 	if err := r.chooseRecipients(options); err != nil {
 		return err
 	}

@@ -64,7 +64,7 @@ func (p *planner) chooseKeys() (strays []stray, err error) {
 			return nil, fmt.Errorf("--only: the inventory declares no key %q%s", name, map[bool]string{true: " for this agent"}[p.Agent != ""])
 		}
 	}
-	return strays, errors.Join(append(refusals, p.objectToLockout())...)
+	return strays, errors.Join(objectToDraft(p.settings, &p.Plan), errors.Join(refusals...), p.objectToLockout())
 }
 
 func (p *planner) objectToKept(key Key, row *inventory.Row) error {

@@ -157,7 +157,8 @@ func (p *planner) finish() error {
 	if len(p.Steps) == 0 { // there is nothing to approve
 		p.RequesterKey = ""
 	}
-	return p.stamp()
+	// The steps may reach agents whose keys are not in the plan.
+	return errors.Join(objectToDraft(p.settings, &p.Plan), p.stamp())
 }
 
 // rank puts sources before copies, and what cannot be undone last. A login goes

@@ -21,6 +21,8 @@ type Settings struct {
 	Approval *Approval
 	// Digest is the SHA-256 of the files at Path, one after another, in hex.
 	Path, Digest string
+	// Undecided has, by file, the lines that are marked DECIDE.
+	Undecided map[string][]int
 	// Issuers has the addresses that replace fixed ones, by the issuer's name.
 	Issuers map[string]Site
 	Agents  []Agent
@@ -102,6 +104,8 @@ type Agent struct {
 	ClientCert, ClientKey string
 	Probes                []Probe
 	Keys                  []Key
+	// File is the one that declares it.
+	File string
 }
 
 // Key returns the entry of that name, or the zero Key.
@@ -129,6 +133,8 @@ type Key struct {
 	GatewaySecret, GatewayFingerprint string
 	// Cluster is where the key must be read-only.
 	Cluster *Cluster
+	// File is the one that declares it.
+	File string
 }
 
 // A Cluster is a Kubernetes API server.
