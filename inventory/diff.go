@@ -50,9 +50,10 @@ func Diff(inv *Inventory, result *scan.Result, options DiffOptions) *Report {
 	}
 	d.locate()
 	d.recall()
+	d.splitOffOtherNames()
 	report := &Report{
 		Schema: Schema, Host: result.Host, Started: result.Started, Seconds: result.Duration.Round(time.Millisecond).Seconds(),
-		KeyID: result.KeyID, Inventory: d.path, Agent: options.Agent, Probes: []Probe{}, Coverage: result.Coverage,
+		KeyID: result.KeyID, Inventory: d.path, Agent: options.Agent, Probes: []Probe{}, Coverage: result.Coverage, spared: d.spared(),
 	}
 	report.Ignored, report.Gaps = d.applyIgnores(slices.Concat(result.Gaps, d.accountGaps(result.Agents)))
 	d.agents = d.listAgents(result.Agents, report.Ignored)
@@ -91,11 +92,13 @@ func (d *differ) valuesOf(e *entry) []*value {
 }
 
 // listed is false for a value that has been ignored, or was sought by a name that is not its agent's.
-func (v *value) listed() bool { return len(v.Sightings) > 0 && (!v.Sought || len(v.entries) > 0) }
+func (v *value) listed() bool {
+	return len(v.Sightings) > 0 && (!v.Sought || len(v.entries)+len(v.namesakeOf) > 0 || v.sameAs != nil)
+}
 
 // concerns reports whether the agent declares the value, holds it or can read it.
 func (d *differ) concerns(a *agent, v *value) bool {
-	return slices.ContainsFunc(v.entries, func(e *entry) bool { return e.agent == a }) ||
+	return slices.ContainsFunc(slices.Concat(v.entries, v.namesakeOf), func(e *entry) bool { return e.agent == a }) ||
 		v.anywhere(func(s scan.Sighting) bool { return slices.Contains(d.owners(s), a) || d.canRead(a, s) || d.mayBe(a, s) })
 }
 
@@ -132,10 +135,13 @@ func (d *differ) notes() []string {
 	}
 	pinned, matched := 0, 0
 	for _, e := range d.entries() {
-		for _, v := range d.valuesOf(e) {
+		if slices.ContainsFunc(e.Fingerprint, func(fingerprint string) bool { return d.history.Key(fingerprint) != nil }) {
+			matched++
+		}
+		for _, v := range d.values {
 			if slices.Contains(e.Fingerprint, v.Fingerprint) {
 				matched++
-			} else if len(e.Fingerprint) > 0 {
+			} else if len(e.Fingerprint) > 0 && v.listed() && (slices.Contains(v.entries, e) || slices.Contains(v.namesakeOf, e)) {
 				pinned++
 			}
 		}

@@ -42,7 +42,7 @@ func (d *differ) entryFor(record ledger.Declaration) *entry {
 	return standIn
 }
 
-// recall binds the values that the history knows, wherever they are and whatever they are called.
+// recall binds the values that the history knows, wherever they are and, unless they are guessable, whatever they are called.
 func (d *differ) recall() {
 	for _, v := range d.values {
 		if v.record = d.history.Key(v.Fingerprint); v.record == nil {
@@ -51,9 +51,13 @@ func (d *differ) recall() {
 		if v.Sought && v.record.Kind != "" {
 			v.Sought, v.Kinds = false, []string{v.record.Kind}
 		}
-		v.removed = v.record.Removed
-		if e := d.entryFor(v.record.Declaration); (!e.remembered || !v.removed.IsZero()) && !slices.Contains(v.entries, e) {
-			v.entries = slices.Insert(v.entries, 0, e)
+		switch e, removed := d.entryFor(v.record.Declaration), v.record.Removed; {
+		case e.remembered && removed.IsZero(): // the inventory no longer asks for its removal
+		case e.hasOnlyOtherNames(v):
+			v.sameAs = e
+		case !e.spares(v) || !removed.IsZero():
+			v.removed = removed
+			v.putFirst(e)
 		}
 	}
 	for _, name := range d.history.Names {
@@ -63,18 +67,27 @@ func (d *differ) recall() {
 	}
 }
 
+// putFirst makes e the entry of the value's row, unless it has located the value already.
+func (v *value) putFirst(e *entry) {
+	if !slices.Contains(v.entries, e) {
+		v.entries = slices.Insert(v.entries, 0, e)
+	}
+}
+
 // recallName finds new values under a removed name. One that a kept entry pins is welcome.
 func (d *differ) recallName(name *ledger.Name, e *entry) {
 	for _, v := range d.values {
-		// A value that was here when its name was retired has not come back.
-		if !v.removed.IsZero() || v.record != nil && v.record.FirstSeen.Before(name.Removed) {
-			continue
-		}
+		underName := slices.Contains(v.entries, e) || slices.Contains(v.namesakeOf, e) ||
+			e.remembered && naming.EnvStyle(e.Name) && d.named(e, v) ||
+			e.spares(v) && v.record != nil && v.record.Is(name.Declaration) && !e.hasOnlyOtherNames(v)
 		pinned := slices.ContainsFunc(v.entries, func(kept *entry) bool { return kept.Action == keep && slices.Contains(kept.Fingerprint, v.Fingerprint) })
-		if e.remembered && !pinned && naming.EnvStyle(e.Name) && d.named(e, v) {
-			v.entries = slices.Insert(v.entries, 0, e)
-		}
-		if slices.Contains(v.entries, e) && !pinned {
+		switch {
+		case !underName || pinned || !v.removed.IsZero():
+		case v.record != nil && v.record.Removed.IsZero() && v.record.FirstSeen.Before(name.Removed): // it has never been away
+		case slices.Contains(d.history.Namesakes, d.namesake(e, v)): // it was never this key, and stays listed if e is dropped
+			v.namesakeOf = append(v.namesakeOf, e)
+		default:
+			v.putFirst(e)
 			v.removed, v.newValue = name.Removed, true
 		}
 	}

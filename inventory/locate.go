@@ -2,9 +2,9 @@ package inventory
 
 import (
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/ledger"
 	"github.com/keysweep/keysweep/internal/naming"
 	"github.com/keysweep/keysweep/rules"
@@ -19,6 +19,10 @@ type value struct {
 	// removed is when the value was, or its name if newValue is set.
 	removed  time.Time
 	newValue bool
+	// namesakeOf has the entries to remove that locate it, and are about other values.
+	namesakeOf []*entry
+	// sameAs is the entry to remove that has this guessable value under another name.
+	sameAs *entry
 }
 
 func (v *value) anywhere(test func(scan.Sighting) bool) bool {
@@ -47,7 +51,11 @@ func (d *differ) locate() {
 		var newly []*entry
 		for _, v := range d.values {
 			matched := slices.DeleteFunc(d.entries(), func(e *entry) bool { return slices.Contains(v.entries, e) || !locates(e, v) })
-			v.entries, newly = append(v.entries, matched...), append(newly, matched...)
+			for _, e := range matched {
+				if v.offer(e) {
+					newly = append(newly, e)
+				}
+			}
 		}
 		for _, e := range newly {
 			found[e] = true
@@ -67,7 +75,7 @@ func (d *differ) locate() {
 }
 
 func calls(s scan.Sighting, name string) bool {
-	return s.Name == name || s.Field == name || strings.HasSuffix(s.Field, "."+name)
+	return declared.Key{Name: name}.Names(s.Name, s.Field)
 }
 
 func (d *differ) named(e *entry, v *value) bool {
@@ -91,10 +99,12 @@ func (d *differ) placed(e *entry, v *value) bool {
 	if e.Rotates && len(e.In) == 0 {
 		return !isGeneric(e.Kind) && !naming.EnvStyle(e.Name) && v.anywhere(func(s scan.Sighting) bool { return s.Source == scan.SourceLogin && d.allows(e, s) })
 	}
-	return v.anywhere(func(s scan.Sighting) bool {
-		// An entry for one variable does not stand for the other variables in its file.
-		return e.lists(s) && (!naming.EnvStyle(e.Name) || !naming.EnvStyle(s.Name))
-	})
+	return v.anywhere(e.hasInItsFile)
+}
+
+// hasInItsFile does not let an entry for one variable stand for the other variables there.
+func (e *entry) hasInItsFile(s scan.Sighting) bool {
+	return e.lists(s) && (!naming.EnvStyle(e.Name) || !naming.EnvStyle(s.Name))
 }
 
 // superseded spots the earlier tokens of a login that rotates, which stay in its agent's memory.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/keysweep/keysweep/internal/ledger"
 	"github.com/keysweep/keysweep/scan"
 )
 
@@ -71,6 +72,8 @@ type Report struct {
 	Coverage scan.Coverage `json:"coverage"`
 	// Notes are for a person. Their wording may change.
 	Notes []string `json:"notes"`
+
+	spared ledger.Spared
 }
 
 // A Row is one value, or one declared key that is absent.
@@ -91,6 +94,8 @@ type Row struct {
 	Unpinned bool `json:"unpinned,omitempty"`
 	// Guessable marks a value that is matched only where it stands as a secret.
 	Guessable bool `json:"guessable,omitempty"`
+	// OtherName marks the places where the guessable value of a key to remove has another name. That key has a row of its own.
+	OtherName bool `json:"other_name,omitempty"`
 	// ReadableBy names the agents' accounts that can read any of its places.
 	ReadableBy []string `json:"readable_by"`
 	// ValidUntil is when the key says that it ends, and Endless that it says never.

@@ -54,7 +54,7 @@ func (d *differ) absentRow(e *entry, report *Report) Row {
 		d.noteRecords(&row, e)
 	}
 	for _, v := range d.values {
-		if i := slices.IndexFunc(v.Sightings, func(s scan.Sighting) bool { return calls(s, e.Name) }); i >= 0 && len(v.entries) == 0 && naming.EnvStyle(e.Name) {
+		if i := slices.IndexFunc(v.Sightings, func(s scan.Sighting) bool { return calls(s, e.Name) }); i >= 0 && len(v.entries)+len(v.namesakeOf) == 0 && naming.EnvStyle(e.Name) {
 			row.note(`The name is set in %s, which is not this agent's; "in" would make it so.`, cmp.Or(v.Sightings[i].Path, fmt.Sprint("pid ", v.Sightings[i].PID)))
 			break
 		}
@@ -113,6 +113,7 @@ func (d *differ) presentRow(v *value) Row {
 	case !slices.ContainsFunc(row.Sightings, func(s Sighting) bool { return !s.Misplaced && !inProcess(s.Sighting) }):
 		row.note(`If a config file above is its proper place, list that under "in".`)
 	}
+	v.noteSpared(&row)
 	if row.Kind == scan.KindSealedCache {
 		row.note(`Whoever has its old token can open it. Remove it, as "doppler run clean --all" does.`)
 	}
@@ -194,7 +195,7 @@ func (d *differ) objection(e *entry, v *value) string {
 	case e.Kind != "" && !v.hasKind(e.Kind) && (!pinned || !isGeneric(e.Kind) && len(v.Kinds) > 0):
 		return "The declared kind is " + looks.WithoutRandomRuns(e.Kind) + "."
 	case !pinned && !e.Rotates && slices.ContainsFunc(d.values, func(rival *value) bool {
-		return rival != v && rival.listed() && slices.Contains(rival.entries, e) && rival.hasKind(e.Kind) && (d.atHome(e, rival) || !d.atHome(e, v))
+		return rival.Fingerprint != v.Fingerprint && rival.listed() && slices.Contains(rival.entries, e) && rival.hasKind(e.Kind) && (d.atHome(e, rival) || !d.atHome(e, v))
 	}):
 		return "The entry admits one value and has several; list the fingerprints that should stay."
 	}

@@ -125,7 +125,9 @@ func fillWith(value reflect.Value, text string) {
 			return
 		}
 		for i := range value.NumField() {
-			fillWith(value.Field(i), text)
+			if value.Field(i).CanSet() { // no format can see the others
+				fillWith(value.Field(i), text)
+			}
 		}
 	}
 }

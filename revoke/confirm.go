@@ -62,11 +62,13 @@ func (r *run) confirm(ctx context.Context) (Status, error) {
 	return Done, nil
 }
 
-// noteSurprises shows what the run may have caused, and that does not fail it.
+// noteSurprises shows what the run may have caused or has left, and that does not fail it.
 func (r *run) noteSurprises(seen *survey.Survey) {
 	for _, row := range seen.Report.Keys {
 		_, planned := r.plan.key(row.Fingerprint)
 		switch {
+		case planned && row.OtherName && row.Status == inventory.Unexpected:
+			r.show("%s", leftUnderOtherName(&row))
 		case r.fresh == nil || slices.ContainsFunc(r.fresh.seen.Report.Keys, func(before inventory.Row) bool {
 			return before.Status == row.Status && before.Agent == row.Agent && before.Name == row.Name && before.Fingerprint == row.Fingerprint
 		}):
@@ -107,7 +109,7 @@ func (r *run) remaining(ctx context.Context, seen *survey.Survey) error {
 	for _, row := range seen.Report.Keys {
 		key, planned := r.plan.key(row.Fingerprint)
 		row.Sightings = slices.DeleteFunc(slices.Clone(row.Sightings), func(s inventory.Sighting) bool { return key.kept() && !s.Misplaced })
-		if !planned || len(row.Sightings) == 0 {
+		if !planned || len(row.Sightings) == 0 || row.OtherName && !key.kept() {
 			continue
 		}
 		row.Count = len(row.Sightings)

@@ -48,6 +48,9 @@ func (p *planner) readDoppler(ctx context.Context) error {
 				continue
 			}
 			for _, m := range p.valuesOf(c.secrets[entry.Name]) {
+				if entry.Spares(p.fingerprint(m.Value)) {
+					continue
+				}
 				p.inDoppler = append(p.inDoppler, ledger.Key{
 					Fingerprint: p.fingerprint(m.Value), Declaration: ledger.Declaration{Agent: agent.Name, Name: entry.Name, Action: entry.Action},
 					Kind: m.Kind, Trace: rules.Trace(p.Sweep.FingerprintKey, m.Value), Root: hostfs.Absolute(p.Sweep.Root),
@@ -68,6 +71,7 @@ func (p *planner) valuesOf(s dopplerclient.Secret) []rules.Match {
 }
 
 func (p *planner) planDoppler(ctx context.Context) error {
+	var left []leftSecret
 	for _, c := range p.configs {
 		scope := *c.agent.Doppler
 		if c.secrets == nil {
@@ -82,7 +86,9 @@ func (p *planner) planDoppler(ctx context.Context) error {
 			t := task{Step: Step{Action: DopplerDelete, Doppler: scope.String(), Secret: looks.WithoutRandomRuns(name)}, scope: scope, secret: c.secrets[name]}
 			if taken, err := p.takeSecret(c.agent, &t); err != nil {
 				return err
-			} else if taken && !slices.ContainsFunc(p.tasks, func(other task) bool { return other.scope == scope && other.secret.Name == name }) {
+			} else if !taken {
+				left = append(left, leftSecret{c.agent, t})
+			} else if !p.hasStepFor(t) {
 				tasks, names = append(tasks, t), append(names, name)
 			}
 		}
@@ -104,7 +110,16 @@ func (p *planner) planDoppler(ctx context.Context) error {
 		slices.SortStableFunc(tasks, func(a, b task) int { return refers(a) - refers(b) })
 		p.tasks = append(p.tasks, tasks...)
 	}
+	for _, s := range left {
+		if !p.hasStepFor(s.task) { // another agent with this config may have taken it
+			p.accountFor(s)
+		}
+	}
 	return nil
+}
+
+func (p *planner) hasStepFor(t task) bool {
+	return slices.ContainsFunc(p.tasks, func(other task) bool { return other.scope == t.scope && other.secret.Name == t.secret.Name })
 }
 
 // takeSecret reports whether a secret is to go, for its name or for a value in it, and adds the keys that only Doppler has.
@@ -115,16 +130,16 @@ func (p *planner) takeSecret(agent declared.Agent, t *task) (bool, error) {
 	}
 	var keys []Key
 	for _, m := range p.valuesOf(t.secret) {
-		if fingerprint := p.fingerprint(m.Value); p.removes(agent, entry) {
+		if fingerprint := p.fingerprint(m.Value); p.removes(agent, entry) && !entry.Spares(fingerprint) {
 			keys = append(keys, Key{fingerprint, entry.Name, agent.Name, entry.Action, inventory.Pending})
 		}
 	}
-	if len(keys) == 0 && p.removes(agent, entry) {
+	if len(keys) == 0 && p.removes(agent, entry) && len(entry.Fingerprints) == 0 {
 		keys = append(keys, Key{"", entry.Name, agent.Name, entry.Action, inventory.Pending})
 	}
 	for _, row := range p.seen.Report.Keys {
-		if row.Action != "" && row.Action != declared.Keep && row.Status != inventory.Tolerated && p.takes(row.Agent, row.Name) && p.holds(t.secret, row) {
-			keys = append(keys, Key{row.Fingerprint, row.Name, row.Agent, row.Action, inventory.Pending})
+		if d := p.removalsFor(&row); len(d) > 0 && row.Status != inventory.Tolerated && p.takes(d[0].Agent, d[0].Name) && p.isCopy(t.secret, row) {
+			keys = append(keys, Key{row.Fingerprint, d[0].Name, d[0].Agent, d[0].Action, inventory.Pending})
 		}
 	}
 	for _, key := range keys {
@@ -139,6 +154,14 @@ func (p *planner) takeSecret(agent declared.Agent, t *task) (bool, error) {
 		}
 	}
 	return len(keys) > 0, nil
+}
+
+// isCopy reports whether a secret is to go for having a row's value, whatever its name. A guessable value is not followed so.
+func (p *planner) isCopy(s dopplerclient.Secret, row inventory.Row) bool {
+	guessable := slices.ContainsFunc(p.valuesOf(s), func(m rules.Match) bool {
+		return p.fingerprint(m.Value) == row.Fingerprint && !looks.Unguessable(m.Value.Reveal())
+	})
+	return !guessable && p.holds(s, row)
 }
 
 // holds matches a guessable value only where the secret is read as one.
@@ -164,7 +187,7 @@ func (p *planner) contains(s dopplerclient.Secret, value secret.Value) bool {
 func (p *planner) objectToSecret(key Key, entry declared.Key, t *task) error {
 	kept := entry.Action == declared.Keep
 	for _, row := range p.seen.Report.Keys {
-		kept = kept || row.Action == declared.Keep && row.Status != inventory.Mismatched && row.Fingerprint != "" && p.holds(t.secret, row)
+		kept = kept || row.Action == declared.Keep && row.Status != inventory.Mismatched && row.Fingerprint != "" && !row.OtherName && p.holds(t.secret, row)
 	}
 	if kept {
 		return refuse("%s is to be removed, and %s in Doppler's %s has it as, or beside, a kept key; give the kept key a value and a secret of its own first", key.label(), t.Secret, t.Doppler)

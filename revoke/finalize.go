@@ -75,18 +75,19 @@ func (p *planner) takeKeysOf(earlier *Plan, status Status) error {
 		if key.Fingerprint != "" && history.Key(key.Fingerprint) == nil && !p.leaves(key) {
 			return refuse("%s is no longer on record as a key to remove; %s", key.label(), p.wayRound(key))
 		}
-		i := slices.IndexFunc(p.seen.Report.Keys, func(row inventory.Row) bool { return row.Fingerprint == key.Fingerprint && len(row.Sightings) > 0 })
-		// A copy that has come back is no reason to wait, or an agent could keep its key alive with one.
-		if p.Keys = append(p.Keys, key); i < 0 {
-			continue
-		}
-		row := &p.seen.Report.Keys[i]
-		othersToo := slices.ContainsFunc(declarationsOf(row), func(d inventory.Declaration) bool { return !earlier.takes(d.Agent, d.Name) })
-		if row.Status == inventory.Pending && (status == Stopped || othersToo) {
-			return refuse("%s has not been removed yet, so an agent may need it; finish that first", key.label())
-		}
-		if !p.leaves(key) {
-			p.warn("%s is on this machine still, or again. Whatever uses it will fail.", key.label())
+		p.Keys = append(p.Keys, key)
+		for _, row := range p.seen.Report.Keys {
+			if row.Fingerprint != key.Fingerprint || len(row.Sightings) == 0 {
+				continue
+			}
+			// A copy that has come back is no reason to wait, or an agent could keep its key alive with one.
+			othersToo := slices.ContainsFunc(declarationsOf(&row), func(d inventory.Declaration) bool { return !earlier.takes(d.Agent, d.Name) })
+			if row.Status == inventory.Pending && (status == Stopped || othersToo) {
+				return refuse("%s has not been removed yet, so an agent may need it; finish that first", key.label())
+			}
+			if !p.leaves(key) {
+				p.warn("%s is on this machine still, or again. Whatever uses it will fail.", key.label())
+			}
 		}
 	}
 	return nil

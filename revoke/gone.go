@@ -75,11 +75,11 @@ func (r *run) retire(seen *survey.Survey) error {
 	return r.store().Update(func(l *ledger.Ledger) {
 		for _, key := range r.plan.Keys {
 			record := l.Key(key.Fingerprint)
-			if _, present := seen.Values[key.Fingerprint]; key.kept() || present || record == nil {
+			if key.kept() || seen.Holds(key.Fingerprint) || record == nil {
 				continue
 			}
 			nameInUse := slices.ContainsFunc(seen.Report.Keys, func(row inventory.Row) bool {
-				return row.Agent == record.Agent && row.Name == record.Name && len(row.Sightings) > 0
+				return row.Agent == record.Agent && row.Name == record.Name && row.Action != "" && len(row.Sightings) > 0
 			})
 			l.Retire(*record, nameInUse, time.Now().UTC())
 		}

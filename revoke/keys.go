@@ -1,6 +1,7 @@
 package revoke
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -24,6 +25,29 @@ func declarationsOf(row *inventory.Row) []inventory.Declaration {
 	return append([]inventory.Declaration{{Agent: row.Agent, Name: row.Name, Action: row.Action}}, row.AlsoDeclared...)
 }
 
+// entryOf returns only a name and an action for an entry that the inventory has lost.
+func (p *planner) entryOf(d inventory.Declaration) declared.Key {
+	entry := p.settings.Agent(d.Agent).Key(d.Name)
+	entry.Name, entry.Action = d.Name, cmp.Or(entry.Action, d.Action)
+	return entry
+}
+
+// entriesFor leaves out the entries that pin other values. A row has those when its value has reappeared under their name.
+func (p *planner) entriesFor(row *inventory.Row) []inventory.Declaration {
+	return slices.DeleteFunc(declarationsOf(row), func(d inventory.Declaration) bool { return p.entryOf(d).Spares(row.Fingerprint) })
+}
+
+func (p *planner) removalsFor(row *inventory.Row) []inventory.Declaration {
+	return slices.DeleteFunc(p.entriesFor(row), func(d inventory.Declaration) bool { return d.Action == "" || d.Action == declared.Keep })
+}
+
+// leaveUndecided lists a key that the plan does not touch, unless it is another agent's.
+func (p *planner) leaveUndecided(key Key) {
+	if (p.Agent == "" || key.Agent == p.Agent || key.Agent == "") && !slices.Contains(p.Undecided, key) {
+		p.Undecided = append(p.Undecided, key)
+	}
+}
+
 // chooseKeys fills in Keys and Undecided, and returns the places to clear.
 func (p *planner) chooseKeys() (strays []stray, err error) {
 	var refusals []error
@@ -32,16 +56,18 @@ func (p *planner) chooseKeys() (strays []stray, err error) {
 		row := &p.seen.Report.Keys[i]
 		key := Key{row.Fingerprint, row.Name, row.Agent, row.Action, row.Status}
 		if row.Status == inventory.Unexpected || row.Status == inventory.Mismatched {
-			if p.Agent == "" || row.Agent == p.Agent || row.Agent == "" {
-				p.Undecided = append(p.Undecided, key)
-			}
+			p.leaveUndecided(key)
 			named[row.Name] = named[row.Name] || row.Status == inventory.Mismatched
 			continue
 		}
-		taken := slices.DeleteFunc(declarationsOf(row), func(d inventory.Declaration) bool { return !p.takes(d.Agent, d.Name) })
-		for _, d := range taken {
-			named[d.Name] = true
+		for _, d := range declarationsOf(row) {
+			named[d.Name] = named[d.Name] || p.takes(d.Agent, d.Name)
 		}
+		if row.Status == inventory.Reappeared && len(p.removalsFor(row)) == 0 {
+			p.leaveUndecided(key)
+			continue
+		}
+		taken := slices.DeleteFunc(p.entriesFor(row), func(d inventory.Declaration) bool { return !p.takes(d.Agent, d.Name) })
 		if len(taken) == 0 || !slices.Contains([]inventory.Status{inventory.Pending, inventory.Reappeared, inventory.Misplaced}, row.Status) {
 			continue
 		}

@@ -13,7 +13,6 @@ import (
 	"github.com/keysweep/keysweep/internal/dopplerclient"
 	"github.com/keysweep/keysweep/internal/issuer"
 	"github.com/keysweep/keysweep/internal/ledger"
-	"github.com/keysweep/keysweep/internal/places"
 	"github.com/keysweep/keysweep/internal/survey"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/rules"
@@ -123,6 +122,7 @@ func (m *Machine) plan(ctx context.Context, request Request, earlier []Step) (*p
 	if err != nil {
 		return nil, err
 	}
+	p.warnOfOtherNames()
 	return p, errors.Join(p.finish(), ctx.Err())
 }
 
@@ -219,21 +219,10 @@ func (p *planner) othersOnly(s stray) string {
 	switch {
 	case p.Agent != "" && owner.Name != "" && owner.Name != p.Agent:
 		return fmt.Sprintf("It is agent %s's, and this plan is for %s alone. Plan again without --agent.", owner.Name, p.Agent)
-	case s.row.Guessable && !slices.ContainsFunc(declarationsOf(s.row), func(d inventory.Declaration) bool { return p.claims(d, s) }):
-		const mayBeOwn = `The value is short or easy to guess, and this place is not the agent's, so it may be another service's own. `
-		if isFile(s.Sighting) {
-			return mayBeOwn + `If it is a copy, list the file under the entry's "in"; if not, "ignore" it there.`
-		}
-		return mayBeOwn + `If it is a copy, restart the process without it; if not, "ignore" it there.`
+	case s.row.Guessable:
+		return p.mayBeAnothers(s)
 	}
 	return ""
-}
-
-// claims reports whether an entry is about a place, and not only about a value that is there too.
-func (p *planner) claims(d inventory.Declaration, s stray) bool {
-	agent := p.settings.Agent(d.Agent)
-	return p.account(agent) == "" || p.ownerOf(s).Name == agent.Name ||
-		isFile(s.Sighting) && places.MatchesAny(agent.Key(d.Name).In, append([]string{s.Path}, s.Aliases...)...)
 }
 
 // groupBy keeps the order in which the groups first appear.

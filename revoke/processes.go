@@ -62,7 +62,7 @@ func (p *planner) planHolder(ctx context.Context, h holder, table *procs.Table) 
 	if agent := p.settings.Agent(h.copies[0].row.Agent); h.agent.Name == "" && agent.User+agent.Unit == "" && agent.Restart.Given() {
 		p.addRestart(h, restartTask(agent))
 	}
-	surest := h.copies[max(slices.IndexFunc(h.copies, func(s stray) bool { return !s.row.Guessable }), 0)]
+	surest := h.copies[max(slices.IndexFunc(h.copies, func(s stray) bool { return p.othersOnly(s) == "" }), 0)]
 	if instruction := cmp.Or(p.othersOnly(surest), p.protected(h, table)); instruction != "" {
 		p.addManual(h, instruction)
 		return

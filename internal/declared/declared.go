@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/theory/jsonpath"
@@ -136,6 +137,19 @@ type Key struct {
 	// File is the one that declares it.
 	File string
 }
+
+// Spares reports whether the entry is to remove the values that it pins, and this is none of them.
+func (k Key) Spares(fingerprint string) bool {
+	return k.Action != Keep && len(k.Fingerprints) > 0 && !slices.Contains(k.Fingerprints, fingerprint)
+}
+
+// Names reports whether the entry's name is that of a place with this name and field.
+func (k Key) Names(name, field string) bool {
+	return name == k.Name || field == k.Name || strings.HasSuffix(field, "."+k.Name)
+}
+
+// IsLabel reports whether the entry's name has several words, and so is not that of a variable or a field.
+func (k Key) IsLabel() bool { return strings.Contains(k.Name, " ") }
 
 // A Cluster is a Kubernetes API server.
 type Cluster struct {

@@ -8,8 +8,9 @@ import (
 
 // A Ledger is the history of one state folder. The zero value is an empty one.
 type Ledger struct {
-	Keys  []*Key  `json:"keys"`
-	Names []*Name `json:"names"`
+	Keys      []*Key     `json:"keys"`
+	Names     []*Name    `json:"names"`
+	Namesakes []Namesake `json:"namesakes,omitempty"`
 }
 
 // A Declaration names an entry of the inventory. Agent is empty for the host's.
@@ -82,7 +83,8 @@ type Observation struct {
 	// Present has every value seen, and Kept those that are now declared to stay.
 	Present, Kept map[string]bool
 	// Gone are the entries to remove that had no value.
-	Gone []Declaration
+	Gone      []Declaration
+	Namesakes []Namesake
 }
 
 // maxPaths bounds the files that are remembered for one key.
@@ -90,6 +92,9 @@ const maxPaths = 1000
 
 // Observe brings the ledger up to date with a sweep.
 func (l *Ledger) Observe(o Observation) {
+	for _, n := range o.Namesakes {
+		l.noteNamesake(n)
+	}
 	for _, seen := range o.ToRemove {
 		k := l.Key(seen.Fingerprint)
 		if k == nil {
@@ -176,6 +181,7 @@ func (l *Ledger) Forget(fingerprint string) {
 	l.Keys = slices.DeleteFunc(l.Keys, func(other *Key) bool { return other == k })
 	if !slices.ContainsFunc(l.Keys, func(other *Key) bool { return other.Is(k.Declaration) }) {
 		l.Names = slices.DeleteFunc(l.Names, func(n *Name) bool { return n.Is(k.Declaration) })
+		l.Namesakes = slices.DeleteFunc(l.Namesakes, func(n Namesake) bool { return n.isOf(k.Declaration) })
 	}
 }
 

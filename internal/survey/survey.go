@@ -65,6 +65,17 @@ func (s *Survey) Fingerprints(row inventory.Row) (all []string) {
 	return all
 }
 
+// Holds reports whether the sweep saw a key. A guessable value that is left only under other names is not that key.
+func (s *Survey) Holds(fingerprint string) bool {
+	if slices.Contains(s.Report.Spared().UnderOtherNames, fingerprint) {
+		return slices.ContainsFunc(s.Report.Keys, func(row inventory.Row) bool {
+			return row.Fingerprint == fingerprint && !row.OtherName && (len(row.Sightings) > 0 || row.Status == inventory.Tolerated)
+		})
+	}
+	_, seen := s.Values[fingerprint]
+	return seen
+}
+
 // Record tells the ledger what the sweep saw.
 func (s *Survey) Record() error {
 	seen := observe(s.Report, s.Result, s.started)
@@ -76,12 +87,19 @@ func observe(report *inventory.Report, result *scan.Result, started time.Time) l
 	o := ledger.Observation{
 		Root: report.Coverage.Root, Started: started, Present: map[string]bool{}, Kept: map[string]bool{}, Reappeared: map[string]bool{},
 		Conclusive: report.Inventory != "" && report.Coverage.Memory && len(report.KeyGaps()) == 0, Deep: report.Coverage.Deep,
+		Namesakes: report.Spared().Namesakes,
 	}
 	keys := map[string]scan.Key{}
 	for _, key := range result.Keys {
 		keys[key.Fingerprint], o.Present[key.Fingerprint] = key, true
 	}
+	for _, fingerprint := range report.Spared().UnderOtherNames {
+		o.Present[fingerprint] = false // unless the key's own row says so
+	}
 	for _, row := range report.Keys {
+		if row.OtherName {
+			continue
+		}
 		declared := ledger.Declaration{Agent: row.Agent, Name: row.Name, Action: row.Action}
 		switch row.Status {
 		case inventory.Pending, inventory.Reappeared, inventory.Tolerated:
