@@ -39,6 +39,6 @@ func TestASavedStateFolderStillFindsItsKeys(t *testing.T) {
 	m.Must(alert.WithTracker(m.file("state"), job, func(t *alert.Tracker) { same(t, saved["alerts.json"]["jobs"].(map[string]any)[job]) }))
 
 	m.Write("/tmp/note", fmt.Sprintf("%x", sha256.Sum256([]byte("one"))))
-	m.Write("/home/agent/.netrc", "password hunter")
+	m.Write(dotenv, "DB_PASSWORD=hunter")
 	m.has(m.run(1, "scan"), "2 reappeared", "A_TOKEN", "DB_PASSWORD")
 }

@@ -93,8 +93,11 @@ func TestRetireAndForget(t *testing.T) {
 	m.silent()
 	fingerprint := strings.Fields(m.feed(key+"\n", 0, "fingerprint", "--retire", "OLD_TOKEN"))[5]
 	m.Write("/home/agent/.netrc", "password hunter")
-	m.has(m.run(1, "verify"), "2 reappeared", "OLD_TOKEN", "DB_PASSWORD", "matched only where it is parsed")
+	m.has(m.run(1, "verify"), "1 reappeared, 1 unexpected", "OLD_TOKEN", `It has the value of "DB_PASSWORD"`)
 	m.Write("/home/agent/.netrc", "")
+	m.Write(dotenv, "DB_PASSWORD=hunter")
+	m.has(m.run(1, "verify"), "2 reappeared", "DB_PASSWORD", "matched only where it is parsed")
+	m.Write(dotenv, "")
 	m.has(m.run(0, "fingerprint", "--forget", fingerprint), "logged")
 	m.silent()
 	m.has(m.run(2, "fingerprint", "--forget", fingerprint), "has no key")
