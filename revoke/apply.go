@@ -45,7 +45,7 @@ func (m *Machine) Apply(ctx context.Context, plan *Plan, options ApplyOptions) (
 	}
 	err = r.begin(ctx, options)
 	if r.editor != nil {
-		defer r.editor.root.Close() //nolint:errcheck // each change is synced
+		defer r.editor.close()
 	}
 	if err != nil {
 		return r.notBegun(ctx, err)

@@ -17,16 +17,16 @@ const withKey, withoutKey = "A=1\nGITHUB_TOKEN=<KEY>\nB=2\n", "A=1\nB=2\n"
 func TestEachFormatLosesOneEntryAndGetsItBack(t *testing.T) {
 	// What stands between the marks goes.
 	files := map[string]string{
-		dotenv:                          "\ufeff# mine\r\n«GITHUB_TOKEN='<KEY>'\r\n»SLACK_BOT_TOKEN=<KEPT>",
-		"/home/agent/.bashrc":           "alias l=ls\n«export GH=<KEY>\n»",
-		"/home/agent/a.json":            "{\n  // mine\n«  \"token\": \"<KEY>\",\n»  \"b\": 1\n}\n",
-		"/home/agent/a.yaml":            "a:\n«  token: <KEY>\n»  b: 1 # mine\n",
-		"/home/agent/a.toml":            "[a]\n«token = \"<KEY>\"\n»b = 1\n",
-		"/home/agent/.npmrc":            "«//r.example/:_authToken=<KEY>\n»b=1\n",
-		"/home/agent/caf\xe9.env":       "«GH=<KEY>\n»b=1\n",
-		"/etc/systemd/system/a.service": "[Service]\nEnvironment=A=1« GH=<KEY>»\nEnvironmentFile=/data/vars\n",
-		"/data/vars":                    "b=1\n«gh=<KEY>\n»",
-		"/home/agent/a.plist":           "<plist><dict>\n«  <key>token</key>\n  <string><KEY></string>\n»  <key>b</key><true/>\n</dict></plist>\n",
+		dotenv:                                     "\ufeff# mine\r\n«GITHUB_TOKEN='<KEY>'\r\n»SLACK_BOT_TOKEN=<KEPT>",
+		"/home/agent/.bashrc":                      "alias l=ls\n«export GH=<KEY>\n»",
+		"/home/agent/.claude.json":                 "{\n  // mine\n«  \"token\": \"<KEY>\",\n»  \"b\": 1\n}\n",
+		"/home/agent/.aider.conf.yml":              "a:\n«  token: <KEY>\n»  b: 1 # mine\n",
+		"/home/agent/.codex/config.toml":           "[a]\n«token = \"<KEY>\"\n»b = 1\n",
+		"/home/agent/.npmrc":                       "«//r.example/:_authToken=<KEY>\n»b=1\n",
+		"/home/agent/caf\xe9.env":                  "«GH=<KEY>\n»b=1\n",
+		"/etc/systemd/system/a.service":            "[Service]\nUser=agent\nEnvironment=A=1« GH=<KEY>»\nEnvironmentFile=/data/vars\n",
+		"/data/vars":                               "B=1\n«gh=<KEY>\n»",
+		"/home/agent/Library/LaunchAgents/a.plist": "<plist><dict><key>EnvironmentVariables</key><dict>\n«  <key>GH</key>\n  <string><KEY></string>\n»  <key>b</key><true/>\n</dict></dict></plist>\n",
 	}
 	b, unmarked := newBench(t, deleteKey+", "+keepSlack, nil), strings.NewReplacer("«", "", "»", "")
 	for name, text := range files {

@@ -57,7 +57,7 @@ func unedited(*Plan) {}
 
 func TestAnApprovalNeverWidensAPlan(t *testing.T) {
 	const others = "/home/deploy/.env"
-	tm := newTeam(t, oneAgentOf+deleteKey+"]}, {name: other, user: deploy}]", "agents: [bot]", map[string]string{dotenv: withKey})
+	tm := newTeam(t, oneAgentOf+"{name: GITHUB_TOKEN, action: delete, in: ["+dotenv+", "+others+"]}]}, {name: other, user: deploy}]", "agents: [bot]", map[string]string{dotenv: withKey})
 	for cause, edit := range map[string]func(*Plan){
 		"step 2: the inventory does not call for it": func(p *Plan) { p.Steps = append(p.Steps, Step{Action: Remove, Path: "/etc/passwd"}) },
 		"step 2: the inventory does not call for it now": func(p *Plan) {

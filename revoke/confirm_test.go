@@ -33,7 +33,7 @@ func TestANewPlanContinuesTheRunThatStopped(t *testing.T) {
 	first := b.planned(Request{}, "edit "+dotenv)
 	b.write("/home/agent/note", "<KEY>")
 	stopped := b.apply(first, Stopped, "has turned up")
-	wider := b.planned(Request{}, "remove /home/agent/note")
+	wider := b.planned(Request{}, "blank /home/agent/note")
 	if plan, err := b.Continuation(wider); plan != wider || err != nil {
 		t.Errorf("a plan with another step was not a run of its own: %v", err)
 	}

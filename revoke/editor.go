@@ -7,17 +7,19 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/keysweep/keysweep/internal/display"
+	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/hostfs"
 	"github.com/keysweep/keysweep/internal/places"
 	"github.com/keysweep/keysweep/internal/rewrite"
 	"github.com/keysweep/keysweep/internal/scrub"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/sqlite"
 	"github.com/keysweep/keysweep/internal/undofile"
+	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/rules"
+	"github.com/keysweep/keysweep/scan"
 )
 
 const (
@@ -29,22 +31,36 @@ const (
 var (
 	errDatabase = errors.New("it is a SQLite database")
 	errNotThere = errors.New("no place in it can be changed to take the value out")
+	errByHand   = errors.New("each place in it is a step by hand")
 )
 
 // An editor works out changes to files, and makes them.
 type editor struct {
 	root   *rewrite.Root
+	files  *hostfs.FS
 	rules  *rules.Set
 	values map[string]secret.Value
 	// kept has, by path, the keys that are to stay there.
 	kept map[string][]secret.Value
 	// paths are all that may change, so that a hard link to any other is noticed.
 	paths []string
+	// lists reports whether a key's entry lists its file under "in".
+	lists func(stray) bool
 }
 
 func (p *planner) newEditor(strays []stray) (*editor, error) {
+	files, err := hostfs.New(cmp.Or(p.Sweep.Root, "/"))
+	if err != nil {
+		return nil, err
+	}
 	root, err := rewrite.OpenRoot(cmp.Or(p.Sweep.Root, "/"))
-	e := &editor{root: root, rules: p.rules, values: p.seen.Values, kept: map[string][]secret.Value{}}
+	if err != nil {
+		return nil, errors.Join(err, files.Close())
+	}
+	e := &editor{root: root, files: files, rules: p.rules, values: p.seen.Values, kept: map[string][]secret.Value{}}
+	e.lists = func(s stray) bool {
+		return slices.ContainsFunc(p.removalsFor(s.row), func(d inventory.Declaration) bool { return p.lists(d, s) })
+	}
 	for _, row := range p.seen.Report.Keys {
 		for _, s := range row.Sightings {
 			if isFile(s) && keptHere(row, s) {
@@ -53,19 +69,30 @@ func (p *planner) newEditor(strays []stray) (*editor, error) {
 		}
 	}
 	for _, s := range strays {
-		if s.PID == 0 && p.leftToAPerson(s) == "" {
+		if s.PID == 0 && p.leftToAPerson(e, s) == "" && p.notTheAgents(s) == "" {
 			e.paths = append(e.paths, s.Path)
 		}
 	}
-	return e, err
+	return e, nil
+}
+
+// close has nothing to report, as each change is synced.
+func (e *editor) close() { _, _ = e.root.Close(), e.files.Close() }
+
+func (e *editor) isInstalledCode(name string) bool {
+	return places.IsInstalledCode(name, func(name string) bool {
+		_, _, err := e.files.Stat(name)
+		return err == nil
+	})
 }
 
 // A change is what is to become of a file, in the form that undoes it.
 type change struct {
 	undofile.File
 	// bare says that the file has nothing but the values.
-	bare  bool
-	notes []string
+	bare   bool
+	places []scrub.Place
+	notes  []string
 	// strandedInode is set if the file has a name that keeps the old content, and that the sweep has not seen.
 	strandedInode uint64
 }
@@ -99,33 +126,48 @@ func (e *editor) prepare(ctx context.Context, t task, open func(string) (*rewrit
 		return nil, err
 	}
 	// A cache or an encrypted store goes whatever it holds. Any other file goes only while it has nothing else.
-	if c.Removed = t.Action == Remove; c.Removed && (c.Cache || first.Encoding == "encrypted" || strings.HasPrefix(first.row.Kind, "sealed-")) {
+	if c.Removed = t.Action == Remove; c.Removed && (c.Cache || isDopplerCache(first.Sighting.Sighting)) {
 		return c, nil
+	} else if c.Removed && isSealed(first) {
+		return c, scrub.RefuseBinary(placeOf(first.Sighting.Sighting), c.Before)
 	}
 	return c, e.edit(t, c)
 }
 
+func isSealed(s stray) bool { return s.Encoding == "encrypted" || s.row.Kind == scan.KindSealedStore }
+
 func (e *editor) scrubber(t task) *scrub.Scrubber {
-	var values []secret.Value
-	var names []string
-	for _, s := range t.copies {
-		values, names = append(values, e.values[s.row.Fingerprint]), append(names, s.Name)
+	var keys []scrub.Key
+	for _, copies := range groupBy(t.copies, func(s stray) string { return s.row.Fingerprint }) {
+		key := scrub.Key{Value: e.values[copies[0].row.Fingerprint], Listed: e.lists(copies[0])}
+		key.Shaped = e.hasShape(copies[0].row.Kind, key.Value)
+		for _, s := range copies {
+			key.Names = append(key.Names, s.Name)
+		}
+		keys = append(keys, key)
 	}
-	scrubber := scrub.New(e.rules, values)
-	scrubber.Sought = func(name string, _ secret.Value) bool { return name != "" && slices.Contains(names, name) }
-	scrubber.Kept = e.kept[t.Path]
+	scrubber := scrub.New(e.rules, keys)
+	scrubber.Kept, scrubber.UsedElsewhere = e.kept[t.Path], e.usedElsewhere(t.copies[0].Sighting.Sighting)
 	return scrubber
 }
 
+// hasShape does not go by a kind such as "registry-login", which any password gets in a tool's file.
+func (e *editor) hasShape(kind string, value secret.Value) bool {
+	if places.GivesKind(kind) {
+		return slices.ContainsFunc(e.rules.Find([]byte(value.Reveal())), func(m rules.Match) bool { return !extract.Generic(m.Kind) })
+	}
+	return !extract.Generic(kind)
+}
+
 // placeOf describes a file as the sweep read it, which a link or a pointer may have decided.
-func placeOf(name, format string, aliases ...string) places.File {
-	file := places.Identify(name, "")
-	for _, alias := range aliases {
+func placeOf(s scan.Sighting) places.File {
+	file := places.Identify(s.Path, "")
+	for _, alias := range s.Aliases {
 		if file.Path == "" {
-			file = places.Identify(name, alias)
+			file = places.Identify(s.Path, alias)
 		}
 	}
-	file.Format = formats.Format(format)
+	file.Format, file.Tool, file.Role = formats.Format(s.Format), cmp.Or(s.Tool, file.Tool), cmp.Or(s.Role, file.Role)
 	return file
 }
 
@@ -133,55 +175,42 @@ func (e *editor) edit(t task, c *change) error {
 	if len(c.Before) > formats.MaxSize {
 		return rewrite.ErrTooLarge
 	}
-	edit, err := e.scrubber(t).Document(placeOf(t.Path, c.Format, t.copies[0].Aliases...), c.Before)
-	switch c.bare = edit.Bare; {
+	edit, err := e.scrubber(t).Document(placeOf(t.copies[0].Sighting.Sighting), c.Before)
+	switch c.bare, c.places = edit.Bare, edit.Places; {
 	case err != nil:
 		return err
 	case c.Removed && !c.bare:
 		return errors.New("it has more in it now than the keys to remove")
 	case bytes.Equal(edit.Data, c.Before):
-		return errNotThere
-	case c.bare:
-		return nil
-	}
-	c.After = edit.Data
-	if len(edit.Removed) > 0 {
-		c.notes = append(c.notes, "Removes "+describePlaces(edit.Removed)+".")
-	}
-	if len(edit.Blanked) > 0 {
-		c.notes = append(c.notes, "Blanks the value at "+describePlaces(edit.Blanked)+".")
+		return c.whyUnchanged()
+	case !c.bare:
+		c.After, c.notes = edit.Data, append(c.notes, describeWays(c.places, false)...)
 	}
 	return nil
 }
 
-func describePlaces(all []scrub.Place) string {
-	const listed = 8
-	var words []string
-	for _, place := range all[:min(len(all), listed)] {
-		if words = append(words, fmt.Sprintf("line %d", place.Line)); place.Field != "" {
-			words[len(words)-1] = fmt.Sprintf("%s (line %d)", place.Field, place.Line)
-		}
+func (c *change) whyUnchanged() error {
+	if len(c.places) > 0 {
+		return errByHand
 	}
-	if len(all) > listed {
-		words = append(words, display.Count(len(all)-listed, "more place"))
-	}
-	return strings.Join(words, ", ")
+	return errNotThere
 }
 
-func (e *editor) blank(ctx context.Context, t task, file *rewrite.File, c *change) error {
-	patches, err := e.scrubber(t).Blanks(ctx, placeOf(t.Path, c.Format, t.copies[0].Aliases...), file, file.Size)
+func (e *editor) blank(ctx context.Context, t task, file *rewrite.File, c *change) (err error) {
+	var patches []scrub.Patch
+	patches, c.places, err = e.scrubber(t).Blanks(ctx, placeOf(t.copies[0].Sighting.Sighting), file, file.Size)
 	switch {
 	case err != nil:
 		return err
 	case len(patches) == 0:
-		return errNotThere
+		return c.whyUnchanged()
 	case len(patches) > maxPatches:
 		return fmt.Errorf("it has the keys in more than %d places", maxPatches)
 	}
 	for _, patch := range patches {
 		c.Patches = append(c.Patches, undofile.Patch(patch))
 	}
-	c.notes = append(c.notes, fmt.Sprintf("Overwrites %s; the file keeps its length.", display.Count(len(patches), "place")))
+	c.notes = append(c.notes, describeWays(c.places, false)...)
 	return nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/keysweep/keysweep/internal/display"
 	"github.com/keysweep/keysweep/internal/places"
 	"github.com/keysweep/keysweep/internal/rewrite"
+	"github.com/keysweep/keysweep/internal/scrub"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/scan"
@@ -22,33 +23,72 @@ import (
 func (p *planner) planFiles(ctx context.Context, strays []stray) error {
 	strays = slices.DeleteFunc(slices.Concat(strays, p.orphanedCaches()), func(s stray) bool { return !isFile(s.Sighting) })
 	type place struct {
-		path    string
-		pid     int
-		problem string
+		path               string
+		pid                int
+		problem, notItsOwn string
 	}
 	e, err := p.newEditor(strays)
 	if err != nil {
 		return err
 	}
-	defer e.root.Close() //nolint:errcheck // it is only read
-	for _, copies := range groupBy(strays, func(s stray) place { return place{s.Path, s.PID, p.leftToAPerson(s)} }) {
-		t := task{Step: Step{Action: Manual, Path: copies[0].Path, PID: copies[0].PID}, copies: copies}
-		for _, s := range copies {
-			if s.Field != "" && !isStream(s.Role) && !slices.Contains(t.Fields, s.Field) {
-				t.Fields = append(t.Fields, s.Field)
-			}
-		}
-		if instruction := p.leftToAPerson(copies[0]); instruction != "" {
-			t.note("%s", instruction)
-		} else if err := p.chooseAction(ctx, e, &t); err != nil {
-			t.Action = Manual
-			t.note("keysweep cannot change it: %v. %s", err, advice(t, err, len(e.kept[t.Path]) > 0))
+	defer e.close()
+	for _, copies := range groupBy(strays, func(s stray) place { return place{s.Path, s.PID, p.leftToAPerson(e, s), p.notTheAgents(s)} }) {
+		if instruction := p.leftToAPerson(e, copies[0]); instruction != "" {
+			p.leave(copies, instruction)
 		} else {
-			p.noteReach(&t)
+			p.planFile(ctx, e, copies)
 		}
-		p.tasks = append(p.tasks, t)
 	}
 	return ctx.Err()
+}
+
+func fileTask(action Action, copies []stray) task {
+	t := task{Step: Step{Action: action, Path: copies[0].Path, PID: copies[0].PID}, copies: copies}
+	for _, s := range copies {
+		if s.Field != "" && !isStream(s.Role) && !slices.Contains(t.Fields, s.Field) {
+			t.Fields = append(t.Fields, s.Field)
+		}
+	}
+	return t
+}
+
+// leave adds a step by hand.
+func (p *planner) leave(copies []stray, instructions ...string) {
+	t := fileTask(Manual, copies)
+	t.Notes = instructions
+	p.tasks = append(p.tasks, t)
+}
+
+// planFile adds a step for the places that keysweep can change, and one for those that it cannot.
+func (p *planner) planFile(ctx context.Context, e *editor, copies []stray) {
+	t := fileTask(Manual, copies)
+	c, err := p.chooseAction(ctx, e, &t)
+	switch notItsOwn := p.notTheAgents(copies[0]); {
+	case err != nil && !errors.Is(err, errByHand):
+		p.leave(copies, fmt.Sprintf("keysweep cannot change it: %v. %s", err, advice(t, err, len(e.kept[t.Path]) > 0)))
+		return
+	case notItsOwn != "":
+		p.leave(copies, notItsOwn)
+		return
+	}
+	having := func(byHand bool) []stray {
+		return slices.DeleteFunc(slices.Clone(copies), func(s stray) bool {
+			return !slices.ContainsFunc(c.places, func(place scrub.Place) bool {
+				return place.Way.ByHand() == byHand && place.Value.Reveal() == e.values[s.row.Fingerprint].Reveal()
+			})
+		})
+	}
+	if left := having(true); len(left) > 0 {
+		p.leave(left, describeWays(c.places, true)...)
+		copies = having(false)
+	}
+	if err == nil {
+		t = fileTask(t.Action, copies)
+		t.Notes = c.notes
+		p.noteReach(&t)
+		p.addStranded(&t, c.strandedInode)
+		p.tasks = append(p.tasks, t)
+	}
 }
 
 // orphanedCaches are those that nothing could open any more, and that the token's next holder could.
@@ -73,7 +113,7 @@ func isStream(role string) bool {
 }
 
 // leftToAPerson gives the manual step for a place that keysweep must not try, or "".
-func (p *planner) leftToAPerson(s stray) string {
+func (p *planner) leftToAPerson(e *editor, s stray) string {
 	hasHome := slices.ContainsFunc(s.row.Sightings, func(other inventory.Sighting) bool { return isFile(other) && !other.Misplaced })
 	switch stray := s.row.Status == inventory.Misplaced && !isStream(s.Role) && !isDopplerCache(s.Sighting.Sighting); {
 	case p.othersOnly(s) != "":
@@ -86,6 +126,8 @@ func (p *planner) leftToAPerson(s stray) string {
 		return fmt.Sprintf("The file is in the container or mount namespace of pid %d (%s). Take the key out of its image or mounts, and start it anew.", s.PID, s.Process)
 	case strings.Contains(s.Path, secret.Redacted) || s.Field == "(file name)":
 		return "A key is in the name of the file or of a folder above it. Rename that, and plan again."
+	case e.isInstalledCode(s.Path):
+		return `It is installed code, which an edit may break. If the key is real, remove that package or copy of the program and install it again; if not, "ignore" it there.`
 	case s.Tool == "Docker" && s.Role == places.Config, s.Tool == "Podman" && s.Role == places.Config:
 		id := path.Base(strings.TrimSuffix(path.Dir(s.Path), "/userdata"))
 		return fmt.Sprintf("It is a container's config, which its engine writes again. Take the key out of what creates the container, and create it anew after: %s",
@@ -94,33 +136,31 @@ func (p *planner) leftToAPerson(s stray) string {
 	return ""
 }
 
-// chooseAction takes the first action that will work.
-func (p *planner) chooseAction(ctx context.Context, e *editor, t *task) (err error) {
+// chooseAction takes the first action that will work. With errByHand, the change says where the places are.
+func (p *planner) chooseAction(ctx context.Context, e *editor, t *task) (_ *change, err error) {
 	first := t.copies[0]
 	actions := []Action{Edit, Blank}
 	switch {
 	case isDopplerCache(first.Sighting.Sighting), first.Source == scan.SourceCache && !p.holdsAnother(t, keptHere):
 		actions = []Action{Remove}
-	case first.Encoding == "encrypted" || first.row.Kind == scan.KindSealedStore:
+	case isSealed(first):
 		if actions = []Action{Remove}; p.holdsAnother(t, func(inventory.Row, inventory.Sighting) bool { return true }) {
-			return errors.New("it is encrypted, and holds other keys too")
+			return nil, errors.New("it is encrypted, and holds other keys too")
 		}
-	case isStream(first.Role):
+	case placeOf(first.Sighting.Sighting).IsRecord():
 		actions = []Action{Blank, Edit}
 	}
 	for _, t.Action = range actions {
-		change, tryErr := e.prepare(ctx, *t, e.root.Inspect)
-		if tryErr == nil {
-			if change.bare && !isStream(first.Role) {
-				t.Action = Remove
-			}
-			t.Notes = change.notes
-			p.addStranded(t, change.strandedInode)
-			return nil
+		c, tryErr := e.prepare(ctx, *t, e.root.Inspect)
+		if tryErr == nil && c.bare {
+			t.Action = Remove
+		}
+		if tryErr == nil || errors.Is(tryErr, errByHand) {
+			return c, tryErr
 		}
 		err = cmp.Or(err, tryErr)
 	}
-	return err
+	return nil, err
 }
 
 func (p *planner) addStranded(t *task, inode uint64) {
@@ -139,7 +179,7 @@ func keptHere(row inventory.Row, s inventory.Sighting) bool {
 // holdsAnother reports whether a task's file has a key that the task is not about, and that test accepts.
 func (p *planner) holdsAnother(t *task, test func(inventory.Row, inventory.Sighting) bool) bool {
 	for _, row := range p.seen.Report.Keys {
-		taken := slices.ContainsFunc(t.copies, func(s stray) bool { return s.row.Fingerprint == row.Fingerprint })
+		taken := slices.ContainsFunc(t.copies, func(s stray) bool { return s.row.Fingerprint == row.Fingerprint && s.row.OtherName == row.OtherName })
 		if !taken && slices.ContainsFunc(row.Sightings, func(s inventory.Sighting) bool { return s.Path == t.Path && isFile(s) && test(row, s) }) {
 			return true
 		}
@@ -162,7 +202,7 @@ func advice(t task, err error, holdsKept bool) string {
 	case first.Role == places.Login && first.Tool != "":
 		return fmt.Sprintf("Log out with %s itself.", first.Tool)
 	case holdsKept:
-		return "Take the key out by hand, as the file also has one that is kept. If it is a part of that one, have that replaced first."
+		return "Take the key out by hand, as the file also has one that is kept."
 	case len(t.Fields) > 0:
 		return fmt.Sprintf("Take out %s with the program that wrote it, or remove the file: %s", strings.Join(t.Fields, ", "), display.Command("rm", "--", name))
 	}

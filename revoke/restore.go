@@ -13,6 +13,7 @@ import (
 	"github.com/keysweep/keysweep/internal/scrub"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/undofile"
+	"github.com/keysweep/keysweep/scan"
 )
 
 var (
@@ -94,7 +95,7 @@ func restoreFile(root *rewrite.Root, saved *undofile.File, paths []string) (resu
 	case saved.Removed:
 		return "", errReplaced
 	case !bytes.Equal(current, saved.After):
-		if restored, err = scrub.Merge(placeOf(name, saved.Format), saved.Before, saved.After, current); err != nil {
+		if restored, err = scrub.Merge(placeOf(scan.Sighting{Path: name, Format: saved.Format}), saved.Before, saved.After, current); err != nil {
 			return "", err
 		}
 	}

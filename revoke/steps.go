@@ -134,7 +134,7 @@ func (r *run) changeFile(ctx context.Context, j *job) (result, detail string, er
 		}
 		time.Sleep(time.Duration(try*try) * 20 * time.Millisecond)
 		if busy && try == editTries-2 && !j.entry.File.Cache {
-			t.Action, detail = Blank, "a program keeps it open for writing, so the value was blanked in place"
+			t.Action, detail = Blank, "a program keeps it open for writing, so the value was replaced in place"
 		}
 		c, err := r.editor.prepare(ctx, t, r.editor.root.Open)
 		if errors.Is(err, errNotThere) || errors.Is(err, fs.ErrNotExist) {

@@ -10,6 +10,7 @@ import (
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/looks"
 	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/origin"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/rules/internal/decode"
 )
@@ -38,6 +39,9 @@ func (s *Set) FindField(f Field) []Match {
 	})
 	found = slices.DeleteFunc(found, func(c candidate) bool { return c.start < len(prefix) && c.end <= len(prefix) })
 	for i := range found {
+		if found[i].start < len(prefix) { // a part of it is in the name
+			found[i].place = &origin.Place{}
+		}
 		found[i].start, found[i].end = max(found[i].start-len(prefix), 0), found[i].end-len(prefix)
 	}
 	own := f.ownSecrets(value)
@@ -72,8 +76,9 @@ func (f Field) ownSecrets(value string) []candidate {
 	if strings.Contains(value, "${") {
 		for _, at := range shellDefault.FindAllStringSubmatchIndex(value, -1) {
 			inner := max(class, naming.Classify(value[at[2]:at[3]]))
-			c, ok := named(f.Name, inner, strings.Trim(value[at[4]:at[5]], `"'`), min(f.Setting, InVariable))
-			add(at[4], c, ok)
+			literal := strings.TrimLeft(value[at[4]:at[5]], `"'`)
+			c, ok := named(f.Name, inner, strings.TrimRight(literal, `"'`), min(f.Setting, InVariable))
+			add(at[5]-len(literal), c, ok)
 		}
 	}
 	trimmed := strings.TrimSpace(value)
@@ -140,7 +145,8 @@ func (f Field) wholeValue(class naming.Class, value string) (candidate, bool) {
 		decoded, err := base64.StdEncoding.DecodeString(value)
 		if plain := strings.TrimSpace(string(decoded)); err == nil && printable(plain) {
 			c, ok := named(f.Name, class, plain, setting)
-			c.start, c.end, c.encoding = 0, len(value), "base64"
+			c.start, c.end = 0, len(value)
+			c.inBase64(decoded)
 			return c, ok
 		}
 	}

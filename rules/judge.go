@@ -46,15 +46,16 @@ func isAuthScheme(word string) bool {
 }
 
 // basicLogin turns base64 of "user:password" into the password. Some services
-// take a token as the user, with nothing or a filler after it.
+// take a token as the user, with nothing or a fixed word after it.
 func basicLogin(c candidate, setting Setting) (candidate, bool) {
 	login, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(c.value, "="))
 	user, password, ok := strings.Cut(string(login), ":")
 	if err != nil || !ok || !printable(string(login)) || isRFCExample(user, password) {
 		return c, false
 	}
-	c.encoding = "base64"
-	return loginSecret(c, user, password, max(setting, InConfig))
+	c, ok = loginSecret(c, user, password, max(setting, InConfig))
+	c.inBase64(login)
+	return c, ok
 }
 
 // isRFCExample spots the login of RFC 7617, which tests and manuals repeat.
@@ -64,7 +65,7 @@ func isRFCExample(user, password string) bool {
 
 func loginSecret(c candidate, user, password string, setting Setting) (candidate, bool) {
 	c.basis = bySyntax
-	if !isFiller(password) {
+	if !isNoPassword(password) {
 		c.kind, c.value = KindPassword, password
 		return c, plausible("", naming.Password, password, setting)
 	}
@@ -72,7 +73,7 @@ func loginSecret(c candidate, user, password string, setting Setting) (candidate
 	return c, len(user) >= 20 && plausible("", naming.Token, user, InText)
 }
 
-func isFiller(password string) bool {
+func isNoPassword(password string) bool {
 	return len(password) <= 1 || password == "x-oauth-basic" || password == "api_token"
 }
 

@@ -6,10 +6,12 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/origin"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/rules/internal/decode"
 )
@@ -85,10 +87,19 @@ func NewKnown(key []byte, values []Value, traces ...string) (*Known, error) {
 }
 
 // addForms notes value as it is, and as it would be in a text whose escapes are undone.
+// There a backslash before it, or one at its end, may have been taken for the start of an escape.
 func (k *Known) addForms(value string) {
-	forms := []string{value}
-	if unescaped := new(decode.Text); unescaped.Unescape([]byte(value)) {
-		forms = append(forms, string(unescaped.Bytes))
+	forms, escaped := []string{value}, []string{strings.TrimRight(value, `\`)}
+	if strings.IndexAny(value, "nrt") == 0 {
+		escaped = append(escaped, `\`+value)
+	}
+	for _, written := range escaped {
+		if unescaped := new(decode.Text); unescaped.Unescape([]byte(written)) {
+			written = string(unescaped.Bytes)
+		}
+		if written != value {
+			forms = append(forms, written)
+		}
 	}
 	for _, written := range forms {
 		if looks.Unguessable(written) {
@@ -138,6 +149,11 @@ func (k *Known) Find(data []byte) []Match {
 		outermost = false
 		return append(k.detectWithUnread(text), k.inBase64(runs)...)
 	})
+	for i, c := range found {
+		if start := c.end - len(c.value); start > c.start && string(data[start:c.end]) == c.value { // the backslash before it was no escape
+			found[i].start, found[i].place = start, nil
+		}
+	}
 	if bytes.IndexByte(data, 0) >= 0 { // in binary data, a backslash is no escape
 		found = append(found, inStrings(data, k.plainOrBase64)...)
 	}
@@ -164,7 +180,8 @@ func (k *Known) inBase64(runs decode.Runs) (found []candidate) {
 			within = inStrings(inner.Bytes, k.detect)
 		}
 		for _, c := range within {
-			c.start, c.end, c.encoding, c.apart = inner.Origin(c.start), inner.Origin(c.end), "base64", true
+			c.outOf(inner)
+			c.encoding, c.apart = "base64", true
 			found = append(found, c)
 		}
 	}
@@ -235,7 +252,11 @@ func (k *Known) confirm(found []candidate, text []byte, at int, hash uint32, bud
 		}
 		if value != "" {
 			end := start + n.length
-			found = append(found, candidate{value: value, name: nameBefore(text, start), start: start, end: end, whole: n.fingerprint != "" && isSetOff(text, start, end)})
+			c := candidate{value: value, name: nameBefore(text, start), start: start, end: end, whole: n.fingerprint != "" && isSetOff(text, start, end)}
+			if value != string(written) {
+				c.place = new(origin.At(0, n.length))
+			}
+			found = append(found, c)
 		}
 	}
 	if cutTo > cutFrom {

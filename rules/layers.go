@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/origin"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/rules/internal/decode"
 )
@@ -32,6 +33,8 @@ type candidate struct {
 	apart bool
 	// whole marks a traced value, which counts within a longer one too. Any other would there take that one's name and fate.
 	whole bool
+	// place counts from start. It is nil if the value is written there as it is, or percent-encoded.
+	place *origin.Place
 }
 
 // A detector searches one layer of text, without its escapes. runs is the base64 within it.
@@ -74,9 +77,13 @@ func (d *descent) search(data []byte, depth int, detect detector) []candidate {
 			return
 		}
 		d.cut = d.cut || inner.Cut
-		for _, c := range d.search(inner.Bytes, depth+1, detect) {
-			c.start, c.end, c.encoding = inner.Origin(c.start), inner.Origin(c.end), encoding
-			if c.basis == bySyntax { // a URL that was read as it stands is decoded once, and not twice
+		within := d.search(inner.Bytes, depth+1, detect)
+		if encoding == "base64" {
+			within = append(within, blankIn(inner.Bytes)...)
+		}
+		for _, c := range within {
+			c.outOf(inner)
+			if c.encoding = encoding; c.basis == bySyntax { // a URL that was read as it stands is decoded once, and not twice
 				c.precedence++
 			}
 			found = append(found, c)
@@ -95,7 +102,7 @@ func (d *descent) search(data []byte, depth int, detect detector) []candidate {
 	}
 	found = settle(found)
 	for i := 0; changed && i < len(found); i++ {
-		found[i].start, found[i].end = unescaped.Origin(found[i].start), unescaped.Origin(found[i].end)
+		found[i].outOf(unescaped)
 	}
 	return found
 }
@@ -153,7 +160,9 @@ func continues(value, start string) bool {
 func matchesOf(found []candidate) []Match {
 	var matches []Match
 	for _, c := range found {
-		matches = append(matches, Match{c.kind, secret.New(c.value), c.name, c.encoding, c.start, c.end})
+		if !c.isFiller() {
+			matches = append(matches, Match{c.kind, secret.New(c.value), c.name, c.encoding, c.start, c.end, c.place})
+		}
 	}
 	return matches
 }

@@ -42,14 +42,20 @@ func (r *textReader) urlLogin(at int) {
 	if !hasPassword && userIsPublic(string(r.text[schemeStart(r.text, at):at]), name, host) || strings.ContainsAny(user, "?#") {
 		return
 	}
-	c := candidate{name: cmp.Or(name, host), start: start + len(user) + 1, end: last}
-	if isFiller(password) {
-		c.start, c.end = start, start+len(user)
-	}
+	c := secretOfLogin(cmp.Or(name, host), start, user, password)
 	if decoded, err := url.PathUnescape(password); err == nil && decoded != password {
 		password, c.encoding = decoded, "percent"
 	}
 	r.addLogin(c, user, password)
+}
+
+// secretOfLogin returns the span of the secret in a login that starts at an offset.
+func secretOfLogin(name string, start int, user, password string) candidate {
+	if isNoPassword(password) {
+		return candidate{name: name, start: start, end: start + len(user)}
+	}
+	start += len(user) + len(":")
+	return candidate{name: name, start: start, end: start + len(password)}
 }
 
 // userIsPublic knows a Sentry DSN, and the schemes that put a server's public key there.
@@ -87,7 +93,7 @@ func (r *textReader) curlLogin(flag, end int) {
 	from, to, _ := r.valueAt(end+1, &endsPassword)
 	user, password, _ := strings.Cut(string(r.text[from:to]), ":")
 	if bytes.Contains(r.text[max(0, flag-4*maxName):flag], []byte("curl")) {
-		r.addLogin(candidate{name: "curl --user", start: to - len(password), end: to}, user, password)
+		r.addLogin(secretOfLogin("curl --user", from, user, password), user, password)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/looks"
 	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/origin"
 	"github.com/keysweep/keysweep/rules/internal/decode"
 )
 
@@ -47,7 +48,7 @@ func inStrings(data []byte, detect func(text []byte) []candidate) []candidate {
 		c := &found[i]
 		c.end, _ = text.Origin(c.end)
 		if c.start, wide = text.Origin(c.start); wide {
-			c.encoding = "utf-16"
+			c.encoding, c.place = "utf-16", &origin.Place{}
 		}
 	}
 	return found

@@ -13,6 +13,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/origin"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/rules/internal/catalogue"
 	"github.com/keysweep/keysweep/rules/internal/decode"
@@ -52,6 +53,8 @@ type Match struct {
 	Encoding string
 	// Start and End are its offsets in the input, as written there.
 	Start, End int
+
+	place *origin.Place
 }
 
 // A Set is a compiled list of rules. It is safe for concurrent use.
@@ -74,7 +77,7 @@ func New(custom ...Rule) (*Set, error) {
 	for _, rule := range custom {
 		set.shapes = append(set.shapes, catalogue.Shape{Kind: rule.Kind, Pattern: match.Pattern{Regexp: rule.Pattern}})
 	}
-	set.shapes = slices.Concat(set.shapes, builtIn, unfinishedShapes)
+	set.shapes = slices.Concat(set.shapes, builtIn, unfinishedShapes, []catalogue.Shape{fillerShape})
 	patterns := make([]match.Pattern, len(set.shapes))
 	for i, shape := range set.shapes {
 		patterns[i] = shape.Pattern

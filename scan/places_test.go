@@ -54,6 +54,7 @@ var placeSamples = []planting{
 	{"p/.aider.chat.history.md", "> <GH>"},
 	{".continue/config.yaml", "models:\n- apiKey: <OPAQUE>"},
 	{".continue/sessions/1.json", `{"text": "<GH>"}`},
+	{".copilot/mcp-config.json", `{"mcpServers": {"a": {"env": {"A_TOKEN": "<OPAQUE>"}}}}`},
 	{".copilot/config.json", `{"copilot_tokens": {"https://github.com:me": "<SHORT>"}}`},
 	{".config/Code/User/History/1a/x.json", `{"token": "<OPAQUE>"}`},
 	{"p/.vscode/mcp.json", `{"servers": {"a": {"env": {"A_TOKEN": "<SHORT>"}}}}`},

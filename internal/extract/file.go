@@ -7,11 +7,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/looks"
 	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/origin"
 	"github.com/keysweep/keysweep/internal/places"
 	"github.com/keysweep/keysweep/rules"
 )
@@ -52,7 +54,7 @@ func (r *reading) document(data []byte) *Haul {
 		}
 	}
 	r.file.Format = FormatOf(r.file, data)
-	r.launches = launches(r.file)
+	r.launches = Launches(r.file)
 	allParsed, tooMuch := false, false
 	if e, ok := r.bareValue(data); ok {
 		r.search(e, nil)
@@ -75,7 +77,7 @@ func (r *reading) document(data []byte) *Haul {
 		covered := r.parsed.covers(spot.Line, m, allParsed)
 		// A second copy on a line adds nothing to a report, but has to be edited too.
 		if r.forEditor && (!covered || m.Kind == "" || r.parsed.values[onLine{spot.Line, m.Value.Reveal()}]) {
-			r.sightings = append(r.sightings, InText(m, spot.Line))
+			r.sightings = append(r.sightings, InText(r.whole, m, spot))
 		}
 		if !covered {
 			r.add(m, spot)
@@ -131,7 +133,8 @@ func hasLongLineAfter(data []byte, lastRead int) bool {
 
 func isBinary(data []byte) bool { return bytes.IndexByte(data[:min(len(data), HeadSize)], 0) >= 0 }
 
-func launches(file places.File) bool {
+// Launches reports whether a file says how programs are started.
+func Launches(file places.File) bool {
 	return slices.Contains([]formats.Format{formats.Unit, formats.Crontab, formats.CronDir, formats.Plist}, file.Format) ||
 		file.Tool == "pm2" || file.Format == formats.INI && strings.Contains(file.Name, "supervisor")
 }
@@ -141,7 +144,7 @@ var notBare = regexp.MustCompile(`^(?:export |[\w.-]+ ?=[^=]|[\w-]+: |[{\[<#]|[^
 
 // bareValue reads a file that is one secret and nothing else, as its place or its name says.
 func (r *reading) bareValue(data []byte) (formats.Entry, bool) {
-	whole := formats.Site{At: formats.Span{End: len(data)}}
+	whole := formats.Site{At: formats.Span{End: len(data)}, Source: origin.Offset(len(data) - len(bytes.TrimLeftFunc(data, unicode.IsSpace)))}
 	if data = bytes.TrimSpace(data); bytes.ContainsAny(data, "\n\x00") || notBare.Match(data[:min(len(data), HeadSize)]) {
 		return formats.Entry{}, false
 	}

@@ -53,7 +53,7 @@ func (c *command) isRemoteCommand(e formats.Entry) bool {
 	end := strings.IndexAny(e.Value, " \n")
 	isWholeCommand := c.runs("ssh") && !c.afterSetter && !strings.HasPrefix(c.previous, "-")
 	// As shell, a password with a "$" in it would be missed.
-	return isWholeCommand && e.Variable && !e.Expands && end > 0 && !strings.Contains(e.Value[1:end], "$")
+	return isWholeCommand && e.Variable && end > 0 && !strings.Contains(e.Value[1:end], "$")
 }
 
 // settingsIn returns where the settings of a word are, or nil if all that follows its first name is the value.
@@ -86,7 +86,7 @@ func (r *reading) settings(word formats.Entry, settings []formats.Span) {
 		if plainlyQuoted().MatchString(word.Value[at.Start:at.End]) {
 			at.Start, at.End = at.Start+1, at.End-1
 		}
-		e.Value, e.Site = word.Value[at.Start:at.End], formats.Site{At: at}
+		e.SetText(word.Text().Slice(at.Start, at.End))
 		e.Expands = word.Expands && strings.Contains(e.Value, "$")
 		r.entry(e)
 	}

@@ -36,8 +36,9 @@ type reading struct {
 	parsed       parsedLines
 	// onTrial says that the source is a piece of one that is too large to parse.
 	onTrial bool
-	// forEditor asks for sightings.
+	// forEditor asks for sightings in whole.
 	forEditor bool
+	whole     string
 	sightings []Sighting
 }
 
@@ -155,7 +156,11 @@ func (r *reading) search(e formats.Entry, skip map[string]bool) {
 			spot.Encoding = "base64"
 		}
 		if r.forEditor {
-			r.sightInEntry(e, m, spot)
+			s := sight(e, m, spot)
+			if s.Parsed = true; len(r.enclosing) > 0 {
+				s.At = r.enclosing[0].At
+			}
+			r.sightings = append(r.sightings, s)
 		}
 		r.add(m, spot)
 		r.parsed.noteValue(spot.Line, m.Value.Reveal())
@@ -197,19 +202,19 @@ func (r *reading) sought(e formats.Entry) []rules.Match {
 	if r.Sought == nil || e.Expands || r.file.Sample {
 		return nil
 	}
-	value, end := strings.TrimSpace(e.Value), len(e.Value)
+	value := strings.TrimSpace(e.Value)
 	// What follows a random word on its line is a remark or a command.
 	if at := strings.IndexAny(value, " \t"); at > 0 && !strings.Contains(value, "\n") && looks.Unguessable(value[:at]) &&
 		r.Sought(e.Name, secret.New(value[:at])) {
 		value = value[:at]
-		end = strings.Index(e.Value, value) + at
 	} else if !r.Sought(e.Name, secret.New(value)) {
 		return nil
 	}
-	if looks.Reference(value) || looks.Placeholder(value) || looks.Path(value) {
+	if looks.Reference(value) || looks.Placeholder(value) || looks.Path(value) || looks.Filler(value) {
 		return nil
 	}
-	return []rules.Match{{Value: secret.New(value), End: end}}
+	start := strings.Index(e.Value, value)
+	return []rules.Match{{Value: secret.New(value), Start: start, End: start + len(value)}}
 }
 
 // within reads a value that is itself JSON or a script, and returns the values that it found there.
@@ -224,8 +229,9 @@ func (r *reading) within(outer formats.Entry, format formats.Format) map[string]
 	// What does not parse is searched as text by the caller.
 	err := r.readEntries(format, []byte(outer.Value), func(e formats.Entry) {
 		e.Path, e.Line, e.Base64 = slices.Concat(outer.Path, e.Path), outer.Line, e.Base64 || outer.Base64
+		e.Source = e.Source.Then(outer.Source)
 		for i := range e.Words {
-			e.Words[i].Line = outer.Line
+			e.Words[i].Line, e.Words[i].Source = outer.Line, e.Words[i].Source.Then(outer.Source)
 		}
 		r.entry(e)
 	})

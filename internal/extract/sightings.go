@@ -2,42 +2,53 @@ package extract
 
 import (
 	"fmt"
-	"slices"
+	"strings"
 
 	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/origin"
 	"github.com/keysweep/keysweep/internal/places"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/rules"
 )
 
-// A Sighting is one occurrence of a credential, with what an editor needs to know of it.
+// A Sighting is one occurrence of a credential, with all that an editor needs to know of it.
 type Sighting struct {
 	Value secret.Value
-	// At is the value as it is written; or if Parsed, the entry or word that has it somewhere.
+	Spot
+	// Place is exactly where it is written, if that is known.
+	Place origin.Place
+	// Sure says that it cannot have taken in any of the syntax that follows it.
+	Sure bool
+	// At is the entry or word that has it, if Parsed; and else the text that has it.
 	At     formats.Span
 	Parsed bool
-	// Rest is what that entry or word has after it, decoded.
-	Rest []string
-	// Base64 says that the outermost encoding round it is base64.
-	Base64 bool
-	Line   int
-	Field  string
+	// InAddress says that it is a part of a URL or a connection string. Cut, if known, is what to delete so that the address stays.
+	InAddress bool
+	Cut       origin.Place
 }
 
 // Format keeps values out of anything printed.
 func (s Sighting) Format(f fmt.State, _ rune) { _, _ = fmt.Fprintf(f, "sighting at line %d", s.Line) }
 
-// InText returns the sighting of a match in raw text.
-func InText(m rules.Match, line int) Sighting {
-	return Sighting{Value: m.Value, At: formats.Span{Start: m.Start, End: m.End}, Base64: m.Encoding == "base64", Line: line}
+// Extent is the least span that is known to have all of the value.
+func (s Sighting) Extent() formats.Span {
+	if s.Place.Known() {
+		return s.Place.Extent()
+	}
+	return s.At
 }
 
 // Sightings returns every occurrence that Document sees, by the rules and of the Known values, with no cap.
 func (x *Extractor) Sightings(file places.File, data []byte) []Sighting {
 	r := x.newReading(file)
-	r.forEditor, r.Known = true, x.Known // an editor has no gap to report, so its search must not give up
+	r.forEditor, r.Known, r.whole = true, x.Known, string(data) // an editor has no gap to report, so its search must not give up
 	r.document(data)
 	return r.sightings
+}
+
+// InText returns the sighting of a match in text that no parser has read.
+func InText(text string, m rules.Match, spot Spot) Sighting {
+	return sight(formats.Entry{Value: text, Site: formats.Site{At: formats.Span{Start: m.Start, End: m.End}, Source: origin.Offset(0), Guessed: true}}, m, spot)
 }
 
 // readEntries is formats.Parse, with exact sites if they are wanted.
@@ -48,11 +59,34 @@ func (r *reading) readEntries(format formats.Format, data []byte, visit func(for
 	return formats.Parse(format, data, visit)
 }
 
-func (r *reading) sightInEntry(e formats.Entry, m rules.Match, spot Spot) {
-	s := Sighting{Value: m.Value, At: e.At, Parsed: true, Base64: spot.Encoding == "base64", Line: spot.Line, Field: spot.Field}
-	s.Rest = []string{e.Value[min(m.End, len(e.Value)):]}
-	for _, outer := range slices.Backward(r.enclosing) {
-		s.Rest, s.At = append(s.Rest, outer.Value[min(s.At.End, len(outer.Value)):]), outer.At
+// sight takes a match in an entry's value.
+func sight(e formats.Entry, m rules.Match, spot Spot) Sighting {
+	place := m.Place(e.Value)
+	s := Sighting{Value: m.Value, Spot: spot, Place: e.Source.Trace(place), At: e.At}
+	value := m.Value.Reveal()
+	if e.Expands && strings.ContainsAny(value, "$`") {
+		return s
 	}
-	r.sightings = append(r.sightings, s)
+	text, at, encoded := place.Decoded()
+	if !encoded {
+		text, at = e.Value, formats.Span{Start: m.Start, End: min(m.End, len(e.Value))}
+	}
+	cut, inAddress := addressCut(e.Name, text, at)
+	if s.InAddress = inAddress; inAddress && !encoded {
+		s.Cut = e.Source.Trace(origin.At(cut.Start, cut.End))
+	}
+	endsWithEntry := (!e.Guessed || encoded) && strings.TrimLeft(text[at.End:], " \t\r\n`") == ""
+	s.Sure = inAddress || endsWithEntry || strings.Trim(value, plainChars) == "" || fillsQuotes(text, at)
+	return s
+}
+
+// plainChars mean nothing to the syntax of any command or config.
+const plainChars = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_.+/=~@!^*"
+
+func fillsQuotes(text string, at formats.Span) bool {
+	if at.Start == 0 || at.End == len(text) {
+		return false
+	}
+	quote := text[at.Start-1]
+	return (quote == '"' || quote == '\'') && text[at.End] == quote && strings.IndexByte(text[at.Start:at.End], quote) < 0
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/origin"
 )
 
 // shortOptions lists the programs that take a secret after a letter or a verb.
@@ -103,13 +104,18 @@ func (r *reading) words(list formats.Entry) {
 		if c.name(&e, list.Name); e.Path == nil && e.Name != "" {
 			e.Path = []string{e.Name}
 		}
+		// What follows a space in NAME=value may be a command.
+		e.Guessed = e.Guessed || len(e.Value) < len(word.Value) && strings.ContainsAny(e.Value, " \t\n")
 		r.haul.Clues.AddSetting(c.optionOf(e), e.Value, c.runs("doppler"))
 		r.pointerInWord(e, list.Name, &c)
 		switch {
 		case isScriptOption(c.previous) && c.runs(shells...):
 			r.search(e, r.within(e, formats.Shell))
 		case isLoginOption(c.previous) && c.runs(loginTakers...):
-			e.Name, e.Value = "", "curl -u `"+e.Value+"`" // the form in which the rules know it
+			var known origin.Builder // the form in which the rules know it
+			known.Add(origin.Text{String: "curl -u `"}, e.Text(), origin.Text{String: "`"})
+			e.Name = ""
+			e.SetText(known.Text())
 			r.value(e)
 		case r.longWord(&c, e, whole, i == len(list.Words)-1):
 		case e.Variable:
@@ -141,10 +147,10 @@ func (c *command) optionOf(e formats.Entry) string {
 func (c *command) name(e *formats.Entry, listName string) {
 	isOption := strings.HasPrefix(e.Value, "-")
 	for _, short := range shortOptions {
-		value, joined := strings.CutPrefix(e.Value, short.option)
+		joined := strings.HasPrefix(e.Value, short.option)
 		if (short.joined && joined || !short.joined && c.previous == short.option && !isOption) && c.runs(strings.Fields(short.programs)...) {
 			if short.joined {
-				e.Value = value
+				e.Skip(len(short.option))
 			}
 			if !namedWord.MatchString(e.Value) || short.name == "password" {
 				e.Name = short.name
@@ -167,11 +173,13 @@ func (c *command) name(e *formats.Entry, listName string) {
 		e.Name = c.awaited
 	case c.previous == "--password" && c.runs("psql", "pg_dump", "mysql", "mariadb"): // it only asks them to prompt
 	case header != nil:
-		e.Name, e.Value = header[1], e.Value[len(header[0]):]
+		e.Name = header[1]
+		e.Skip(len(header[0]))
 	case afterName && (naming.Classify(c.previous) == naming.Password || pair == nil && (afterOption || naming.Classify(c.previous) != naming.None)):
 		e.Name = c.previous
 	case pair != nil:
-		e.Name, e.Value, e.Variable = pair[1], e.Value[len(pair[0]):], naming.EnvStyle(pair[1])
+		e.Name, e.Variable = pair[1], naming.EnvStyle(pair[1])
+		e.Skip(len(pair[0]))
 		// Aider's "api-key" takes provider=key.
 		if (listName == "api-key" || c.previous == "--api-key") && naming.Classify(e.Name) == naming.None {
 			e.Name = "api-key"

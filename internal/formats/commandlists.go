@@ -3,6 +3,8 @@ package formats
 import (
 	"regexp"
 	"strings"
+
+	"github.com/keysweep/keysweep/internal/origin"
 )
 
 // This file reads the formats that have one command a line.
@@ -18,7 +20,7 @@ func readHistory(text string, visit visitor) bool {
 	for place, line := range numberedLines(text) {
 		o := origins{base: place.Start}
 		if command, ok := strings.CutPrefix(line, "- cmd: "); ok { // fish
-			line, o = unescape(command, `n\`), originsOf(command, place.End-len(command), `\n`, `\\`)
+			line, o = unescape(origin.Text{String: command}, `n\`).String, originsOf(command, place.End-len(command), `\n`, `\\`)
 		}
 		if line[0] == ':' {
 			stamp := len(zshStamp.FindString(line))
@@ -32,12 +34,24 @@ func readHistory(text string, visit visitor) bool {
 // fishSetter is what comes before the value on a line that only sets a variable, in fish or csh.
 var fishSetter = regexp.MustCompile(`^(?:set(?:[ \t]+-[\w-]+)*|setenv)[ \t]+\w+[ \t]+$`)
 
-func readFish(text string, visit visitor) bool {
+var (
+	fishOpens  = regexp.MustCompile(`(?:^|; *)(?:(?:and|or) +)?(?:if|for|foreach|while|switch|function|begin)\b`)
+	fishCloses = regexp.MustCompile(`(?:^|; *)end(?:if|sw)?\b`)
+)
+
+func readFish(text string, topLevel visitor) bool {
+	depth := 0
 	for place, line := range numberedLines(text) {
+		visit := topLevel
+		if visit.withSites && line[0] != '#' {
+			if depth += len(fishOpens.FindAllString(line, -1)) - len(fishCloses.FindAllString(line, -1)); depth != 0 {
+				visit = allowing(fixed, visit)
+			}
+		}
 		if strings.HasPrefix(line, "SETUVAR ") {
 			name, value, _ := strings.Cut(line, ":")
-			site := Site{At: Span{place.End - len(value), place.End}, Item: place.Span, cut: spaced}
-			visit.entry(variable(name[strings.LastIndexByte(name, ' ')+1:], unescape(value, cEscapes), place.number, site))
+			site := Site{At: Span{Start: place.End - len(value), End: place.End}, Item: place.Span, cut: spaced}
+			visit.entry(variable(name[strings.LastIndexByte(name, ' ')+1:], unescape(visit.text(value, site.At.Start), cEscapes), place.number, site))
 			continue
 		}
 		located := origins{base: place.Start}.visitor(visit)
@@ -45,7 +59,7 @@ func readFish(text string, visit visitor) bool {
 			if n := len(e.Words); visit.withSites && n > 2 && e.Words[0].At.Start == 0 {
 				if value := e.Words[n-1].At; endsValue(line[value.End:], "#") && fishSetter.MatchString(line[:value.Start]) {
 					for i := range e.Words {
-						e.Words[i].Item, e.Words[i].cut = Span{0, value.End}, statement
+						e.Words[i].Item, e.Words[i].cut = Span{Start: 0, End: value.End}, statement
 					}
 				}
 			}
@@ -60,9 +74,9 @@ func crontabReader(namesUser bool) reader {
 	return func(text string, visit visitor) bool {
 		for place, line := range numberedLines(text) {
 			if setter := cronSetter.FindStringSubmatch(line); setter != nil {
-				value, size := unquote(setter[2], "")
 				start := place.End - len(setter[2])
-				site := Site{At: Span{start, start + size}}
+				value, size := unquote(visit.text(setter[2], start), "")
+				site := Site{At: Span{Start: start, End: start + size}}
 				if size == len(setter[2]) {
 					site.Item, site.cut = place.Span, spaced
 				}
@@ -75,7 +89,7 @@ func crontabReader(namesUser bool) reader {
 			}
 			if end := strings.IndexAny(command, blanks); namesUser && end > 0 {
 				start := place.End - len(command)
-				visit.entry(Entry{Name: "User", Value: command[:end], Line: place.number, Site: Site{At: Span{start, start + end}}})
+				visit.entry(Entry{Name: "User", Value: command[:end], Line: place.number, Site: Site{At: Span{Start: start, End: start + end}}})
 				command = command[end:]
 			}
 			o := originsOf(command, place.End-len(command), `\%`)

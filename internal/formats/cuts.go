@@ -50,7 +50,7 @@ func (s Site) changes(text string) []change {
 			item = withSpace(text, item)
 		}
 	}
-	return []change{{item, leftBehind[s.cut]}}
+	return []change{{Span: item, Text: leftBehind[s.cut]}}
 }
 
 func skip(text string, at int, chars string) int {
@@ -62,20 +62,20 @@ func withSpace(text string, item Span) Span {
 	first, last := start == 0 || text[start-1] == '\n', end == len(text) || text[end] == '\n'
 	switch {
 	case first && last:
-		return Span{start, min(end+1, len(text))}
+		return Span{Start: start, End: min(end+1, len(text))}
 	case last, !first && text[end] == '#': // a comment needs its space
-		return Span{start, item.End}
+		return Span{Start: start, End: item.End}
 	}
-	return Span{item.Start, end}
+	return Span{Start: item.Start, End: end}
 }
 
 // withComma takes the comma after the item, or else the one before it.
 func (s Site) withComma(text string) []change {
 	item := s.Item
-	alone := func(at int) change { return change{Span: Span{at, at + 1}} }
+	alone := func(at int) change { return change{Span: Span{Start: at, End: at + 1}} }
 	if after := skipFiller(text, item.End, ""); strings.HasPrefix(text[after:], ",") {
 		if after == skip(text, item.End, " \t") {
-			return []change{{Span: withSpace(text, Span{item.Start, after + 1})}}
+			return []change{{Span: withSpace(text, Span{Start: item.Start, End: after + 1})}}
 		}
 		return []change{{Span: withSpace(text, item)}, alone(after)}
 	}
@@ -84,7 +84,7 @@ func (s Site) withComma(text string) []change {
 	case before >= item.Start || text[before] != ',':
 		return []change{{Span: withSpace(text, item)}}
 	case skip(text, before+1, " \t") == item.Start:
-		return []change{{Span: Span{before, item.End}}}
+		return []change{{Span: Span{Start: before, End: item.End}}}
 	}
 	return []change{alone(before), {Span: withSpace(text, item)}}
 }

@@ -15,7 +15,12 @@ var (
 // readDotenv follows what the dotenv libraries agree on, and leaves to the
 // shell reader the lines that only a shell would understand.
 func readDotenv(text string, visit visitor) bool {
-	lines := lineCounter{text: text}
+	lines, inBlock := lineCounter{text: text}, false
+	asShell := func(line string, at int) {
+		if readCommand(line, lines.at(at), origins{base: at}.visitor(visit)) == partOfABlock && !inBlock {
+			inBlock, visit = true, allowing(fixed, visit) // the block may need each line that follows
+		}
+	}
 	var end int
 	for at := 0; at < len(text); at = end + 1 {
 		end = lineEnd(text, at)
@@ -23,7 +28,7 @@ func readDotenv(text string, visit visitor) bool {
 		parts := dotenvStart.FindStringSubmatch(line)
 		if parts == nil {
 			if command, span := trimmed(line, at); command != "" && command[0] != '#' {
-				readCommand(command, lines.at(at), origins{base: span.Start}.visitor(visit))
+				asShell(command, span.Start)
 			}
 			continue
 		}
@@ -38,16 +43,16 @@ func readDotenv(text string, visit visitor) bool {
 			}
 		}
 		if forShell {
-			readCommand(line, lines.at(at), origins{base: at}.visitor(visit))
+			asShell(line, at)
 		} else if parts[3] == "" || !strings.HasPrefix(written, "#") {
-			value, size := unquote(written, "#")
+			value, size := unquote(visit.text(written, span.Start), "#")
 			span.End = span.Start + size
-			site := Site{At: span, Item: Span{skip(text, at, " \t"), span.End}, cut: statement}
+			site := Site{At: span, Item: Span{Start: skip(text, at, " \t"), End: span.End}, cut: statement}
 			if next := skip(text, span.End, " \t"); next < end && text[next] != '#' {
 				site.Item.End = next + 1 // a semicolon
 			}
 			entry := variable(parts[2], value, lines.at(at), site)
-			entry.Expands = !strings.HasPrefix(written, "'") && substitution.MatchString(value)
+			entry.Expands = !strings.HasPrefix(written, "'") && substitution.MatchString(entry.Value)
 			visit.entry(entry)
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/keysweep/keysweep/internal/origin"
 )
 
 // A Format names a file syntax.
@@ -107,6 +109,18 @@ func IsWithin(path, outer []string) bool {
 	return len(path) >= len(outer) && slices.Equal(path[:len(outer)], outer)
 }
 
-func variable(name, value string, line int, site Site) Entry {
-	return Entry{Path: []string{name}, Name: name, Value: value, Variable: true, Line: line, Site: site}
+func variable(name string, value origin.Text, line int, site Site) Entry {
+	site.Source = value.Source
+	return Entry{Path: []string{name}, Name: name, Value: value.String, Variable: true, Line: line, Site: site}
 }
+
+// Text returns the value with its source.
+func (e Entry) Text() origin.Text { return origin.Text{String: e.Value, Source: e.Source} }
+
+func (w Word) text() origin.Text { return origin.Text{String: w.Value, Source: w.Source} }
+
+// SetText makes text the value.
+func (e *Entry) SetText(text origin.Text) { e.Value, e.Source = text.String, text.Source }
+
+// Skip drops the start of the value, as when that is its name.
+func (e *Entry) Skip(size int) { e.SetText(e.Text().Slice(size, len(e.Value))) }

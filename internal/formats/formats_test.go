@@ -48,7 +48,7 @@ var samples = []struct {
 		[]string{"2 A=1", "4 B=x\ty", "5 C=a#b $X", "6 D=a#b", "7 E=l1\nl2", "9 F=${G} (expands)", "11 I=1", "11 J=2", "12 K=a'b", "13 L=v"}},
 	{Shell, "if x; then\n  export A='1'\"2\"\\ 3\nfi\nB=$(get k) run --t \\\n v\ndeclare -x C=$'a\\tb' D=\"$E\"\n",
 		[]string{"1 :[x]", "2 A=12 3", "4 :[run|--t|v]", "4 B=$(...) (expands)", "4 :[get|k]", "6 C=a\tb", "6 D=$E (expands)"}},
-	{Shell, "foo ) bar\nA=1\n", []string{"1 :[foo]", "1 :[bar]", "2 A=1"}},
+	{Shell, "foo ) bar\nA=1\n", []string{"1 :[bar]", "2 A=1"}},
 	{Shell, "foo x) bar\nA=1\n", []string{"1 :[foo|x)|bar]", "2 A=1"}},
 	{Fish, "SETUVAR --export A:x\\x2dy\nset -gx B 'c d'\n", []string{"1 A=x-y", "2 :[set|-gx|B|c d]"}},
 	{History, ": 1700000000:0;A=1 ls\n- cmd: echo a\\\\\\\\b\n", []string{"1 :[ls]", "1 A=1", `2 :[echo|a\b]`}},

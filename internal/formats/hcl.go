@@ -38,9 +38,10 @@ func readHCL(text string, visit visitor) bool {
 			name = strings.Trim(token, `"`)
 		case assigned:
 			if assigned = false; token[0] == '"' {
-				value := unescape(token[1:len(token)-1], jsonEscapes)
-				entry := Entry{Path: append(path, name), Name: name, Value: value, Expands: strings.Contains(value, "${"), Line: lines.at(at)}
-				entry.At = Span{at - len(token), at}
+				entry := Entry{Path: append(path, name), Name: name, Line: lines.at(at)}
+				entry.SetText(jsonScalar(visit.text(token, at-len(token))))
+				entry.Expands = strings.Contains(entry.Value, "${")
+				entry.At = Span{Start: at - len(token), End: at}
 				if name == "default" && len(path) > 0 { // of a Terraform variable
 					entry.Name = path[len(path)-1]
 				}

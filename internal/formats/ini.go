@@ -3,8 +3,9 @@ package formats
 import (
 	"regexp"
 	"slices"
-	"sort"
 	"strings"
+
+	"github.com/keysweep/keysweep/internal/origin"
 )
 
 // iniSetting takes npm's "//host/:key=", "two words = ", and "key=" or "key: ".
@@ -36,23 +37,19 @@ func readINI(text string, visit visitor) bool {
 		path := slices.Concat(section, []string{key})
 		start := span.End - len(value)
 		if name != "environment" {
-			value, size := unquote(value, "#;")
-			site := Site{At: Span{start, start + size}, Item: Span{span.Start, start + size}, cut: iniLine}
-			visit.entry(Entry{Path: path, Name: name, Value: value, Line: number, Site: site})
+			value, size := unquote(visit.text(value, start), "#;")
+			site := Site{At: Span{Start: start, End: start + size}, Source: value.Source, Item: Span{Start: span.Start, End: start + size}, cut: iniLine}
+			// Such a line is a part of a longer command, as in a Dockerfile.
+			site.Guessed = visit.withSites && (strings.HasSuffix(line, `\`) || continuesALine(text, span.Start))
+			visit.entry(Entry{Path: path, Name: name, Value: value.String, Line: number, Site: site})
 			continue
 		}
 		// supervisord's list of variables goes on over indented lines.
-		first := end
 		for end+1 < len(text) && (text[end+1] == ' ' || text[end+1] == '\t') {
 			end = lineEnd(text, end+1)
 		}
-		list := value + text[first:end]
-		// The space at the end of the first line is not in the list.
-		o := originsOf(list, start, "%%")
-		joint := len(strings.ReplaceAll(value, "%%", "%"))
-		o.shortened = slices.Insert(o.shortened, sort.SearchInts(o.shortened, joint), slices.Repeat([]int{joint}, first-span.End)...)
-		words := splitWords(strings.ReplaceAll(list, "%%", "%"), blanks+",", number)
-		visitPairs(path, words, o, Site{Item: Span{span.Start, end}, cut: statement}, visit)
+		words := splitWords(visit.text(text[start:end], start).Replace("%%", "%"), blanks+",", number)
+		visitPairs(path, words, originsOf(text[start:end], start, "%%"), Site{Item: Span{Start: span.Start, End: end}, cut: statement}, visit)
 	}
 	return true
 }
@@ -69,12 +66,17 @@ func iniSection(line string) []string {
 // directive reads a line without "=", as Redis, nginx and Dockerfiles have.
 func directive(section []string, line string, number int, visit visitor) {
 	if line[0] != '"' && line[0] != '\'' {
-		line, _ = unquote(line, "#")
+		_, size := unquote(origin.Text{String: line}, "#")
+		line = line[:size]
 	}
-	words := splitWords(strings.TrimRight(line, `;\`), blanks, number)
+	words := splitWords(visit.text(strings.TrimRight(line, `;\`), 0), blanks, number)
+	for i := range words {
+		words[i].Guessed = true // each program has operators of its own
+	}
 	if len(words) == 2 && !isPair(words[1].Value) {
 		name := words[0].Value
-		site := Site{At: words[1].At, Item: Span{0, len(line)}, cut: statement}
+		site := words[1].Site
+		site.Item, site.cut = Span{End: len(line)}, statement
 		visit.entry(Entry{Path: slices.Concat(section, []string{name}), Name: name, Value: words[1].Value, Line: number, Site: site})
 	} else if len(words) > 1 {
 		visit.entry(Entry{Words: words, Line: number})

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/origin"
 )
 
 // A jsonReader reads JSON5. No kept library has both that syntax and positions,
@@ -23,6 +24,7 @@ type jsonReader struct {
 
 func readJSON(text string, visit visitor) bool {
 	r := jsonReader{text: text, lines: lineCounter{text: text}}
+	visit = visit.decoding(text, jsonScalar)
 	for r.peek() != 0 && !r.broken {
 		r.values = 0
 		document := r.value(0)
@@ -118,6 +120,13 @@ func (r *jsonReader) accept(b byte) bool {
 	return true
 }
 
+func jsonScalar(written origin.Text) origin.Text {
+	if strings.IndexAny(written.String, `"'`) != 0 {
+		return written
+	}
+	return unescape(inside(written, 1), jsonEscapes)
+}
+
 // scalar reads a string, or a number or a word as it is written.
 func (r *jsonReader) scalar() string {
 	first := r.peek()
@@ -129,7 +138,7 @@ func (r *jsonReader) scalar() string {
 			return ""
 		}
 		r.at += end + 1
-		return unescape(rest[1:end], jsonEscapes)
+		return jsonScalar(origin.Text{String: rest[:end+1]}).String
 	}
 	end := strings.IndexAny(rest, " \t\n,:]}{[\"'/\x00")
 	if end <= 0 {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/keysweep/keysweep/internal/origin"
 )
 
 // RestoreJSON puts into current what before has and after lacks, however current
@@ -25,7 +27,7 @@ func RestoreJSON(before, after, current []byte) ([]byte, bool) {
 			return nil, false
 		}
 	}
-	return apply(current, r.changes), true
+	return origin.Apply(current, r.changes), true
 }
 
 type jsonRestorer struct {
@@ -43,7 +45,7 @@ func (r *jsonRestorer) restore(b, a, c *node) bool {
 		return false
 	case b.kind == scalar:
 		if c.text == a.text {
-			r.changes = append(r.changes, change{c.at, was})
+			r.changes = append(r.changes, change{Span: c.at, Text: was})
 		}
 		return c.text == a.text || c.text == b.text
 	}
@@ -87,7 +89,7 @@ func (r *jsonRestorer) insert(c, previous *node, items []string) {
 			at, text = previous.at.End, separator+strings.Join(items, separator)
 		}
 	}
-	r.changes = append(r.changes, change{Span{at, at}, text})
+	r.changes = append(r.changes, change{Span: Span{Start: at, End: at}, Text: text})
 }
 
 // keyOf identifies a child. A position in a list does not, as items come and go.

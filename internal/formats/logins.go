@@ -1,6 +1,10 @@
 package formats
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/origin"
+)
 
 // readNetrc reads words, not lines: an entry may span several.
 func readNetrc(text string, visit visitor) bool {
@@ -9,14 +13,15 @@ func readNetrc(text string, visit visitor) bool {
 	for place, line := range numberedLines(text) {
 		for line != "" && (line[0] != '#' || keyword != "") {
 			start := place.End - len(line)
-			var word string
-			word, line = netrcWord(line)
+			var value origin.Text
+			value, line = netrcWord(visit.text(line, start))
+			word := value.String
 			_, at := trimmed(text[start:place.End-len(line)], start)
 			switch keyword {
 			case "machine":
 				machine = word
 			case "password":
-				site := Site{At: at, Item: Span{keywordAt, at.End}, cut: spaced}
+				site := Site{At: at, Source: value.Source, Item: Span{Start: keywordAt, End: at.End}, cut: spaced}
 				login.passwords = append(login.passwords, Entry{Path: []string{machine, keyword}, Name: keyword, Value: word, Secret: true, Line: place.number, Site: site})
 			case "":
 				lower := strings.ToLower(word)
@@ -59,16 +64,17 @@ func (l netrcLogin) visit(text string, visit visitor) {
 	}
 }
 
-func netrcWord(line string) (word, rest string) {
+func netrcWord(written origin.Text) (word origin.Text, rest string) {
+	line := written.String
 	if line[0] == '"' {
 		if end := closingQuote(line, true); end > 0 {
-			return unescape(line[1:end], dotenvEscapes), strings.TrimSpace(line[end+1:])
+			return unescape(written.Slice(1, end), dotenvEscapes), strings.TrimSpace(line[end+1:])
 		}
 	}
 	if end := strings.IndexAny(line, blanks); end >= 0 {
-		return line[:end], strings.TrimSpace(line[end:])
+		return written.Slice(0, end), strings.TrimSpace(line[end:])
 	}
-	return line, ""
+	return written, ""
 }
 
 // readPgpass reads host:port:database:user:password.
@@ -85,8 +91,9 @@ func readPgpass(text string, visit visitor) bool {
 			}
 		}
 		if len(fields) == 4 && line[0] != '#' {
-			value, site := dropBackslashes(line[start:], `:\`), Site{At: Span{place.Start + start, place.End}, Item: place.Span, cut: spaced}
-			visit.entry(Entry{Path: []string{fields[0], "password"}, Name: "password", Value: value, Secret: true, Line: place.number, Site: site})
+			value := dropBackslashes(visit.text(line[start:], place.Start+start), `:\`)
+			site := Site{At: Span{Start: place.Start + start, End: place.End}, Source: value.Source, Item: place.Span, cut: spaced}
+			visit.entry(Entry{Path: []string{fields[0], "password"}, Name: "password", Value: value.String, Secret: true, Line: place.number, Site: site})
 		}
 	}
 	return true

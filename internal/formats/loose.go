@@ -15,9 +15,10 @@ func readLoose(text string, visit visitor) bool {
 			continue
 		}
 		for _, at := range loosePair.FindAllStringSubmatchIndex(line, -1) {
-			name, site := line[at[2]:at[3]], Site{At: Span{place.Start + at[4], place.Start + at[5]}}
-			value, _ := unquote(line[at[4]:at[5]], "")
-			visit.entry(Entry{Path: []string{name}, Name: name, Value: value, Line: place.number, Site: site})
+			name, site := line[at[2]:at[3]], Site{At: Span{Start: place.Start + at[4], End: place.Start + at[5]}}
+			value, _ := unquote(visit.text(line[at[4]:at[5]], site.At.Start), "")
+			site.Source, site.Guessed = value.Source, true
+			visit.entry(Entry{Path: []string{name}, Name: name, Value: value.String, Line: place.number, Site: site})
 		}
 	}
 	return true

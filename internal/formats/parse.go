@@ -5,14 +5,25 @@ import (
 	"iter"
 	"strings"
 	"unicode"
+
+	"github.com/keysweep/keysweep/internal/origin"
 )
 
 // A visitor takes entries. A sweep has no use for their sites, and is spared the work on them.
 type visitor struct {
 	entry     func(Entry)
 	withSites bool
-	// limit is not passed on by the visitors that change sites.
-	limit *error
+	limit     *error
+	// scalar, if set, returns the source of a tree's value.
+	scalar func(*node) origin.Tracer
+}
+
+// text returns what is written at an offset, to be decoded.
+func (v visitor) text(written string, at int) origin.Text {
+	if !v.withSites {
+		return origin.Text{String: written}
+	}
+	return origin.Text{String: written, Source: origin.Offset(at)}
 }
 
 // A reader reports whether all of text was in its format.
@@ -84,7 +95,7 @@ func trimmed(text string, at int) (string, Span) {
 	if !strings.HasPrefix(text, inner) {
 		at += len(text) - len(strings.TrimLeftFunc(text, unicode.IsSpace))
 	}
-	return inner, Span{at, at + len(inner)}
+	return inner, Span{Start: at, End: at + len(inner)}
 }
 
 // A lineCounter turns offsets, given in rising order, into line numbers.

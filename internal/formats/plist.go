@@ -2,6 +2,7 @@ package formats
 
 import (
 	"encoding/xml"
+	"html"
 	"maps"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"howett.net/plist"
 
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/origin"
 )
 
 const binaryPlist = "bplist00"
@@ -31,12 +33,21 @@ func readPlist(text string, visit visitor) bool {
 		}
 	} else {
 		// The plist library has no positions.
+		visit = visit.decoding(text, xmlScalar)
 		tree, whole = xmlValue(xml.NewDecoder(strings.NewReader(text)), "", 0)
 	}
 	if tree.emit(Entry{}, visit); !whole && tree.depth() >= limits.Nesting-1 {
 		return visit.exceeded(ErrTooDeep)
 	}
 	return whole
+}
+
+// xmlScalar takes an element's text with its end tag.
+func xmlScalar(written origin.Text) origin.Text {
+	return written.Slice(0, max(strings.LastIndexByte(written.String, '<'), 0)).Decode('&', func(rest string) (string, int) {
+		size := strings.IndexByte(rest[:min(len(rest), len("&#x10ffff;"))], ';') + 1
+		return html.UnescapeString(rest[:size]), size
+	})
 }
 
 // xmlValue reads the element whose start tag has just been read; "" stands for the document.

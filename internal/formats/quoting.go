@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf16"
+
+	"github.com/keysweep/keysweep/internal/origin"
 )
 
 // closingQuote returns the offset of the quote that closes the one at text[0], or -1.
@@ -29,26 +31,34 @@ const (
 
 var controls = map[byte]string{'a': "\a", 'b': "\b", 'f': "\f", 'n': "\n", 'r': "\r", 't': "\t", 'v': "\v", 's': " ", '\n': ""}
 
-func unescape(text, escapes string) string {
-	if !strings.Contains(text, `\`) {
-		return text
-	}
-	var out strings.Builder
-	for i := 0; i < len(text); i++ {
-		if text[i] != '\\' || i+1 == len(text) || strings.IndexByte(escapes, text[i+1]) < 0 {
-			out.WriteByte(text[i])
-		} else if char, size := numericEscape(text[i:]); size > 0 {
-			out.WriteRune(char)
-			i += size - 1
-		} else if control, ok := controls[text[i+1]]; ok {
-			out.WriteString(control)
-			i++
-		} else {
-			i++
-			out.WriteByte(text[i])
+func unescape(text origin.Text, escapes string) origin.Text {
+	return text.Decode('\\', func(rest string) (string, int) {
+		if len(rest) < 2 || strings.IndexByte(escapes, rest[1]) < 0 {
+			return "", 0
 		}
-	}
-	return out.String()
+		if char, size := numericEscape(rest); size > 0 {
+			return string(char), size
+		}
+		if control, ok := controls[rest[1]]; ok {
+			return control, 2
+		}
+		return rest[1:2], 2
+	})
+}
+
+// dropBackslashes removes those that stand before one of escapes, or before anything if escapes is empty.
+func dropBackslashes(text origin.Text, escapes string) origin.Text {
+	return text.Decode('\\', func(rest string) (string, int) {
+		if len(rest) < 2 || escapes != "" && strings.IndexByte(escapes, rest[1]) < 0 {
+			return "", 0
+		}
+		return rest[1:2], 2
+	})
+}
+
+// inside returns a quotation without its quotes, of which each takes size bytes.
+func inside(quoted origin.Text, size int) origin.Text {
+	return quoted.Slice(min(size, len(quoted.String)), max(len(quoted.String)-size, min(size, len(quoted.String))))
 }
 
 // numericEscape reads \xHH or \uHHHH, or two of the latter that make one character.
@@ -74,8 +84,9 @@ func numericEscape(text string) (char rune, size int) {
 
 // splitWords cuts text, which starts on line first, at the separators that are
 // not in quotes. A backslash before a line end counts as one.
-func splitWords(text, separators string, first int) []Word {
+func splitWords(written origin.Text, separators string, first int) []Word {
 	var words []Word
+	text := written.String
 	lines := lineCounter{text: text}
 	separates := func(at int) bool {
 		return strings.IndexByte(separators, text[at]) >= 0 || strings.HasPrefix(text[at:], "\\\n")
@@ -85,19 +96,24 @@ func splitWords(text, separators string, first int) []Word {
 			continue
 		}
 		word, start := Word{Line: first + lines.at(at) - 1}, at
-		var value strings.Builder
+		var value origin.Builder
+		bare := at
 		for ; at < len(text) && !separates(at); at++ {
 			if text[at] != '"' && text[at] != '\'' {
-				value.WriteByte(text[at])
-			} else if end := closingQuote(text[at:], true); end > 0 {
-				value.WriteString(text[at+1 : at+end])
-				at += end
-			} else {
-				value.WriteString(text[at:])
-				at = len(text)
+				continue
 			}
+			end := closingQuote(text[at:], true)
+			if word.Guessed = end < 0; word.Guessed {
+				at = len(text)
+				break
+			}
+			value.Add(written.Slice(bare, at), written.Slice(at+1, at+end))
+			at += end
+			bare = at + 1
 		}
-		word.Value, word.At = unescape(value.String(), cEscapes), Span{start, min(at, len(text))}
+		value.Add(written.Slice(bare, at))
+		decoded := unescape(value.Text(), cEscapes)
+		word.Value, word.Source, word.At = decoded.String, decoded.Source, Span{Start: start, End: at}
 		words = append(words, word)
 	}
 	return words
@@ -106,7 +122,7 @@ func splitWords(text, separators string, first int) []Word {
 const blanks = " \t\n"
 
 // visitPairs visits each word that has the form NAME=value as a variable.
-// setting is the site of them all, and o leads from the words to the file.
+// setting is the site of them all, and o leads from the words' spans to the file.
 func visitPairs(path []string, words []Word, o origins, setting Site, visit visitor) {
 	commented := slices.ContainsFunc(words, func(word Word) bool { return isComment(word.Value) })
 	for i, word := range words {
@@ -114,15 +130,15 @@ func visitPairs(path []string, words []Word, o origins, setting Site, visit visi
 		if !ok {
 			continue
 		}
-		site := Site{At: o.span(word.At)}
+		site := Site{At: o.span(word.At), Source: word.Source.From(len(name) + 1), Guessed: word.Guessed}
 		switch {
 		case commented: // programs differ on whether that is a word
 		case len(words) == 1: // to systemd, an empty list undoes the earlier ones
 			site.Item, site.cut = setting.Item, setting.cut
 		case i+1 < len(words):
-			site.Item, site.cut = o.span(Span{word.At.Start, words[i+1].At.Start}), exact
+			site.Item, site.cut = o.span(Span{Start: word.At.Start, End: words[i+1].At.Start}), exact
 		default:
-			site.Item, site.cut = o.span(Span{words[i-1].At.End, word.At.End}), exact
+			site.Item, site.cut = o.span(Span{Start: words[i-1].At.End, End: word.At.End}), exact
 		}
 		visit.entry(Entry{Path: append(path, name), Name: name, Value: value, Variable: true, Line: word.Line, Site: site})
 	}
@@ -130,22 +146,23 @@ func visitPairs(path []string, words []Word, o origins, setting Site, visit visi
 
 // unquote returns what is inside the quotes that text starts with, or else text
 // without a comment, which starts at one of marks after a space. size is how much of text that took.
-func unquote(text, marks string) (value string, size int) {
+func unquote(written origin.Text, marks string) (value origin.Text, size int) {
+	text := written.String
 	if text != "" && (text[0] == '"' || text[0] == '\'') {
 		if end := closingQuote(text, text[0] == '"'); end > 0 && endsValue(text[end+1:], marks+",") {
 			if text[0] == '"' {
-				return unescape(text[1:end], dotenvEscapes), end + 1
+				return unescape(written.Slice(1, end), dotenvEscapes), end + 1
 			}
-			return text[1:end], end + 1
+			return written.Slice(1, end), end + 1
 		}
 	}
 	for i := 1; i < len(text); i++ {
 		if (text[i-1] == ' ' || text[i-1] == '\t') && strings.IndexByte(marks, text[i]) >= 0 {
-			value, span := trimmed(text[:i], 0)
-			return value, span.End
+			_, span := trimmed(text[:i], 0)
+			return written.Slice(span.Start, span.End), span.End
 		}
 	}
-	return text, len(text)
+	return written, len(text)
 }
 
 // endsValue reports whether nothing but a comment is left on the line that rest starts.

@@ -9,9 +9,10 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/origin"
 )
 
-// readShell goes on line by line after an error, as zsh has syntax that the parser refuses.
+// readShell goes on line by line after an error.
 func readShell(text string, visit visitor) bool {
 	if !parseShell(text, 1, visit) {
 		readCommands(text, allowing(fixed, visit))
@@ -20,29 +21,28 @@ func readShell(text string, visit visitor) bool {
 }
 
 func parseShell(text string, firstLine int, visit visitor) bool {
-	file, _ := shellTree(text, visit)
-	if file != nil {
-		script{text, firstLine - 1}.walk(file, visit)
+	for _, language := range []syntax.LangVariant{syntax.LangBash, syntax.LangZsh} {
+		if file := shellTree(text, visit, syntax.Variant(language)); file != nil {
+			script{visit.text(text, 0), firstLine - 1}.walk(file, visit)
+			return true
+		}
 	}
-	return file != nil
+	return false
 }
 
-// shellTree returns no tree for text that does not parse, but the offset that the parser blames, or else the text's end.
-func shellTree(text string, visit visitor) (file *syntax.File, fault int) {
+// shellTree returns nil for text that does not parse.
+func shellTree(text string, visit visitor, options ...syntax.ParserOption) (file *syntax.File) {
 	var err error
 	if survives(func() error {
-		file, err = syntax.NewParser().Parse(newShallowReader(text), "")
+		file, err = syntax.NewParser(options...).Parse(newShallowReader(text), "")
 		return err
 	}) {
-		return file, 0
+		return file
 	}
 	if errors.Is(err, ErrTooDeep) {
 		visit.exceeded(ErrTooDeep)
 	}
-	if located, ok := errors.AsType[syntax.ParseError](err); ok {
-		return nil, min(int(located.Pos.Offset()), len(text))
-	}
-	return nil, len(text)
+	return nil
 }
 
 func (s script) walk(file *syntax.File, visit visitor) {
@@ -72,7 +72,8 @@ func (s script) walk(file *syntax.File, visit visitor) {
 			}
 		case *syntax.WordIter:
 			for _, item := range n.Items {
-				entry := variable(n.Name.Value, s.word(item).Value, s.line(item), Site{At: s.span(item)})
+				word := s.word(item)
+				entry := variable(n.Name.Value, word.text(), word.Line, word.Site)
 				entry.Expands = true // the loop's name says nothing of an item
 				visit.entry(entry)
 			}
@@ -84,7 +85,8 @@ func (s script) walk(file *syntax.File, visit visitor) {
 			}
 		case *syntax.Redirect:
 			if n.Hdoc != nil { // often a config file that the script writes
-				visit.entry(Entry{Value: s.source(n.Hdoc), Expands: true, Line: s.line(n.Hdoc), Site: Site{At: s.span(n.Hdoc)}})
+				body := s.source(n.Hdoc)
+				visit.entry(Entry{Value: body.String, Expands: true, Line: s.line(n.Hdoc), Site: Site{At: s.span(n.Hdoc), Source: body.Source}})
 			}
 		}
 		if depth++; visit.withSites {
@@ -141,30 +143,31 @@ func (r shallowReader) Read(p []byte) (int, error) {
 }
 
 type script struct {
-	text        string
+	text        origin.Text
 	linesBefore int
 }
 
 func (s script) line(n syntax.Node) int { return s.linesBefore + int(n.Pos().Line()) }
 
-func (s script) source(n syntax.Node) string {
+func (s script) source(n syntax.Node) origin.Text {
 	at := s.span(n)
-	return s.text[at.Start:at.End]
+	return s.text.Slice(at.Start, at.End)
 }
 
 func (s script) assignment(a *syntax.Assign, ancestors []syntax.Node, visit visitor) {
 	switch {
 	case a.Name == nil && a.Value != nil && a.Value.Lit() == "": // export "NAME=value"
 		word := s.word(a.Value)
-		word.Site = s.assignmentSite(a, ancestors)
+		site := s.assignmentSite(a, ancestors)
+		word.Item, word.cut = site.Item, site.cut
 		visit.entry(Entry{Words: []Word{word}, Line: s.line(a)})
 	case a.Name != nil && a.Value != nil:
 		word := s.word(a.Value)
-		entry := variable(a.Name.Value, word.Value, word.Line, s.assignmentSite(a, ancestors))
+		entry := variable(a.Name.Value, word.text(), word.Line, s.assignmentSite(a, ancestors))
 		entry.Expands = word.Expands
 		visit.entry(entry)
 	case a.Name != nil && a.Array != nil:
-		entry := variable(a.Name.Value, "", s.line(a), Site{})
+		entry := variable(a.Name.Value, origin.Text{}, s.line(a), Site{})
 		for _, element := range a.Array.Elems {
 			if element.Value != nil {
 				entry.Words = append(entry.Words, s.word(element.Value))

@@ -3,6 +3,8 @@ package formats
 import (
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/keysweep/keysweep/internal/lazy"
 	"github.com/keysweep/keysweep/internal/limits"
 )
@@ -53,27 +55,68 @@ func continuedTo(text string, end int, pipesAndArrays bool) int {
 	return end
 }
 
+// A fit says how well a line has been understood.
+type fit int
+
+const (
+	asWords fit = iota
+	partOfABlock
+	wholeCommand
+)
+
+// blockStarts are what may have come before a line that continues or closes a block. None gives an entry.
+// The parser's own recovery makes up for what would come after it.
+var blockStarts = []string{
+	"", "if ((1)); then ((1))\n", "case x in x) ((1))\n", beforePattern, "while ((1)); do ((1))\n",
+	"if ((1))\n", "while ((1))\n", "{ ((1))\n", "( ((1))\n", "((1)) ",
+}
+
+const beforePattern = "case x in "
+
+// parseLine reports asWords if no start makes the line shell.
+func parseLine(line string, number int, visit visitor) fit {
+	const mostUnclosed = 12
+	if parseShell(line, number, visit) {
+		return wholeCommand
+	}
+	if _, closed := withoutOperators(line); !closed || strings.HasPrefix(strings.TrimSpace(line), ";") { // a comment, as INI has them
+		return asWords
+	}
+	for _, start := range blockStarts {
+		if start == beforePattern && isPair(line) { // a password with a bracket in it
+			continue
+		}
+		if file := shellTree(start+line, visit, syntax.RecoverErrors(mostUnclosed)); file != nil {
+			visit = origins{base: -len(start)}.visitor(allowing(fixed, visit))
+			script{visit.text(start+line, 0), number - 1 - strings.Count(start, "\n")}.walk(file, visit)
+			return partOfABlock
+		}
+	}
+	return asWords
+}
+
 // readCommand reads one line of shell, which may be part of a larger construct.
-func readCommand(line string, number int, visit visitor) {
+func readCommand(line string, number int, visit visitor) fit {
 	if len(line) > limits.ShellLine {
 		visit.exceeded(ErrTooLarge)
-	} else if parsePart(line, number, visit) {
-		return
+	} else if how := parseLine(line, number, visit); how != asWords {
+		return how
 	}
 	spaced, _ := withoutOperators(line)
 	var words []Word
 	end := 0
-	for _, word := range splitWords(spaced, blanks, number) {
+	for _, word := range splitWords(visit.text(spaced, 0), blanks, number) {
 		// The command is not cut here, as the operator may be within a substitution.
 		if strings.ContainsAny(line[end:word.At.Start], ";&|<>") || gluedOperator().MatchString(line[word.At.Start:word.At.End]) {
-			words = append(words, Word{Value: operator, Line: word.Line, Site: Site{At: Span{end, word.At.Start}}, Expands: true})
+			words = append(words, Word{Value: operator, Line: word.Line, Site: Site{At: Span{Start: end, End: word.At.Start}}, Expands: true})
 		}
-		word.Expands, end = strings.ContainsAny(word.Value, "$`\"'"), word.At.End
+		word.Expands, word.Guessed, end = strings.ContainsAny(word.Value, "$`\"'"), true, word.At.End
 		words = append(words, word)
 	}
 	if len(words) > 0 {
 		visit.entry(Entry{Words: words, Line: number})
 	}
+	return asWords
 }
 
 // operator stands for any, so that the word after one is not taken for the value of an option before it.

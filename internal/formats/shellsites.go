@@ -10,8 +10,11 @@ import (
 // This file says what goes with a shell assignment.
 
 func (s script) span(n syntax.Node) Span {
-	end := min(int(n.End().Offset()), len(s.text))
-	return Span{min(int(n.Pos().Offset()), end), end}
+	end := min(int(n.End().Offset()), len(s.text.String))
+	if !n.End().IsValid() { // the parser has made up for its end
+		end = len(s.text.String)
+	}
+	return Span{Start: min(int(n.Pos().Offset()), end), End: end}
 }
 
 // assignmentSite takes the nodes that lead to a, outermost first.
@@ -35,7 +38,7 @@ func (s script) assignmentSite(a *syntax.Assign, ancestors []syntax.Node) Site {
 		}
 	}
 	i, found := slices.BinarySearchFunc(all, a, func(x, y *syntax.Assign) int { return int(x.Pos().Offset()) - int(y.Pos().Offset()) })
-	if stmt == nil || !found {
+	if stmt == nil || !found || slices.ContainsFunc(ancestors[:len(ancestors)-1], isBlock) {
 		return site
 	}
 	if i+1 < len(all) {
@@ -61,37 +64,29 @@ func isOption(a *syntax.Assign) bool {
 
 // onlySpace is false where a redirection stands between two words.
 func (s script) onlySpace(start, end int) bool {
-	return start <= end && strings.Trim(s.text[start:end], blanks+`\`) == ""
+	return start <= end && strings.Trim(s.text.String[start:end], blanks+`\`) == ""
 }
 
-// canVanish reports whether the construct that holds stmt means the same without it.
-func canVanish(stmt *syntax.Stmt, holder syntax.Node) bool {
-	var body []*syntax.Stmt
-	mayBeEmpty := false
-	switch holder := holder.(type) {
-	case *syntax.File:
-		body, mayBeEmpty = holder.Stmts, true
-	case *syntax.Block:
-		body = holder.Stmts
-	case *syntax.Subshell:
-		body = holder.Stmts
-	case *syntax.IfClause:
-		body = holder.Then
-	case *syntax.WhileClause:
-		body = holder.Do
-	case *syntax.ForClause:
-		body = holder.Do
-	case *syntax.CaseItem:
-		body = holder.Stmts
-	}
-	last := len(body) - 1
-	switch {
-	case last < 0 || body[0].Pos().After(stmt.Pos()) || stmt.Negated || len(stmt.Redirs) > 0:
+// isBlock is for what runs its statements at other times, or depends on having some.
+func isBlock(n syntax.Node) bool {
+	switch n.(type) {
+	case *syntax.File, *syntax.Stmt, *syntax.BinaryCmd:
 		return false
-	case last == 0:
-		return mayBeEmpty
+	}
+	return true
+}
+
+// canVanish reports whether a script means the same without stmt.
+func canVanish(stmt *syntax.Stmt, holder syntax.Node) bool {
+	file, _ := holder.(*syntax.File)
+	if file == nil || stmt.Negated || len(stmt.Redirs) > 0 {
+		return false
+	}
+	last := len(file.Stmts) - 1
+	if last == 0 || file.Stmts[last] != stmt {
+		return true
 	}
 	// The last statement gives the exit status, and "test && act" often fails.
-	_, afterChain := body[last-1].Cmd.(*syntax.BinaryCmd)
-	return body[last] != stmt || !afterChain
+	_, afterChain := file.Stmts[last-1].Cmd.(*syntax.BinaryCmd)
+	return !afterChain
 }

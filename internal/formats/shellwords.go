@@ -1,9 +1,9 @@
 package formats
 
 import (
-	"strings"
-
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/keysweep/keysweep/internal/origin"
 )
 
 // This file gives a shell word the value that it has without running anything.
@@ -18,36 +18,48 @@ func (s script) words(from []*syntax.Word) []Word {
 
 func (s script) word(from *syntax.Word) Word {
 	word := Word{Line: s.line(from), Site: Site{At: s.span(from)}}
-	var value strings.Builder
+	var value origin.Builder
 	var add func(parts []syntax.WordPart, escapes string)
 	add = func(parts []syntax.WordPart, escapes string) {
 		for _, part := range parts {
 			switch part := part.(type) {
 			case *syntax.Lit:
-				value.WriteString(dropBackslashes(part.Value, escapes))
+				value.Add(dropBackslashes(literal(part.Value, s.source(part)), escapes))
 			case *syntax.SglQuoted:
-				if part.Dollar {
-					value.WriteString(unescape(part.Value, cEscapes))
+				if quoted := s.source(part); part.Dollar {
+					value.Add(unescape(literal(part.Value, inside(quoted.Slice(min(1, len(quoted.String)), len(quoted.String)), 1)), cEscapes))
 				} else {
-					value.WriteString(part.Value)
+					value.Add(literal(part.Value, inside(quoted, 1)))
 				}
 			case *syntax.DblQuoted:
 				add(part.Parts, "$`\"\\")
 			case *syntax.CmdSubst:
 				word.Expands = true
-				value.WriteString(s.substitution(part.Stmts))
+				value.Add(origin.Text{String: s.substitution(part.Stmts)})
 			case *syntax.ProcSubst:
 				word.Expands = true
-				value.WriteString(s.substitution(part.Stmts))
+				value.Add(origin.Text{String: s.substitution(part.Stmts)})
 			default:
 				word.Expands = true
-				value.WriteString(s.source(part))
+				value.Add(s.source(part))
 			}
 		}
 	}
 	add(from.Parts, "")
-	word.Value = value.String()
+	text := value.Text()
+	word.Value, word.Source = text.String, text.Source
 	return word
+}
+
+// literal returns the parser's value, with its source if the parser has done no more than join continued lines.
+func literal(value string, written origin.Text) origin.Text {
+	if written.String != value {
+		written = written.Replace("\\\n", "")
+	}
+	if written.String != value {
+		return origin.Text{String: value}
+	}
+	return written
 }
 
 // substitution writes "$(<file)" for commands that print a file, and "$(...)"
@@ -66,19 +78,4 @@ func (s script) substitution(statements []*syntax.Stmt) string {
 		}
 	}
 	return "$(...)"
-}
-
-// dropBackslashes removes those that stand before one of escapes, or before anything if escapes is empty.
-func dropBackslashes(text, escapes string) string {
-	if !strings.Contains(text, `\`) {
-		return text
-	}
-	var out strings.Builder
-	for i := 0; i < len(text); i++ {
-		if text[i] == '\\' && i+1 < len(text) && (escapes == "" || strings.IndexByte(escapes, text[i+1]) >= 0) {
-			i++
-		}
-		out.WriteByte(text[i])
-	}
-	return out.String()
 }

@@ -4,18 +4,21 @@ import (
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/keysweep/keysweep/internal/origin"
 )
 
 // A Span is the bytes from Start up to End.
-type Span struct{ Start, End int }
-
-// Overlaps reports whether the two have a byte in common.
-func (s Span) Overlaps(other Span) bool { return s.Start < other.End && other.Start < s.End }
+type Span = origin.Span
 
 // A Site is where an entry or a word stands in the data that Locate was given.
 type Site struct {
 	// At is the value as it is written, with its quotes.
 	At Span
+	// Source leads from a place in the value to the bytes that it is written with.
+	Source origin.Tracer
+	// Guessed says that the syntax round the value was not understood, so the value may take in some of it.
+	Guessed bool
 	// Item is what Remove would take out with it, and is empty if nothing can
 	// be. Values that go together, such as a pair's name and value, have the same.
 	Item Span
@@ -47,7 +50,8 @@ func originsOf(written string, base int, pairs ...string) origins {
 }
 
 func (o origins) span(s Span) Span {
-	return Span{o.base + s.Start + sort.SearchInts(o.shortened, s.Start), o.base + s.End + sort.SearchInts(o.shortened, s.End)}
+	source := func(at int) int { return max(o.base+at+sort.SearchInts(o.shortened, at), 0) }
+	return Span{Start: source(s.Start), End: source(s.End)}
 }
 
 // visitor passes on entries with their sites traced back.
@@ -59,6 +63,9 @@ func (o origins) visitor(visit visitor) visitor {
 		if s.At = o.span(s.At); s.cut != fixed {
 			s.Item = o.span(s.Item)
 		}
+		s.Source = s.Source.Then(func(p origin.Place) origin.Place {
+			return p.Map(func(at Span) []Span { return []Span{o.span(at)} })
+		})
 		return s
 	})
 }
@@ -70,14 +77,14 @@ func allowing(allowed cut, visit visitor) visitor {
 	}
 	return changingSites(visit, func(s Site) Site {
 		if s.cut != allowed {
-			return Site{At: s.At}
+			s.Item, s.cut = Span{}, fixed
 		}
 		return s
 	})
 }
 
 func changingSites(visit visitor, change func(Site) Site) visitor {
-	return visitor{withSites: true, entry: func(e Entry) {
+	return visitor{withSites: true, limit: visit.limit, entry: func(e Entry) {
 		e.Site = change(e.Site)
 		for i := range e.Words {
 			e.Words[i].Site = change(e.Words[i].Site)

@@ -2,10 +2,12 @@ package formats
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/origin"
 )
 
 // readTOML uses the library's syntax tree, as only that has positions.
@@ -13,6 +15,7 @@ func readTOML(text string, visit visitor) bool {
 	var parser unstable.Parser
 	parser.Reset([]byte(text))
 	lines := &lineCounter{text: text}
+	visit = visit.decoding(text, tomlScalar)
 	var header []string
 	table := node{kind: mapping, layout: loose}
 	// An element of an array of tables can go as a whole.
@@ -50,6 +53,18 @@ func readTOML(text string, visit visitor) bool {
 	return parser.Error() == nil
 }
 
+func tomlScalar(written origin.Text) origin.Text {
+	switch start := written.String[:min(len(written.String), 3)]; {
+	case start == `"""`:
+		return unescape(inside(written, 3), jsonEscapes)
+	case start == `'''`:
+		return inside(written, 3)
+	case strings.HasPrefix(start, "'"):
+		return inside(written, 1)
+	}
+	return jsonScalar(written)
+}
+
 func tomlKeys(of *unstable.Node) (keys []string) {
 	for parts := of.Key(); parts.Next() && len(keys) < limits.Nesting; {
 		keys = append(keys, string(parts.Node().Data))
@@ -59,7 +74,7 @@ func tomlKeys(of *unstable.Node) (keys []string) {
 
 // fromTOML reads a node that comes next after offset after: the library has no span for an array.
 func fromTOML(from *unstable.Node, lines *lineCounter, after, depth int) node {
-	raw := Span{int(from.Raw.Offset), int(from.Raw.Offset + from.Raw.Length)}
+	raw := Span{Start: int(from.Raw.Offset), End: int(from.Raw.Offset + from.Raw.Length)}
 	n := node{line: lines.at(raw.Start), start: raw.Start, at: raw}
 	switch from.Kind {
 	case unstable.KeyValue:
@@ -83,7 +98,7 @@ func fromTOML(from *unstable.Node, lines *lineCounter, after, depth int) node {
 			child := fromTOML(children.Node(), lines, after, depth+1)
 			n.children, after = append(n.children, child), child.at.End
 		}
-		n.layout, n.at = commas, Span{n.start, min(skipFiller(lines.text, after, ",")+1, len(lines.text))}
+		n.layout, n.at = commas, Span{Start: n.start, End: min(skipFiller(lines.text, after, ",")+1, len(lines.text))}
 	default:
 		n.text = string(from.Data)
 	}

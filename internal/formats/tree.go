@@ -4,6 +4,8 @@ import (
 	"encoding/base64"
 	"slices"
 	"strings"
+
+	"github.com/keysweep/keysweep/internal/origin"
 )
 
 type nodeKind uint8
@@ -54,10 +56,11 @@ func (n *node) emit(entry Entry, visit visitor) {
 	case n.kind == mapping:
 		n.emitMapping(entry, visit)
 	case n.kind == scalar:
-		if entry.Value, entry.Expands = n.text, n.expands; entry.Base64 {
+		if entry.Value, entry.Source, entry.Expands = n.text, visit.sourceOf(n), n.expands; entry.Base64 {
 			decoded, err := base64.StdEncoding.DecodeString(n.text)
 			if entry.Base64 = err == nil; entry.Base64 {
-				entry.Value = string(decoded)
+				encode := origin.Tracer(func(p origin.Place) origin.Place { return origin.InBase64(p, decoded) })
+				entry.Value, entry.Source = string(decoded), encode.Then(entry.Text().Replace("\n", "").Source)
 			}
 		}
 		if entry.Value != "" {
@@ -74,6 +77,7 @@ func (n *node) emit(entry Entry, visit visitor) {
 		for i := range n.children {
 			child := &n.children[i]
 			entry.Words[i] = Word{child.text, child.expands, child.line, n.siteOf(i, entry.Site)}
+			entry.Words[i].Source = visit.sourceOf(child)
 		}
 		entry.Site = Site{}
 		visit.entry(entry)

@@ -1,6 +1,10 @@
 package formats
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/origin"
+)
 
 // A layout is how the children of a node are set apart.
 type layout uint8
@@ -20,7 +24,7 @@ var whenEmptied = [...]cut{blockMapping: toEmptyMapping, blockList: toEmptyList,
 // siteOf returns the site of a child, given that of n.
 func (n *node) siteOf(i int, own Site) Site {
 	child := &n.children[i]
-	site := Site{At: child.at, Item: Span{child.start, child.at.End}, cut: spaced}
+	site := Site{At: child.at, Item: Span{Start: child.start, End: child.at.End}, cut: spaced}
 	switch {
 	case n.layout == dotted:
 		return own
@@ -37,6 +41,45 @@ func (n *node) siteOf(i int, own Site) Site {
 		site.cut = afterDash
 	}
 	return site
+}
+
+// decoding returns a visitor that traces the scalars of text with decode.
+func (v visitor) decoding(text string, decode func(written origin.Text) origin.Text) visitor {
+	if v.withSites {
+		v.scalar = func(n *node) origin.Tracer {
+			return folded(decode(v.text(text[n.at.Start:max(n.at.Start, n.at.End)], n.at.Start)), n.text)
+		}
+	}
+	return v
+}
+
+func (v visitor) sourceOf(n *node) origin.Tracer {
+	if v.scalar == nil {
+		return nil
+	}
+	return v.scalar(n)
+}
+
+// folded returns the source of the value that a library has made of decoded by changing only its space. If it has changed more, that is nil.
+func folded(decoded origin.Text, value string) origin.Tracer {
+	if decoded.String == value {
+		return decoded.Source
+	}
+	var traced origin.Builder
+	for at := 0; value != ""; {
+		space := skip(value, 0, blanks)
+		word := value[space:]
+		if end := strings.IndexAny(word, blanks); end >= 0 {
+			word = word[:end]
+		}
+		start := skip(decoded.String, at, blanks)
+		if !strings.HasPrefix(decoded.String[start:], word) {
+			return nil
+		}
+		traced.Add(decoded.Escape(at, start, value[:space]), decoded.Slice(start, start+len(word)))
+		at, value = start+len(word), value[space+len(word):]
+	}
+	return traced.Text().Source
 }
 
 var pairNames = []string{"name", "key", "ParameterKey"}

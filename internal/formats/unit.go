@@ -22,8 +22,9 @@ func readUnit(text string, visit visitor) bool {
 		if key, value, ok := strings.Cut(text[at:end], "="); ok {
 			key = strings.TrimSpace(key)
 			value, written := trimmed(value, end-len(value))
-			entry := Entry{Path: append(section[:len(section):len(section)], key), Name: key, Value: strings.ReplaceAll(value, "%%", "%"), Line: lines.at(at)}
-			entry.Site = Site{At: written, Item: Span{span.Start, written.End}, cut: statement}
+			entry := Entry{Path: append(section[:len(section):len(section)], key), Name: key, Line: lines.at(at)}
+			entry.Site = Site{At: written, Item: Span{Start: span.Start, End: written.End}, cut: statement}
+			entry.SetText(visit.text(value, written.Start).Replace("%%", "%"))
 			unitSetting(entry, originsOf(value, written.Start, "%%"), visit)
 		}
 	}
@@ -34,13 +35,17 @@ func readUnit(text string, visit visitor) bool {
 func unitSetting(entry Entry, o origins, visit visitor) {
 	switch {
 	case entry.Name == "Environment" || entry.Name == "DefaultEnvironment":
-		visitPairs(entry.Path, splitWords(entry.Value, blanks, entry.Line), o, entry.Site, visit)
+		visitPairs(entry.Path, splitWords(entry.Text(), blanks, entry.Line), o, entry.Site, visit)
 		return
 	case strings.HasPrefix(entry.Name, "Exec"):
-		entry.Words, entry.Value, entry.Site = splitWords(entry.Value, blanks, entry.Line), "", Site{}
-		visit = o.visitor(visit)
+		entry.Words, entry.Value, entry.Site = splitWords(entry.Text(), blanks, entry.Line), "", Site{}
+		for i := range entry.Words {
+			entry.Words[i].At = o.span(entry.Words[i].At)
+		}
 	case entry.Name == "SetCredential":
-		entry.Name, entry.Value, _ = strings.Cut(unescape(entry.Value, cEscapes), ":")
+		entry.SetText(unescape(entry.Text(), cEscapes))
+		entry.Name, _, _ = strings.Cut(entry.Value, ":")
+		entry.Skip(min(len(entry.Name)+1, len(entry.Value)))
 		entry.Path, entry.Stored, entry.Variable = append(entry.Path, entry.Name), true, true
 	}
 	visit.entry(entry)

@@ -12,6 +12,7 @@ import (
 
 func readYAML(text string, visit visitor) bool {
 	locator := newYAMLLocator(text)
+	visit = visit.decoding(text, yamlScalar)
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	aliases := yamlAliases{room: limits.Aliased, roomForLong: limits.Aliased}
 	for number := 0; ; number++ {

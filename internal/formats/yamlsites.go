@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/keysweep/keysweep/internal/origin"
 )
 
 // A yamlLocator finds the spans of nodes, of which the library gives only the
@@ -61,7 +63,7 @@ func (l *yamlLocator) content(n *yaml.Node) int {
 // place gives n, which was made of from, its span and layout, and its children theirs.
 func (l *yamlLocator) place(n *node, from, parent *yaml.Node) {
 	start := l.content(from)
-	n.at, n.pinned = Span{start, start}, l.aliased[from]
+	n.at, n.pinned = Span{Start: start, End: start}, l.aliased[from]
 	if n.kind == scalar {
 		n.at.End = l.scalarEnd(from, start)
 		return
@@ -97,6 +99,16 @@ func (l *yamlLocator) place(n *node, from, parent *yaml.Node) {
 		n.layout = blockList
 		n.afterDash = !startsLine(l.text, start)
 	}
+}
+
+func yamlScalar(written origin.Text) origin.Text {
+	switch text := written.String; {
+	case strings.HasPrefix(text, "'"):
+		return inside(written, 1).Replace("''", "'")
+	case strings.IndexAny(text, "|>") == 0:
+		return written.Slice(lineEnd(text, 0), len(text))
+	}
+	return jsonScalar(written)
 }
 
 func startsLine(text string, at int) bool {

@@ -10,8 +10,6 @@ const (
 	TreeSize = 512 << 10
 	// ShellLine is for a command that is parsed by itself, as in a crontab or a dotenv file.
 	ShellLine = 64 << 10
-	// BlockEdges is how many words such as "then" may tie that command to other lines. Each costs a parse.
-	BlockEdges = 6
 	// ParsedValues is how many values or words one file may have.
 	ParsedValues = 500_000
 	// A data file that is past those limits is parsed in pieces of about PieceSize, up to PiecesSize in all.

@@ -77,7 +77,6 @@ func TestTheManualStatesTheLimits(t *testing.T) {
 		fmt.Sprintf("| %d wrappers round the command of a unit, and %d environment files", Wrappers, ConfigSources),
 		fmt.Sprintf("| %d files that show one agent", AgentPaths),
 		fmt.Sprintf("| %d KiB for one command", ShellLine/kib),
-		fmt.Sprintf("| %d words such as `then`", BlockEdges),
 		fmt.Sprintf("| %d MiB for all that the YAML aliases of values over %d KiB", Aliased/mib, ShortAlias/kib),
 	})
 }

@@ -36,7 +36,7 @@ func anyOf(patterns ...string) func(string) bool {
 var reference = anyOf(
 	// Expansions and templates.
 	`\$\{.*\}`, `^\$[({]`, `\$\(.*\)`, `\{\{.*\}\}`, `\{%.*%\}`, `<%.*%>`, `%\(\w+\)s`, "^`.*`$", `^#\{.*\}$`,
-	`^\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+\d*|[a-z]+(?:[A-Z][a-z]+)+|\d|[@*])(?:$|[/.:$\[])`, `^\$env:`,
+	`^\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+\d*|[a-z]+(?:[A-Z][a-z]+)+\d?|\d|[@*])(?:$|[/.:$\[])`, `^\$env:`,
 	`^%\w+%$`, `^@\w+@$`, `^__\w+__$`, `^%[-+# 0-9.]*[a-z]$`, `^\{[\w.:/~ -]*\}$`, `^<.*>$`, `^\[[\w .:-]*\]$`, `^\(\(.*\)\)$`,
 	// In free text a value ends at a closing brace, so this is what is left of "{{.Values.token}}".
 	`^\{\{[.$]?[A-Za-z_][\w.]*$`,

@@ -10,9 +10,17 @@ import (
 // This file judges an edit by reading its result, and takes no cut or blank on trust.
 
 // checkFindings compares what was found in text with what is found after its edit.
-func checkFindings(text []byte, before, after findings) error {
-	if len(after.targets) > 0 {
-		return refusal("a value is compressed, or written in a form that cannot be overwritten")
+func checkFindings(text []byte, before, after findings, all []Place) error {
+	left := countByValue(after.targets)
+	for _, place := range all {
+		if place.Way.ByHand() {
+			left[place.Value.Reveal()]--
+		}
+	}
+	for _, unplanned := range left {
+		if unplanned > 0 {
+			return refusal("a value would still be there")
+		}
 	}
 	had, has := countByValue(before.others), countByValue(after.others)
 	for value, count := range had {
@@ -28,12 +36,12 @@ func checkFindings(text []byte, before, after findings) error {
 	return nil
 }
 
-// checkJSONLines compares two texts of the same length.
+// checkJSONLines compares two texts that have the same lines.
 func checkJSONLines(before, after []byte) error {
-	at := 0
 	for line := range bytes.Lines(before) {
-		edited := after[at : at+len(line)]
-		if at += len(line); line[0] == '{' && !bytes.Equal(line, edited) && json.Valid(line) && !json.Valid(edited) {
+		var edited []byte
+		edited, after, _ = bytes.Cut(after, []byte("\n"))
+		if line[0] == '{' && !bytes.Equal(bytes.TrimSuffix(line, []byte("\n")), edited) && json.Valid(line) && !json.Valid(edited) {
 			return refusal("a line would no longer be valid JSON")
 		}
 	}
@@ -42,21 +50,17 @@ func checkJSONLines(before, after []byte) error {
 
 // checkEntries makes sure that text has the document's entries in their order,
 // less those that are gone, and changed only where they held a value.
-func (d *document) checkEntries(text []byte, gone []atom) error {
-	if !d.parses || d.format == formats.History { // nothing runs the lines of a history as they stand
+func (d *document) checkEntries(text []byte, moved func(int) (int, bool)) error {
+	if !d.parses || d.file.Format == formats.History { // nothing runs the lines of a history as they stand
 		return nil
 	}
-	entries, err := entriesOf(d.format, text)
-	if err != nil || formats.Faults(d.format, text) > formats.Faults(d.format, d.text) {
-		return refusal("it would no longer be valid %s", d.format)
-	}
-	items := map[formats.Span]bool{}
-	for _, a := range gone {
-		items[a.Item] = true
+	entries, err := entriesOf(d.file.Format, text)
+	if err != nil || formats.Faults(d.file.Format, text) > formats.Faults(d.file.Format, d.text) {
+		return refusal("it would no longer be valid %s", d.file.Format)
 	}
 	sighted, now := coverOf(d.found.targets), atomsOf(entries)
 	for _, was := range d.atoms {
-		if items[was.Item] {
+		if _, stays := moved(was.At.Start); !stays {
 			continue
 		}
 		if len(now) == 0 || !d.isBlanked(was, now[0], sighted) {

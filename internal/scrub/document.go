@@ -4,63 +4,71 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/origin"
 	"github.com/keysweep/keysweep/internal/places"
 )
 
 // An Edit is what a file is to become.
 type Edit struct {
-	// Data is the new content. It equals the input if no value is there.
+	// Data is the new content. It equals the input if no place can be changed.
 	Data []byte
-	// Removed are the entries that are taken out.
-	Removed []Place
-	// Blanked are the places where a value is overwritten, as it is a part of something that has to stay.
-	Blanked []Place
-	// Others is how many other credentials the file still holds.
-	Others int
-	// Bare says that the file was nothing but the values, so that it can go as a whole. Data is then empty.
+	// Places are all the occurrences of the keys, in order.
+	Places []Place
+	// Bare says that the file is a tool's, and was nothing but the values, so that it can go as a whole. Data is then empty.
 	Bare bool
 }
 
 // Format keeps the file's other credentials out of anything printed.
-func (e Edit) Format(f fmt.State, _ rune) {
-	_, _ = fmt.Fprintf(f, "edit that removes %v and blanks %v", e.Removed, e.Blanked)
-}
+func (e Edit) Format(f fmt.State, _ rune) { _, _ = fmt.Fprintf(f, "edit of %v", e.Places) }
 
 // A document is a text as it was before any edit.
 type document struct {
 	*Scrubber
-	file   places.File
-	format formats.Format
-	text   []byte
-	found  findings
+	// file has the format that the text is read in, and named only what its name and place say.
+	file, named places.File
+	text        []byte
+	found       findings
 	// parses says that all of text is in its format, and that atoms are its values.
-	parses bool
-	atoms  []atom
+	parses, brokenScript bool
+	atoms                []atom
+	// removable has the values whose entries may go, unless the edit is inPlace.
+	removable map[formats.Span]bool
+	inPlace   bool
 }
 
-// Document returns what a file of up to formats.MaxSize is to become. file is what places.Identify says of it.
+// Document returns what a file of up to formats.MaxSize is to become. file is what the sweep took it for.
 func (s *Scrubber) Document(file places.File, data []byte) (Edit, error) {
 	if len(data) > formats.MaxSize {
 		return Edit{}, refusal("it is too large to be edited as a whole")
 	}
+	return s.edit(file, data, false)
+}
+
+func (s *Scrubber) edit(file places.File, data []byte, inPlace bool) (Edit, error) {
 	d, encode, err := s.open(file, data)
 	switch {
 	case err != nil:
 		return Edit{}, err
 	case len(d.found.targets) == 0:
-		return Edit{Data: data, Others: len(countByValue(d.found.others))}, nil
-	case s.isBare(d.text, d.found):
-		return Edit{Data: []byte{}, Removed: d.blankedPlaces(nil), Bare: true}, nil
+		return Edit{Data: data}, nil
+	case !inPlace && d.isToolsOwn() && d.isBare():
+		edit := Edit{Data: []byte{}, Bare: true}
+		for _, sighting := range d.found.targets {
+			edit.Places = append(edit.Places, Place{TakenOut, sighting.Line, "", sighting.Value})
+		}
+		return edit, nil
 	}
-	rest, removed := formats.Remove(d.format, d.text, d.removable())
-	edit, err := d.finish(rest, removed)
-	if err != nil && len(removed) > 0 {
-		edit, err = d.finish(d.text, nil)
+	d.inPlace, d.removable = inPlace, d.removableEntries()
+	edit, err := d.checked()
+	if err != nil && len(d.removable) > 0 && !inPlace {
+		d.removable = nil
+		edit, err = d.checked()
 	}
 	if err != nil {
 		return Edit{}, err
@@ -78,7 +86,8 @@ func (s *Scrubber) open(file places.File, data []byte) (*document, func([]byte) 
 	if err := refuseUnlessText(file, text); err != nil {
 		return nil, nil, err
 	}
-	d := &document{Scrubber: s, file: file, format: extract.FormatOf(file, text), text: text, found: s.inDocument(file)(text)}
+	d := &document{Scrubber: s, file: file, named: file, text: text, found: s.inDocument(file, text)}
+	d.file.Format = extract.FormatOf(file, text)
 	// ">>" adds plain text to a file of any encoding.
 	isNarrow := func(raw extract.Sighting) bool { return bytes.IndexByte(data[raw.At.Start:raw.At.End], 0) < 0 }
 	switch {
@@ -89,13 +98,14 @@ func (s *Scrubber) open(file places.File, data []byte) (*document, func([]byte) 
 	case len(d.found.targets) == 0:
 		return d, encode, nil
 	}
-	entries, err := entriesOf(d.format, text)
+	entries, err := entriesOf(d.file.Format, text)
 	if errors.Is(err, errTooIntricate) {
 		return nil, nil, refusal("%v", err)
 	}
 	if d.parses = err == nil; d.parses {
 		d.atoms = atomsOf(entries)
 	}
+	d.brokenScript = d.file.Format == formats.Shell && (!d.parses || formats.Faults(formats.Shell, text) > 0)
 	if slices.ContainsFunc(d.atoms, isSopsMAC) {
 		return nil, nil, refusal("sops keeps a checksum of its values")
 	}
@@ -106,60 +116,59 @@ func isSopsMAC(a atom) bool {
 	return (a.entry.Name == "mac" || a.entry.Name == "sops_mac") && strings.HasPrefix(a.value, "ENC[")
 }
 
-// removable returns where the values are whose entries are to go.
-func (d *document) removable() (spans []formats.Span) {
-	sighted := map[formats.Span]bool{}
-	for _, sighting := range d.found.targets {
-		sighted[sighting.At] = sighted[sighting.At] || sighting.Parsed
+// checked makes the edit, and reads the result.
+func (d *document) checked() (Edit, error) {
+	var wanted []formats.Span
+	if !d.inPlace {
+		wanted = slices.Collect(maps.Keys(d.removable))
 	}
-	others := coverOf(d.found.others)
-	for _, a := range d.atoms {
-		if sighted[a.At] && d.goes(a) && !others.overlaps(a.Item) {
-			spans = append(spans, a.At)
-		}
-	}
-	return spans
-}
-
-// finish blanks the values that rest, the text without the removed entries, still has, and checks the result.
-func (d *document) finish(rest []byte, removed []formats.Span) (Edit, error) {
+	rest, moved := formats.Remove(d.file.Format, d.text, wanted)
+	changes, all := d.changes(d.found.targets, moved)
+	text := origin.Apply(rest, changes)
 	// A format that was told by the first line holds even if that line has gone.
-	pinned := d.file
-	pinned.Format = d.format
-	find, found := d.inDocument(pinned), d.found
-	if len(removed) > 0 {
-		found = find(rest)
+	left := d.inDocument(d.file, text)
+	if extract.FormatOf(d.named, text) != d.file.Format { // the next sweep has to see the other credentials all the same
+		left.others = d.inDocument(d.named, text).others
 	}
-	text, left, err := d.blank(rest, found, find)
-	if err != nil {
+	if err := checkFindings(d.text, d.found, left, all); err != nil {
 		return Edit{}, err
 	}
-	gone := d.atomsAt(removed)
-	if extract.FormatOf(d.file, text) != d.format { // the next sweep has to see the other credentials all the same
-		left.others = d.inDocument(d.file)(text).others
-	}
-	if err := checkFindings(d.text, d.found, left); err != nil {
+	if err := checkJSONLines(rest, text); err != nil {
 		return Edit{}, err
 	}
-	if err := d.checkEntries(text, gone); err != nil {
+	if err := d.checkEntries(text, moved); err != nil {
 		return Edit{}, err
 	}
-	edit := Edit{Data: text, Others: len(countByValue(left.others))}
-	var items cover
-	for _, a := range gone {
-		edit.Removed, items = append(edit.Removed, Place{a.line, a.field()}), items.add(a.Item)
-	}
-	edit.Removed, edit.Blanked = d.shown(edit.Removed), d.blankedPlaces(items)
-	return edit, nil
+	// A YAML alias has no place of its own, and changes with its anchor.
+	remaining := countByValue(left.targets)
+	all = slices.DeleteFunc(all, func(place Place) bool { return place.Way.ByHand() && remaining[place.Value.Reveal()] == 0 })
+	return Edit{Data: text, Places: d.shown(all)}, nil
 }
 
-// atomsAt returns the atoms whose values are at spans, in the order of the text.
-func (d *document) atomsAt(spans []formats.Span) (atoms []atom) {
-	for _, a := range d.atoms {
-		if i, ok := slices.BinarySearchFunc(spans, a.At.Start, func(s formats.Span, at int) int { return s.Start - at }); ok && spans[i] == a.At {
-			atoms = append(atoms, a)
+// changes returns, in order, what is to be changed once the entries have gone, and the place of each of targets.
+func (d *document) changes(targets []extract.Sighting, moved func(int) (int, bool)) (changes []origin.Change, all []Place) {
+	var reached int
+	var way Way
+	for _, s := range targets {
+		var own []origin.Change
+		if _, stays := moved(s.Extent().Start); !stays {
+			way = TakenOut
+		} else if !s.Place.Known() {
+			way = Unsure
+		} else if s.Extent().Start >= reached { // a value within a longer one shares its fate
+			way, own = d.wayOf(s)
+			reached = s.Extent().End
 		}
+		for _, c := range own {
+			start, _ := moved(c.Start)
+			c.Span = spanOf(start, start+c.End-c.Start)
+			if n := len(changes); n > 0 { // two settings of an address can share a separator
+				c.Start = max(c.Start, changes[n-1].End)
+				c.End = max(c.End, c.Start)
+			}
+			changes = append(changes, c)
+		}
+		all = append(all, Place{way, s.Line, s.Field, s.Value})
 	}
-	slices.SortStableFunc(atoms, func(a, b atom) int { return a.Item.Start - b.Item.Start })
-	return atoms
+	return changes, all
 }

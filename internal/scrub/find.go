@@ -2,6 +2,7 @@ package scrub
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"sort"
 
@@ -9,70 +10,98 @@ import (
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/places"
 	"github.com/keysweep/keysweep/internal/secret"
-	"github.com/keysweep/keysweep/rules"
 )
 
-// findings are the credentials in a text: those to remove, and those to leave.
-type findings struct{ targets, others []extract.Sighting }
-
-// A finder searches a text as a sweep would.
-type finder func(text []byte) findings
-
-func (s *Scrubber) inDocument(file places.File) finder {
-	x := extract.Extractor{Rules: s.rules, Known: s.known, Sought: s.Sought}
-	return func(text []byte) findings {
-		if len(text) >= extract.ChunkSize && extract.FormatOf(file, text) == "" { // a sweep streams it
-			return s.inText(text)
-		}
-		return s.sorted(text, x.Sightings(file, text))
-	}
+// findings are the credentials in a text, each occurrence once and in order: those to remove, and those to leave.
+type findings struct {
+	targets, others []extract.Sighting
+	// covered is where the others are.
+	covered cover
 }
 
-// inText is the finder for text that no parser reads.
+// inDocument searches a text as a sweep would.
+func (s *Scrubber) inDocument(file places.File, text []byte) findings {
+	if len(text) >= extract.ChunkSize && extract.FormatOf(file, text) == "" { // a sweep streams it
+		return s.inText(text)
+	}
+	x := extract.Extractor{Rules: s.rules, Known: s.known, Sought: s.isSought}
+	return s.sorted(text, x.Sightings(file, text))
+}
+
+// isSought finds a short value again that only its declared name made the sweep report.
+func (s *Scrubber) isSought(name string, value secret.Value) bool {
+	return name != "" && slices.Contains(s.keys[value.Reveal()].Names, name)
+}
+
+// inText is for text that no parser reads.
 func (s *Scrubber) inText(text []byte) findings {
 	var all []extract.Sighting
-	for _, m := range slices.Concat(s.rules.Find(text), s.known.Find(text)) {
-		all = append(all, extract.InText(m, 0))
+	if matches := slices.Concat(s.rules.Find(text), s.known.Find(text)); len(matches) > 0 {
+		whole := string(text)
+		for _, m := range matches {
+			all = append(all, extract.InText(whole, m, extract.Spot{Name: m.Name}))
+		}
 	}
 	return s.sorted(text, all)
 }
 
 func (s *Scrubber) sorted(text []byte, all []extract.Sighting) (f findings) {
-	for _, value := range s.escapeLike {
-		needle := []byte(value.Reveal())
-		for at := 0; ; at += len(needle) {
-			skip := bytes.Index(text[at:], needle)
-			if at += skip; skip < 0 {
-				break
-			}
-			all = append(all, extract.InText(rules.Match{Value: value, Start: at, End: at + len(needle)}, 0))
-		}
-	}
-	slices.SortStableFunc(all, func(a, b extract.Sighting) int { return a.At.Start - b.At.Start })
 	line, counted := 1, 0
-	for _, sighting := range all {
-		line, counted = line+bytes.Count(text[counted:sighting.At.Start], []byte("\n")), sighting.At.Start
-		if sighting.Line == 0 {
-			sighting.Line = line
-		}
-		switch value := sighting.Value.Reveal(); {
-		case s.values[value] != nil:
+	for _, sighting := range distinct(all) {
+		start := sighting.Extent().Start
+		line, counted = line+bytes.Count(text[counted:start], []byte("\n")), start
+		sighting.Line = cmp.Or(sighting.Line, line)
+		value := sighting.Value.Reveal()
+		switch key, isKey := s.keys[value]; {
+		case isKey && key.answersTo(sighting.Name):
 			f.targets = append(f.targets, sighting)
-		case !s.isWhole(value) || len(s.known.Find([]byte(value))) == 0 || s.isKept(value): // the rules can take a value's base64 for a key of its own
+		case isKey || !s.isWhole(value) || len(s.known.Find([]byte(value))) == 0 || s.isKept(value): // the rules can take a value's base64 for a key of its own
 			f.others = append(f.others, sighting)
 		}
 	}
+	f.covered = coverOf(f.others)
 	return f
+}
+
+// distinct makes one sighting of what the parser, the rules and the search for known values have each seen. The parser knows best.
+func distinct(all []extract.Sighting) (kept []extract.Sighting) {
+	inOrder := func(a, b extract.Sighting) int {
+		return cmp.Or(a.Extent().Start-b.Extent().Start, b.Extent().End-a.Extent().End)
+	}
+	slices.SortStableFunc(all, inOrder)
+	latest := map[string]int{}
+	for _, s := range all {
+		i, seen := latest[s.Value.Reveal()]
+		if !seen || !kept[i].Extent().Overlaps(s.Extent()) {
+			latest[s.Value.Reveal()], kept = len(kept), append(kept, s)
+			continue
+		}
+		if s.Parsed && !kept[i].Parsed {
+			s, kept[i] = kept[i], s
+		}
+		if !kept[i].Place.Known() && s.Place.Known() {
+			s.Spot, s.At, s.Parsed = kept[i].Spot, kept[i].At, kept[i].Parsed
+			kept[i] = s
+		}
+	}
+	slices.SortStableFunc(kept, inOrder)
+	return kept
 }
 
 func (s *Scrubber) isKept(value string) bool {
 	return slices.ContainsFunc(s.Kept, func(kept secret.Value) bool { return kept.Reveal() == value })
 }
 
-// within keeps the findings that reach into a span.
+// within keeps the targets that start in a span.
 func (f findings) within(span formats.Span) findings {
-	outside := func(s extract.Sighting) bool { return s.At.End < span.Start || s.At.Start >= span.End }
-	return findings{slices.DeleteFunc(slices.Clone(f.targets), outside), slices.DeleteFunc(slices.Clone(f.others), outside)}
+	outside := func(s extract.Sighting) bool { return s.Extent().Start < span.Start || s.Extent().Start >= span.End }
+	return findings{targets: slices.DeleteFunc(slices.Clone(f.targets), outside)}
+}
+
+// near is within, and also has the other credentials that reach into the span.
+func (f findings) near(span formats.Span) findings {
+	apart := func(s extract.Sighting) bool { return !s.Extent().Overlaps(span) }
+	return findings{targets: f.within(span).targets, others: slices.DeleteFunc(slices.Clone(f.others), apart)}
 }
 
 func countByValue(sightings []extract.Sighting) map[string]int {
@@ -86,18 +115,13 @@ func countByValue(sightings []extract.Sighting) map[string]int {
 // A cover is a set of offsets, as spans that are in order and apart.
 type cover []formats.Span
 
-// add takes spans in the order of their starts.
-func (c cover) add(span formats.Span) cover {
-	if n := len(c); n > 0 && span.Start <= c[n-1].End {
-		c[n-1].End = max(c[n-1].End, span.End)
-		return c
-	}
-	return append(c, span)
-}
-
 func coverOf(sightings []extract.Sighting) (c cover) {
 	for _, sighting := range sightings {
-		c = c.add(sighting.At)
+		if n, span := len(c), sighting.Extent(); n > 0 && span.Start <= c[n-1].End {
+			c[n-1].End = max(c[n-1].End, span.End)
+		} else {
+			c = append(c, span)
+		}
 	}
 	return c
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -36,7 +37,7 @@ func asSeed(template string) string {
 var strictReaders = map[formats.Format]func([]byte, any) error{formats.JSON: json.Unmarshal, formats.YAML: yaml.Unmarshal, formats.TOML: toml.Unmarshal}
 
 func FuzzDocument(f *testing.F) {
-	for _, c := range documents {
+	for _, c := range slices.Concat(documents, listedDocuments) {
 		f.Add(c.name, asSeed(c.template))
 	}
 	for _, c := range merges {
@@ -62,14 +63,15 @@ func FuzzDocument(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if bytes.Contains(edit.Data, []byte(value)) || bytes.Equal(edit.Data, data) != (len(edit.Removed)+len(edit.Blanked) == 0) {
+		byHand := edit.count(Unsure, InAnother, MayBeChecked)
+		if byHand == 0 && len(s.known.Find(edit.Data)) > 0 || bytes.Equal(edit.Data, data) != (len(edit.Places) == byHand) {
 			t.Fatalf("got %q from an %v", edit.Data, edit)
 		}
 		if read := strictReaders[extract.FormatOf(file, data)]; read != nil && !edit.Bare && read(data, new(any)) == nil && read(edit.Data, new(any)) != nil {
 			t.Fatalf("%q is not valid", edit.Data)
 		}
-		if again, err := s.Document(file, edit.Data); err == nil && bytes.Contains(again.Data, []byte(value)) || len(edit.Removed) == 0 && len(edit.Data) != len(data) && !isWide(data) {
-			t.Fatalf("got %q, and then %q", edit.Data, again.Data)
+		if byHand+edit.count(Overwritten, Replaced) == len(edit.Places) && !isWide(data) && bytes.Count(edit.Data, []byte("\n")) != bytes.Count(data, []byte("\n")) {
+			t.Fatalf("%q has lost a line end", edit.Data)
 		}
 	})
 }
@@ -90,7 +92,9 @@ func FuzzBlanks(f *testing.F) {
 		if errors.Is(err, errNoSafeEdit) {
 			return
 		}
-		if err != nil || bytes.Contains(got, []byte(value)) || len(s.known.Find(got)) > 0 {
+		left := s.inText(got)
+		canStay := func(s extract.Sighting) bool { return !s.Place.Known() || left.covered.overlaps(s.Extent()) }
+		if err != nil || len(slices.DeleteFunc(left.targets, canStay)) > 0 && len(left.others) == 0 {
 			t.Fatalf("got %q, %v", got, err)
 		}
 		for i := range data {
@@ -108,11 +112,13 @@ func FuzzMerge(f *testing.F) {
 	value, written := fuzzedValue()
 	s := scrubberOf(value)
 	f.Fuzz(func(t *testing.T, name, text, later string) {
-		file, before, current := fileAt(name), written(text), written(strings.ReplaceAll(later, "█", strings.Repeat("x", len(value))))
+		file, before := fileAt(name), written(text)
 		edit, err := s.Document(file, before)
-		if err != nil {
+		if err != nil || edit.count(Unsure, InAnother, MayBeChecked) > 0 {
 			return
 		}
+		blank := leftBy(edit, value)
+		current := written(strings.ReplaceAll(later, "█", blank))
 		merged, err := Merge(file, before, edit.Data, current)
 		if errors.Is(err, ErrConflict) {
 			return
@@ -121,7 +127,7 @@ func FuzzMerge(f *testing.F) {
 			t.Fatalf("got %q, %v", merged, err)
 		}
 		// A blank that was copied since cannot be told from one that is still to be filled.
-		if blank := bytes.Repeat([]byte("x"), len(value)); bytes.Count(current, blank) > bytes.Count(edit.Data, blank) {
+		if bytes.Count(current, []byte(blank)) > bytes.Count(edit.Data, []byte(blank)) {
 			return
 		}
 		if again, err := Merge(file, before, edit.Data, merged); err != nil || !bytes.Equal(again, merged) {

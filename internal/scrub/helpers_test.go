@@ -2,13 +2,16 @@ package scrub
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/fixture"
+	"github.com/keysweep/keysweep/internal/looks"
 	"github.com/keysweep/keysweep/internal/places"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/rules"
@@ -22,29 +25,59 @@ var ruleSet = sync.OnceValue(func() *rules.Set {
 	return set
 })
 
-func scrubberOf(texts ...string) *Scrubber {
-	var values []secret.Value
+// namesInTests are those under which a guessable value is declared.
+var namesInTests = strings.Fields("password --password PGPASSWORD DB_PASSWORD JWT_SECRET SMTP_PASSWORD db_password DOOR postgres")
+
+// scrubberOf is for keys whose entries list the file, so that only doubt keeps one from being replaced.
+func scrubberOf(texts ...string) *Scrubber { return scrubberFor(true, texts) }
+
+func unlisted(texts ...string) *Scrubber { return scrubberFor(false, texts) }
+
+func scrubberFor(listed bool, texts []string) *Scrubber {
+	var keys []Key
 	for _, text := range texts {
-		values = append(values, secret.New(text))
+		shaped := slices.ContainsFunc(ruleSet().Find([]byte(text)), func(m rules.Match) bool { return !extract.Generic(m.Kind) })
+		keys = append(keys, Key{Value: secret.New(text), Names: namesInTests, Shaped: shaped, Listed: listed})
 	}
-	return New(ruleSet(), values)
+	return New(ruleSet(), keys)
 }
 
+func (e Edit) count(ways ...Way) (n int) {
+	for _, place := range e.Places {
+		if slices.Contains(ways, place.Way) {
+			n++
+		}
+	}
+	return n
+}
+
+var anyFiller = regexp.MustCompile(looks.FillerPattern)
+
+// marked writes each filler as "▒".
+func marked(text []byte) string { return anyFiller.ReplaceAllString(string(text), "▒") }
+
 func fileAt(name string) places.File { return places.Identify("/home/agent/"+name, "") }
+
+// toolsFile is a known tool's config, from which entries are taken out.
+func toolsFile(name string) places.File {
+	file := fileAt(name)
+	file.Tool, file.Role = "a tool", cmp.Or(file.Role, places.Config)
+	return file
+}
 
 // filled is fixture.Fill with values that are sure to be searched for in any text.
 func filled(template string) (string, []string) {
 	for {
 		text, keys := fixture.Fill(template)
-		if !slices.ContainsFunc(keys, func(key string) bool { return !newTarget(key).unguessable }) {
+		if !slices.ContainsFunc(keys, func(key string) bool { return !looks.Unguessable(key) }) {
 			return text, keys
 		}
 	}
 }
 
-// fits compares a text with a pattern in which "█" is a blank, and "…" anything within a line.
+// fits compares a text with a pattern in which "█" is a blank, "▒" is filler, and "…" anything within a line.
 func fits(text []byte, pattern string) bool {
-	expression := strings.NewReplacer("█", "x{3,}", "…", ".*").Replace(regexp.QuoteMeta(pattern))
+	expression := strings.NewReplacer("█", "x{3,}", "▒", looks.FillerPattern, "…", ".*").Replace(regexp.QuoteMeta(pattern))
 	return regexp.MustCompile(`\A` + expression + `\z`).Match(text)
 }
 
@@ -68,6 +101,6 @@ func patched(t failer, text []byte, patches []Patch) []byte {
 
 func blanked(t failer, s *Scrubber, name, text string) ([]byte, error) {
 	t.Helper()
-	patches, err := s.Blanks(context.Background(), fileAt(name), strings.NewReader(text), int64(len(text)))
+	patches, _, err := s.Blanks(context.Background(), fileAt(name), strings.NewReader(text), int64(len(text)))
 	return patched(t, []byte(text), patches), err
 }

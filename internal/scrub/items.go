@@ -3,7 +3,6 @@ package scrub
 import (
 	"hash/maphash"
 	"iter"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,58 +33,61 @@ func labelItems(entries []formats.Entry) {
 	}
 }
 
-// An item of a list, or a YAML document, has no name to go by, and is told by what else it says.
-type item struct {
-	restored, others map[setting]bool
-	// digest is of others, in any order.
-	digest uint64
-}
+// An item of a list, or a YAML document, that has no name is told only by having all of its other settings as they were.
+// Both are digests of settings, in any order.
+type item struct{ others, restored uint64 }
 
-// maxComparisons bounds the work on deep lists, and on a long one whose items have all changed. Past it there is a conflict.
-// Filing a setting under an item counts as filingCost, for its memory.
-const maxComparisons, filingCost = 100_000_000, 25
+// maxFilings bounds the work on deep lists. Past it there is a conflict.
+const maxFilings = 4_000_000
 
 // topList is the path of the list that a file's documents make.
 const topList = ""
 
 var digestSeed = maphash.MakeSeed()
 
-// inSameItems reports whether each restored setting is in the item that it left.
+// inSameItems reports whether each restored setting is certain to be in the item that it left.
 func inSameItems(before, merged []sourcedSetting, restored map[setting]bool) bool {
-	room := maxComparisons
-	was, is := itemsByList(before, restored, &room), itemsByList(merged, restored, &room)
-	for list := range was {
-		if list == topList && len(was[list]) == 1 && len(is[list]) == 1 {
+	was, is := itemsByList(before, restored), itemsByList(merged, restored)
+	for list, items := range was {
+		if list == topList && len(items) == 1 && len(is[list]) == 1 {
 			continue
 		}
-		if !haveCounterparts(was[list], is[list], (*item).couldHaveBecome, &room) || !haveCounterparts(is[list], was[list], anyItems, &room) {
-			return false
+		// The items that are like one with a restored setting have to be just the same ones as before.
+		telling, surplus := map[uint64]bool{}, map[item]int{}
+		for _, it := range slices.Concat(items, is[list]) {
+			telling[it.others] = telling[it.others] || it.restored != 0
+		}
+		for _, it := range items {
+			surplus[*it]--
+		}
+		for _, it := range is[list] {
+			surplus[*it]++
+		}
+		for it, count := range surplus {
+			if count != 0 && telling[it.others] {
+				return false
+			}
 		}
 	}
-	return room >= 0
+	return was != nil && is != nil
 }
 
-// anyItems is for the way back, on which an item may have gained what it likes.
-func anyItems(_, _ *item) bool { return true }
-
-// itemsByList takes the lists at one path for one list, since their own positions may have shifted too.
-func itemsByList(settings []sourcedSetting, restored map[setting]bool, room *int) map[string][]*item {
-	lists, items := map[string][]*item{}, map[string]*item{}
+// itemsByList takes the lists at one path for one list, since their own positions may have shifted too. It returns nil past maxFilings.
+func itemsByList(settings []sourcedSetting, restored map[setting]bool) map[string][]*item {
+	lists, items, filings := map[string][]*item{}, map[string]*item{}, 0
 	for _, s := range settings {
 		for list, address := range s.atom.items() {
-			if *room -= filingCost; *room < 0 {
+			if filings++; filings > maxFilings {
 				return nil
 			}
 			if items[address] == nil {
-				items[address] = &item{restored: map[setting]bool{}, others: map[setting]bool{}}
+				items[address] = &item{}
 				lists[list] = append(lists[list], items[address])
 			}
-			switch it := items[address]; {
-			case restored[s.setting]:
-				it.restored[s.setting] = true
-			case !it.others[s.setting]:
-				it.others[s.setting] = true
-				it.digest += maphash.Comparable(digestSeed, s.setting)
+			if digest := maphash.Comparable(digestSeed, s.setting); restored[s.setting] {
+				items[address].restored += digest
+			} else {
+				items[address].others += digest
 			}
 		}
 	}
@@ -107,45 +109,4 @@ func (a atom) items() iter.Seq2[string, string] {
 			}
 		}
 	}
-}
-
-// haveCounterparts reports whether the restored settings of each item are in one that is just like it, or else in the edited one that is most like it.
-func haveCounterparts(items, candidates []*item, agree func(it, other *item) bool, room *int) bool {
-	twins, unchanged := map[uint64]map[setting]bool{}, map[uint64]bool{}
-	for _, it := range items {
-		unchanged[it.digest] = true
-	}
-	var edited []*item
-	for _, candidate := range candidates {
-		switch {
-		case !unchanged[candidate.digest]:
-			edited = append(edited, candidate)
-		case twins[candidate.digest] == nil:
-			twins[candidate.digest] = maps.Clone(candidate.restored)
-		default:
-			maps.Copy(twins[candidate.digest], candidate.restored)
-		}
-	}
-	return !slices.ContainsFunc(items, func(it *item) bool {
-		if inTwins := twins[it.digest]; inTwins != nil || len(it.restored) == 0 {
-			return !it.isRestoredIn(inTwins)
-		}
-		if *room -= len(edited) * (len(it.others) + len(it.restored)); *room < 0 {
-			return true
-		}
-		likest := it.mostLike(edited)
-		return len(likest) == 0 || slices.ContainsFunc(likest, func(other *item) bool {
-			*room -= filingCost * (len(it.others) + len(other.others))
-			return *room < 0 || !it.isRestoredIn(other.restored) || !agree(it, other)
-		})
-	})
-}
-
-func (it *item) isRestoredIn(settings map[setting]bool) bool {
-	for s := range it.restored {
-		if !settings[s] {
-			return false
-		}
-	}
-	return true
 }

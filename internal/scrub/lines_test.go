@@ -31,7 +31,7 @@ var lineFormats = map[string][][2]string{
 		{"Environment=T№=§ \\\n  A№=5%% U№=§\n", "Environment=A№=5%%\n"},
 	},
 	"a.cron":      {{"A№=1\n"}, {"# c\n"}, {"* * * * * run\n"}, {"T№ = §\n", ""}, {"@daily T№=§ run \\%d\n", "@daily run \\%d\n"}},
-	"config.fish": {{"set A№ 1\n"}, {"# c\n"}, {"if x\n  set -gx T№ '§'\nend\n", "if x\nend\n"}, {"SETUVAR T№:§\n", ""}},
+	"config.fish": {{"set A№ 1\n"}, {"# c\n"}, {"if x\n  ls\nend\nset -gx T№ '§'\n", "if x\n  ls\nend\n"}, {"SETUVAR T№:§\n", ""}},
 	".netrc":      {{"machine a№ login u\n"}, {"# c\n"}, {"machine t№ login u password §\n", ""}, {"machine t№\n\tpassword \"§\"\n\tlogin u\n", ""}},
 	".pgpass":     {{"a№:1:d:u:*\n"}, {"# c\n"}, {"t№:1:d\\:e:u:§\n", ""}},
 }
@@ -51,12 +51,12 @@ func TestLineFormatsKeepEveryOtherByteAndMergeBack(t *testing.T) {
 				written := strings.NewReplacer("§", token, "№", fmt.Sprint(i), "\n", end).Replace
 				text, want = text+written(piece[0]), want+written(piece[1])
 			}
-			edit, err := s.Document(fileAt(name), []byte(text))
+			edit, err := s.Document(toolsFile(name), []byte(text))
 			if err != nil || string(edit.Data) != want {
 				t.Fatalf("%q\nbecame %q, %v", text, edit.Data, err)
 			}
 			later := "# later" + end
-			if merged, err := Merge(fileAt(name), []byte(text), edit.Data, []byte(want+later)); err != nil || string(merged) != text+later {
+			if merged, err := Merge(toolsFile(name), []byte(text), edit.Data, []byte(want+later)); err != nil || string(merged) != text+later {
 				t.Fatalf("%q\ncame back as %q, %v", text, merged, err)
 			}
 		})
@@ -98,14 +98,14 @@ func outcome(t *rapid.T, script string) map[string]string {
 	return map[string]string{"status": fmt.Sprint(status), "output": out.String(), "A": runner.Vars["A"].String(), "B": runner.Vars["B"].String()}
 }
 
-func TestAScriptDoesTheSameWithoutItsAssignments(t *testing.T) {
+func TestAScriptDoesTheSameWithoutItsKey(t *testing.T) {
 	token := mint.GitHub()
 	s := scrubberOf(token)
 	property.Check(t, func(t *rapid.T) {
 		script := drawScript(t, token, 2)
 		edit, err := s.Document(fileAt(".bashrc"), []byte(script))
 		got := string(edit.Data)
-		if err != nil || strings.Contains(got, "T=") || strings.Contains(got, "U=") || strings.Count(got, "# c") != strings.Count(script, "# c") ||
+		if err != nil || strings.Contains(got, token) || strings.Count(got, "# c") != strings.Count(script, "# c") ||
 			!maps.Equal(outcome(t, got), outcome(t, script)) {
 			t.Fatalf("%s\nbecame\n%s\n%v", script, got, err)
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/formats"
@@ -63,7 +64,9 @@ func mergeText(format formats.Format, before, after, current []byte) ([]byte, er
 			return formats.RestoreJSON(before, after, current)
 		},
 		func() ([]byte, bool) {
-			if max(len(before), len(current)) > maxByWords {
+			// With no entries to check it by, only filler marks a place within a line that has changed.
+			unmarked := func(h hunk) bool { return h.Start == h.End }
+			if max(len(before), len(current)) > maxByWords || want.format == "" && slices.ContainsFunc(r.undoing(splitWords), unmarked) {
 				return nil, false
 			}
 			return r.merge(splitWords, false)

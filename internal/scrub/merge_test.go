@@ -1,6 +1,7 @@
 package scrub
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -13,7 +14,7 @@ import (
 
 const conflicts = "(a conflict)"
 
-// In these, "§" is the value and "█" its blank.
+// In these, "§" is the value and "█" what has taken its place.
 var merges = []struct{ name, before, current, want string }{
 	{".env", "A=1\nT=§\nB=2\n", "A=1\nB=2\n", "A=1\nT=§\nB=2\n"},
 	{".env", "A=1\nT=§\nB=2\n", "Z=0\nA=9\nB=2\nC=3\n", "Z=0\nA=9\nT=§\nB=2\nC=3\n"},
@@ -27,7 +28,7 @@ var merges = []struct{ name, before, current, want string }{
 	{".env", "C='run §'\n", "C='run other'\n", conflicts},
 	{".env", "A=1 # was §\n", "A=2 # was █\n", "A=2 # was §\n"},
 	{".bashrc", "export A=1 T=§ B=2\n", "export A=1 B=3\n", "export A=1 T=§ B=3\n"},
-	{".bashrc", "if x; then\n  T=§\nfi\n", "ls\nif x; then\n  :\nfi\n", "ls\nif x; then\n  T=§\nfi\n"},
+	{".bashrc", "if x; then\n  T=§\nfi\n", "ls\nif x; then\n  T=█\nfi\n", "ls\nif x; then\n  T=§\nfi\n"},
 	{"config.fish", "set -gx T §\n", "set -gx A 1\n", "set -gx T §\nset -gx A 1\n"},
 	{"config.fish", "set -gx T §\nls\n", "ls\nset -x T new\n", conflicts},
 	{"a.json", "{\n  \"a\": 1,\n  \"t\": \"§\"\n}\n", "{\n  \"a\": 1,\n  \"b\": 2\n}\n", "{\n  \"a\": 1,\n  \"t\": \"§\",\n  \"b\": 2\n}\n"},
@@ -47,7 +48,14 @@ var merges = []struct{ name, before, current, want string }{
 		"{\n \"added\": 1,\n \"b\": [\n  {\n   \"b\": \"\"\n  },\n  {\n   \"z\": true\n  }\n ]\n}",
 		"{\n \"added\": 1,\n \"b\": [\n  {\n   \"a\": \"§\",\n   \"b\": \"\"\n  },\n  {\n   \"z\": true\n  }\n ]\n}",
 	},
-	{"a.yaml", "u:\n- url: a\n  on: 1\n  t: §\n", "u:\n- url: a\n  on: 1\n  n: 2\n- url: b\n", "u:\n- url: a\n  on: 1\n  t: §\n  n: 2\n- url: b\n"},
+	{"a.yaml", "u:\n- url: a\n  on: 1\n  t: §\n", "u:\n- url: a\n  on: 1\n- url: b\n", "u:\n- url: a\n  on: 1\n  t: §\n- url: b\n"},
+	{"a.yaml", "u:\n- url: a\n  on: 1\n  t: §\n", "u:\n- url: a\n  on: 1\n  n: 2\n- url: b\n", conflicts},
+	{"a.yaml", "- on: 1\n  t: §\n- on: 1\n", "- on: 1\n", conflicts},
+	{".env", "U=a://u:§@h/x\nA=1\n", "U=a://u@h/x\nA=2\n", "U=a://u:§@h/x\nA=2\n"},
+	{".env", "U=a://u:§@h/x\n", "U=a://u@other/x\n", conflicts},
+	{"run.sh", "git clone https://u:§@h/x\n", "git clone https://u@other/x\n", conflicts},
+	{"main.py", "get('https://u:§@h/x')\n", "get('https://u@other/x')\n", conflicts},
+	{"main.py", "get('https://h/x', '§')\n", "get('https://other/x', '█')\n", "get('https://other/x', '§')\n"},
 	{"a.yaml", "u:\n- url: a\n  on: 1\n  t: §\n- url: b\n  on: 1\n", "u:\n- url: b\n  on: 1\n", conflicts},
 	{"a.yaml", "name: a\ndata:\n  n: 1\n  t: §\n", "name: b\ndata:\n  n: 1\n---\nname: a\ndata: {n: 1}\n", conflicts},
 	{"a.yaml", "- url: a\n  wait: 5\n  t: §\n", "- url: a\n  wait: 30\n- url: b\n  wait: 5\n", conflicts},
@@ -58,9 +66,8 @@ var merges = []struct{ name, before, current, want string }{
 	{"a.yaml", "- url: a\n  t: §\n", "- endpoint: b\n", conflicts},
 	{"a.yaml", "- at: 10.0.0.1\n  zone: x\n  t: §\n", "- at: 10.0.0.2\n  zone: x\n", conflicts},
 	{"a.yaml", "- host: h\n  user: a\n  t: §\n", "- host: h\n  user: b\n", conflicts},
-	{"a.yaml", "- provider: a\n  t: §\n  model: b\n", "- provider: a\n  model: c\n", "- provider: a\n  t: §\n  model: c\n"},
-	{"a.yaml", "- user: a\n  t: §\n  n: 1\n  m: 1\n- user: b\n  n: 1\n  m: 1\n", "- user: a\n  n: 2\n  m: 2\n- user: b\n  n: 1\n  m: 1\n  k: 1\n",
-		"- user: a\n  t: §\n  n: 2\n  m: 2\n- user: b\n  n: 1\n  m: 1\n  k: 1\n"},
+	{"a.yaml", "- provider: a\n  t: §\n  model: b\n", "- provider: a\n  model: c\n", conflicts},
+	{"a.yaml", "- user: a\n  t: §\n  n: 1\n  m: 1\n- user: b\n  n: 1\n  m: 1\n", "- user: a\n  n: 2\n  m: 2\n- user: b\n  n: 1\n  m: 1\n  k: 1\n", conflicts},
 	{"a.toml", "[[u]]\nt = '§'\nurl = 'a'\n", "[[u]]\nurl = 'b'\n", conflicts},
 	{"a.toml", "[a]\nx = 1\n[b]\nt = '§'\n", "[a]\nx = 1\n", conflicts},
 	{".bash_history", "ls\nrun §\npwd\n", "run █\npwd\nrun §\n", "run §\npwd\nrun §\n"},
@@ -70,15 +77,20 @@ var merges = []struct{ name, before, current, want string }{
 	{".vault-token", "§\n", "§", "§"},
 }
 
+// leftBy returns what an edit has put in the place of a value.
+func leftBy(edit Edit, value string) string {
+	return cmp.Or(string(anyFiller.Find(edit.Data)), strings.Repeat("x", len(value)))
+}
+
 func TestMerge(t *testing.T) {
 	token := mint.GitHub()
-	written := strings.NewReplacer("§", token, "█", strings.Repeat("x", len(token))).Replace
 	for _, c := range merges {
-		file, before := fileAt(c.name), []byte(written(c.before))
+		file, before := toolsFile(c.name), []byte(strings.ReplaceAll(c.before, "§", token))
 		edit, err := scrubberOf(token).Document(file, before)
 		if err != nil {
 			t.Fatal(err)
 		}
+		written := strings.NewReplacer("§", token, "█", leftBy(edit, token)).Replace
 		got, err := Merge(file, before, edit.Data, []byte(written(c.current)))
 		if c.want == conflicts {
 			if !errors.Is(err, ErrConflict) || got != nil {

@@ -4,25 +4,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/secret"
 )
 
-// A Place is a line of the file as it was, and a field if it has one that shows no value.
+// A Place is one occurrence of a key, and what becomes of it.
 type Place struct {
+	Way Way
+	// Line is of the file as it was. Field is empty unless it shows no value.
 	Line  int
 	Field string
-}
-
-// blankedPlaces returns the places of the values that are not within what was removed.
-func (d *document) blankedPlaces(removed cover) (all []Place) {
-	parsed := coverOf(slices.DeleteFunc(slices.Clone(d.found.targets), func(s extract.Sighting) bool { return !s.Parsed }))
-	for _, sighting := range d.found.targets {
-		if !removed.overlaps(sighting.At) && (sighting.Parsed || !parsed.overlaps(sighting.At)) {
-			all = append(all, Place{sighting.Line, sighting.Field})
-		}
-	}
-	return d.shown(slices.Compact(all))
+	Value secret.Value
 }
 
 // shown drops the fields that have a credential in them, as a map's key can be one.
@@ -37,7 +29,7 @@ func (d *document) shown(all []Place) []Place {
 			for step := range strings.SplitSeq(place.Field, ".") {
 				shows = shows || values[step] > 0
 			}
-			for value := range d.values {
+			for value := range d.keys {
 				shows = shows || strings.Contains(place.Field, value)
 			}
 			if !shows {

@@ -1,13 +1,15 @@
 // Package scrub works out what a file is to become without some credentials. It
 // takes bytes and returns bytes, and opens no path. Start at Scrubber.Document;
-// Blanks is for files that a program appends to, and Merge is for undo.
+// Blanks is for a change in place, and Merge is for undo.
 //
+// It changes only the spans that the finder gives it, and ways.go says how.
 // Every result is read again and checked before it is returned. No error quotes a file.
 package scrub
 
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/looks"
@@ -22,44 +24,51 @@ func refusal(reason string, args ...any) error {
 	return fmt.Errorf("%w: %s", errNoSafeEdit, fmt.Sprintf(reason, args...))
 }
 
-// A Scrubber removes a set of values. It is safe for concurrent use.
-type Scrubber struct {
-	// Sought is the sweep's, if it had one: a short value that only a declared
-	// name made it report is not found again without it. Set it before the first use.
-	Sought func(name string, value secret.Value) bool
-	// Kept are the keys that stay even if they only encode one of the values. Set it before the first use.
-	Kept []secret.Value
-
-	rules  *rules.Set
-	known  *rules.Known
-	values map[string]*target
-	// unspaced has the values of several lines, without their space.
-	unspaced map[string]bool
-	// escapeLike has the long values that a backslash beside them would hide from known.
-	escapeLike []secret.Value
+// A Key is a value to remove from a file.
+type Key struct {
+	Value secret.Value
+	// Names are what the sweep saw it called there. A guessable value is changed under no other.
+	Names []string
+	// Shaped says that it has a vendor's shape, and Listed that its entry in the inventory lists the file.
+	Shaped, Listed bool
 }
 
-// New prepares the removal of values. set is the sweep's rules.
-func New(set *rules.Set, values []secret.Value) *Scrubber {
-	known, _ := rules.NewKnown(nil, values) // fails only for a trace
-	s := &Scrubber{rules: set, known: known, values: map[string]*target{}, unspaced: map[string]bool{}}
-	for _, value := range values {
-		text := value.Reveal()
+func (k Key) answersTo(name string) bool {
+	return looks.Unguessable(k.Value.Reveal()) || slices.Contains(k.Names, name)
+}
+
+// A Scrubber removes a set of keys. It is safe for concurrent use.
+type Scrubber struct {
+	// Kept are the keys that stay even if they only encode one of the values. Set it before the first use.
+	Kept []secret.Value
+	// UsedElsewhere, if set, reports whether another file needs a variable. Set it before the first use.
+	UsedElsewhere func(variable string) bool
+
+	rules *rules.Set
+	known *rules.Known
+	keys  map[string]Key
+	// unspaced has the values of several lines, without their space.
+	unspaced map[string]bool
+}
+
+// New prepares the removal of keys, which have different values. set is the sweep's rules.
+func New(set *rules.Set, keys []Key) *Scrubber {
+	s := &Scrubber{rules: set, keys: map[string]Key{}, unspaced: map[string]bool{}}
+	var values []secret.Value
+	for _, key := range keys {
+		text := key.Value.Reveal()
 		if strings.TrimSpace(text) == "" {
 			continue
 		}
-		s.values[text] = newTarget(text)
-		if strings.Contains(text, "\n") {
+		if s.keys[text], values = key, append(values, key.Value); strings.Contains(text, "\n") {
 			s.unspaced[withoutSpace(text)] = true
 		}
-		if looks.Unguessable(text) && (strings.ContainsAny(text[:1], `nrtux\`) || strings.HasSuffix(text, `\`)) {
-			s.escapeLike = append(s.escapeLike, value)
-		}
 	}
+	s.known, _ = rules.NewKnown(nil, values) // fails only for a trace
 	return s
 }
 
 // Format keeps the values out of anything printed.
 func (s *Scrubber) Format(f fmt.State, _ rune) {
-	_, _ = fmt.Fprintf(f, "scrubber of %d values", len(s.values))
+	_, _ = fmt.Fprintf(f, "scrubber of %d values", len(s.keys))
 }

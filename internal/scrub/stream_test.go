@@ -23,7 +23,7 @@ import (
 // inChunks takes the way of a large file, with chunks of any size.
 func inChunks(t failer, s *Scrubber, text string, chunkSize int) ([]byte, error) {
 	t.Helper()
-	patches, err := s.blanksInChunks(context.Background(), fileAt("a.log"), strings.NewReader(text), int64(len(text)), int64(chunkSize))
+	patches, _, err := s.blanksInChunks(context.Background(), fileAt("a.log"), strings.NewReader(text), int64(len(text)), int64(chunkSize))
 	return patched(t, []byte(text), patches), err
 }
 
@@ -35,8 +35,8 @@ var texts = []struct{ template, want string }{
 	{"GET /?a=b%20c&p=<AWS|percent>&d=1", "GET /?a=b%20c&p=█&d=1"},
 	{"<GH>,<GH|decoy>,<GH>", "█,ghp_…,█"},
 	{"Authorization: Basic <OPAQUE|login|base64>\n", "Authorization: Basic YWdlbnQ6eHh4eHh4…\n"},
-	// The rules would take what is left for a token, were it not marked.
-	{"AUTH_TOKEN=<GH|login|base64>\n", "AUTH_TOKEN=" + "YWdlbnQ6█eHh4…\n"},
+	{"AUTH_TOKEN=<GH|login|base64>\n", "AUTH_TOKEN=" + "YWdlbnQ6eHh4eHh4…\n"},
+	{"a \x1b[1mghp_<OPAQUE|decoy> \x1b[0m<OPAQUE>\x1b[K\n", "a \x1b[1mghp_… \x1b[0m█\x1b[K\n"},
 }
 
 func TestBlanksCoverTheValueAndNoMore(t *testing.T) {
@@ -132,11 +132,11 @@ func TestWhatIsRoundABlankStillDecodes(t *testing.T) {
 		for i := len(layers) - 1; i >= 0 && err == nil; i-- {
 			got, err = wrappings[layers[i]].unwrap(got)
 		}
-		blank := "█"
-		if bytes.Contains(out, []byte(`\/`)) { // no other character of base64 can be written in two bytes
-			blank = "█…█"
+		// An escaped character of base64 is longer than the one that would take its place.
+		if errors.Is(err, errOtherLength) && strings.HasPrefix(wrappings[layers[0]].name, "base64") && strings.ContainsAny(text, `\%`) {
+			return
 		}
-		if err != nil || !fits([]byte(got), before+blank+after) {
+		if err != nil || !fits([]byte(got), before+"█"+after) {
 			t.Fatalf("%q became %q, which says %q: %v", text, out, got, err)
 		}
 	})
@@ -148,7 +148,7 @@ func TestALargeFileLosesEveryCopyAndKeepsOtherKeys(t *testing.T) {
 	line := `{"text":"` + strings.Repeat(". ", padding/2) + token + " " + kept + `"}` + "\n"
 	count := formats.MaxSize/len(line) + 100
 	text := strings.Repeat("\n", 1<<20-len(line)+60) + strings.Repeat(line, count)
-	patches, err := scrubberOf(token).Blanks(context.Background(), fileAt("a.jsonl"), strings.NewReader(text), int64(len(text)))
+	patches, _, err := scrubberOf(token).Blanks(context.Background(), fileAt("a.jsonl"), strings.NewReader(text), int64(len(text)))
 	if got := patched(t, []byte(text), patches); err != nil || string(got) != strings.ReplaceAll(text, token, strings.Repeat("x", len(token))) {
 		t.Errorf("%d patches for %d copies, %v", len(patches), count, err)
 	}
@@ -170,22 +170,36 @@ func TestAValueIsBlankedAtEachOffsetFromTheEdgeOfAChunk(t *testing.T) {
 func TestBlanksGivesNoPatchesForAFileThatItCouldNotReadToTheEnd(t *testing.T) {
 	token := mint.GitHub()
 	for _, size := range []int64{100, 2 * formats.MaxSize} {
-		patches, err := scrubberOf(token).Blanks(context.Background(), fileAt("a.log"), strings.NewReader(token), size)
+		patches, _, err := scrubberOf(token).Blanks(context.Background(), fileAt("a.log"), strings.NewReader(token), size)
 		if !errors.Is(err, io.ErrUnexpectedEOF) || patches != nil {
 			t.Errorf("got %v, %v", patches, err)
 		}
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
-	if _, err := scrubberOf(token).Blanks(ctx, fileAt("a.log"), strings.NewReader(token), int64(len(token))); !errors.Is(err, context.Canceled) {
+	if _, _, err := scrubberOf(token).Blanks(ctx, fileAt("a.log"), strings.NewReader(token), int64(len(token))); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
 
-func TestAChunkIsRefusedIfItsValueIsPartOfAnotherKey(t *testing.T) {
+func TestAValueThatIsPartOfAnotherKeyStays(t *testing.T) {
 	_, keys := filled("<OPAQUE>")
-	if _, err := inChunks(t, scrubberOf(keys...), "KEPT_TOKEN="+keys[0]+mint.Opaque(20), 30); !errors.Is(err, errNoSafeEdit) {
-		t.Errorf("got %v", err)
+	text := "KEPT_TOKEN=" + keys[0] + mint.Opaque(20)
+	if got, err := inChunks(t, scrubberOf(keys...), text, 30); err != nil || string(got) != text {
+		t.Errorf("got %q, %v", got, err)
+	}
+	if edit, err := scrubberOf(keys...).Document(fileAt(".env"), []byte(text)); err != nil || string(edit.Data) != text || edit.count(InAnother) != 1 {
+		t.Errorf("got %q, %v, %v", edit.Data, edit, err)
+	}
+}
+
+func TestAConfigThatCanOnlyBeChangedInPlaceGetsFillerOrNothing(t *testing.T) {
+	long, short := mint.Opaque(40), "postgres"
+	if got, err := blanked(t, unlisted(long), ".env", "A_TOKEN="+long+"\nU=a://u:"+long+"@h\n"); err != nil || !fits(got, "A_TOKEN=▒\nU=a://u:▒@h\n") {
+		t.Errorf("got %q, %v", got, err)
+	}
+	if got, err := blanked(t, unlisted(short), ".env", "DB_PASSWORD=postgres\n"); !errors.Is(err, errNoSafeEdit) {
+		t.Errorf("a value with no room for filler: got %q, %v", got, err)
 	}
 }
 

@@ -43,8 +43,6 @@ var binaryMarks = []string{"bplist0", "LPKSHHRH", "b0VIM ", "REDIS0", "%PDF-", "
 func refuseUnlessText(file places.File, head []byte) error {
 	const tarMarkAt, headerSize = 257, 32
 	startsWith := func(mark string) bool { return bytes.HasPrefix(head, []byte(mark)) }
-	firstLine, _, _ := bytes.Cut(bytes.TrimLeft(head, "\x00"), []byte("\n"))
-	appendedTo := file.Role == places.Log || file.Role == places.History || file.Role == places.Transcript
 	switch kind, _ := places.SkippedFile(math.MaxInt64, head); {
 	case sqlite.IsDatabase(head) || sqlite.IsLog(head):
 		return refusal("it is a SQLite database")
@@ -52,11 +50,10 @@ func refuseUnlessText(file places.File, head []byte) error {
 		return refusal("it is compressed, or an archive")
 	case doppler.LooksLikeFallback(head):
 		return refusal("it is encrypted")
-	case slices.ContainsFunc(binaryMarks, startsWith), slices.ContainsFunc(head[:min(headerSize, len(head))], isStrayControl),
-		!appendedTo && bytes.IndexByte(firstLine, 0) >= 0:
+	case slices.ContainsFunc(binaryMarks, startsWith), slices.ContainsFunc(head[:min(headerSize, len(head))], isStrayControl):
 		return errBinary
 	}
-	return refuseIfDense(head)
+	return refuseIfBinary(file, head)
 }
 
 var errBinary = refusal("it is a binary file")
@@ -64,8 +61,19 @@ var errBinary = refusal("it is a binary file")
 // isStrayControl leaves out zero, and what a terminal is sent: bell to shift-in, and escape.
 func isStrayControl(b byte) bool { return b != 0 && b < '\a' || b > 0x0f && b < ' ' && b != 0x1b }
 
-// refuseIfDense allows a text a few control characters. A crash leaves a run of zeros, which counts as one.
-func refuseIfDense(text []byte) error {
+// RefuseBinary is for a file that would go as a whole, and whose content is not looked at.
+func RefuseBinary(file places.File, data []byte) error {
+	if err := refuseUnlessText(file, data); errors.Is(err, errBinary) {
+		return err
+	}
+	return nil
+}
+
+// refuseIfBinary allows a text a few control characters. In a record, a crash leaves a run of zeros, which counts as one.
+func refuseIfBinary(file places.File, text []byte) error {
+	if !file.IsRecord() && bytes.IndexByte(text, 0) >= 0 {
+		return errBinary
+	}
 	const few, onePer = 8, 200
 	stray, size := 0, 0
 	for i, b := range text {

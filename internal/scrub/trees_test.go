@@ -27,9 +27,11 @@ func drawTree(t *rapid.T, token string, depth int) (tree, want map[string]any) {
 	for _, key := range rapid.SliceOfNDistinct(rapid.SampledFrom([]string{"a", "b", "c d", "é", "e.f", "g#"}), 0, 4, rapid.ID).Draw(t, "keys") {
 		switch kind := rapid.IntRange(0, 7).Draw(t, "kind"); {
 		case kind <= 1:
-			tree[key] = rapid.SampledFrom([]string{token, "Bearer " + token, token + "\n", "redis://u:" + token + "@h"}).Draw(t, "secret")
+			tree[key] = rapid.SampledFrom([]string{token, "Bearer " + token, token + "\n"}).Draw(t, "secret")
 		case kind == 2:
-			tree[key], want[key] = []any{"--flag", token}, []any{"--flag", strings.Repeat("x", len(token))}
+			tree[key], want[key] = []any{"--flag", token}, []any{"--flag", "▒"}
+		case kind == 6:
+			tree[key], want[key] = "redis://u:"+token+"@h", "redis://u@h"
 		case kind == 3:
 			all, kept := []any{}, []any{}
 			pairs := rapid.Bool().Draw(t, "pairs")
@@ -172,10 +174,10 @@ func TestAnotherParserReadsTheSameTreeWithoutTheValue(t *testing.T) {
 			if err != nil || format.read(data, &read) != nil || !reflect.DeepEqual(read, tree) {
 				t.Skip("the library does not read what it wrote")
 			}
-			edit, err := s.Document(fileAt(format.name), data)
+			edit, err := s.Document(toolsFile(format.name), data)
 			got := map[string]any{}
 			if err == nil {
-				err = format.read(edit.Data, &got)
+				err = format.read([]byte(marked(edit.Data)), &got)
 			}
 			if format.name == "a.toml" {
 				withoutEmptyEnv([]any{got, want})
@@ -193,12 +195,16 @@ func TestAnotherParserReadsTheSameTreeWithoutTheValue(t *testing.T) {
 
 func TestMergeRestoresJSONThatItsProgramHasRewritten(t *testing.T) {
 	token := mint.GitHub()
-	s, file := scrubberOf(token), fileAt("a.json")
+	s, file := scrubberOf(token), toolsFile("a.json")
 	property.Check(t, func(t *rapid.T) {
-		tree, rewritten := drawTree(t, token, 2)
+		tree, _ := drawTree(t, token, 2)
 		before := []byte(json5(t, tree))
 		edit, err := s.Document(file, before)
 		if err != nil {
+			t.Fatal(err)
+		}
+		var rewritten map[string]any
+		if err := treeFormats[1].read(edit.Data, &rewritten); err != nil {
 			t.Fatal(err)
 		}
 		tree["added"], rewritten["added"] = "later", "later"
@@ -247,11 +253,11 @@ func TestMergeNeverPutsAValueInAnotherItem(t *testing.T) {
 			for i, servers := range [][]any{before, current} {
 				texts[i], _ = format.write(t, map[string]any{"servers": servers}) // of strings, lists and maps
 			}
-			edit, err := s.Document(fileAt(format.name), texts[0])
+			edit, err := s.Document(toolsFile(format.name), texts[0])
 			if err != nil {
 				t.Fatal(err)
 			}
-			merged, err := Merge(fileAt(format.name), texts[0], edit.Data, texts[1])
+			merged, err := Merge(toolsFile(format.name), texts[0], edit.Data, texts[1])
 			if errors.Is(err, ErrConflict) {
 				return
 			}

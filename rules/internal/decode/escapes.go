@@ -43,17 +43,18 @@ func (t *Text) Unescape(source []byte) bool {
 }
 
 // skipDecoded returns the offset in escaped text that lies n decoded bytes past offset at.
-// There is a mark after each colour code and each \u or \x, so none of those is passed.
+// There is a mark after each colour code, so none of those is passed.
 func skipDecoded(escaped []byte, at, n int) int {
-	for ; n > 0 && at < len(escaped); n-- {
+	for n > 0 && at < len(escaped) {
 		char, size := rune(0), 1
 		if escaped[at] == '\\' {
 			char, size = unescapeChar(escaped[at:])
 		}
-		if char >= utf8.RuneSelf {
+		width := len(string(char))
+		if width > n {
 			break
 		}
-		at += size
+		at, n = at+size, n-width
 	}
 	return at + n
 }

@@ -2,7 +2,11 @@
 // and remembers where each decoded byte came from.
 package decode
 
-import "sort"
+import (
+	"sort"
+
+	"github.com/keysweep/keysweep/internal/origin"
+)
 
 // A Text is decoded from part of a source.
 type Text struct {
@@ -39,6 +43,37 @@ func (t *Text) Origin(offset int) int {
 	if t.base64 {
 		offset = offset * 4 / 3
 	}
-	m := t.marks[sort.Search(len(t.marks), func(i int) bool { return int(t.marks[i].decoded) > offset })-1]
+	return t.sourceAfter(t.marks[t.markOf(offset)], offset)
+}
+
+func (t *Text) markOf(offset int) int {
+	return sort.Search(len(t.marks), func(i int) bool { return int(t.marks[i].decoded) > offset }) - 1
+}
+
+func (t *Text) sourceAfter(m mark, offset int) int {
 	return skipDecoded(t.escaped, int(m.source), offset-int(m.decoded))
+}
+
+// Trace leads from a place in Bytes to its source, without the line ends and colour codes that the decoder has passed over.
+func (t *Text) Trace(p origin.Place) origin.Place {
+	if t.Inflated {
+		return origin.Place{}
+	}
+	if t.base64 {
+		p = origin.InBase64(p, t.Bytes)
+	}
+	return p.Map(func(s origin.Span) (sources []origin.Span) {
+		for i := t.markOf(s.Start); s.Start < s.End; i++ {
+			end := s.End
+			if i+1 < len(t.marks) {
+				end = min(end, int(t.marks[i+1].decoded))
+			}
+			source := origin.Span{Start: t.sourceAfter(t.marks[i], s.Start), End: t.sourceAfter(t.marks[i], end)}
+			if isPercent := !t.base64 && t.escaped == nil; isPercent && i+1 < len(t.marks) && end == int(t.marks[i+1].decoded) {
+				source.End = int(t.marks[i+1].source)
+			}
+			sources, s.Start = append(sources, source), end
+		}
+		return sources
+	})
 }

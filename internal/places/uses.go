@@ -1,0 +1,74 @@
+package places
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/naming"
+)
+
+// This file says how a file is used, which decides what may be changed in it.
+
+// IsRecord reports whether a file is one that only people read: a history, a transcript, a log or a note. A program may be appending to it.
+func (f File) IsRecord() bool {
+	return f.Role == History || f.Role == Transcript || f.Role == Log || f.isNote()
+}
+
+// notNotes are the starts of the names of ".txt" files that programs read.
+var notNotes = []string{"requirements", "constraints", "userlist", "users", "cmakelists", "config", "settings"}
+
+func (f File) isNote() bool {
+	name := strings.ToLower(f.Name)
+	stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
+	switch {
+	case f.Format != "" || f.Role != "" && f.Role != Other || f.Bare != "":
+		return false
+	case path.Ext(name) == ".txt":
+		return naming.Classify(stem) == naming.None && !naming.HoldsSecrets(stem) && !naming.HoldsSecrets(path.Base(path.Dir(name))) &&
+			!Within(name, "/etc") && !slices.ContainsFunc(notNotes, func(start string) bool { return strings.HasPrefix(stem, start) })
+	}
+	return slices.Contains([]string{".md", ".markdown", ".rst", ".org", ".adoc"}, path.Ext(name)) ||
+		slices.Contains([]string{"note", "notes", "readme", "todo"}, path.Base(name))
+}
+
+// IsStartUp reports whether a shell loads the file when it starts.
+func (f File) IsStartUp() bool {
+	if f.Format == formats.Fish {
+		return MatchesAny([]string{"/**/fish/{config.fish,fish_variables,conf.d/*}", "/**/.{cshrc,tcshrc}"}, f.Name)
+	}
+	return f.Format == formats.Shell && formats.IsShellStartUp(f.Name)
+}
+
+// IsSystemStartUp reports whether each account's login or shell loads the file at name.
+func IsSystemStartUp(name string) bool {
+	return MatchesAny([]string{
+		"/etc/{environment,profile,bashrc,bash.bashrc,zshenv,zshrc,zprofile}", "/etc/{environment.d,profile.d,zsh}/*", "/etc/fish/{config.fish,conf.d/*}",
+	}, name)
+}
+
+// ownPrograms are the folders where runtimes keep copies of their own code.
+var ownPrograms = []string{
+	"/**/.cache/copilot/pkg/**", "/**/.copilot/pkg/**", "/**/Library/Caches/copilot/pkg/**", "/**/.local/share/{claude,cursor-agent}/versions/**", "/**/.claude/local/**",
+	"/**/.codex/packages/**", "/**/{.opencode,.cache/opencode,.local/share/opencode}/bin/**", "/**/.{vscode,cursor}-server/{bin,cli}/**",
+}
+
+// IsOwnProgram reports whether the file at name is in a runtime's copy of its own code.
+func IsOwnProgram(name string) bool { return MatchesAny(ownPrograms, name) }
+
+// IsInstalledCode reports whether an installer has put the file at name there. exists tells whether there is something at a path.
+func IsInstalledCode(name string, exists func(name string) bool) bool {
+	for dir := path.Dir(name); dir != "/" && dir != "."; dir = path.Dir(dir) {
+		has := func(entry string) bool { return exists(path.Join(dir, entry)) }
+		if SkippedDir(dir, has, func(string) bool { return false }) == Dependencies {
+			return true
+		}
+	}
+	return IsOwnProgram(name)
+}
+
+// GivesKind reports whether a secret may have this kind only because of the file that it is in.
+func GivesKind(kind string) bool {
+	return slices.ContainsFunc(table, func(p Place) bool { return p.Kind == kind })
+}

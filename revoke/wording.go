@@ -1,0 +1,51 @@
+package revoke
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/display"
+	"github.com/keysweep/keysweep/internal/scrub"
+)
+
+// This file says in words what is done at each place in a file.
+
+const mayBeChecked = "A server on this machine may check this password, and then it has to be changed and not removed."
+
+// wayWords are in the order of the ways. Each takes the places.
+var wayWords = []string{
+	scrub.Unsure:       "keysweep cannot tell just where the value is written at %s, as in a script with a syntax error or in compressed text. Take it out with an editor.",
+	scrub.InAnother:    "At %s it is a part of another credential, which is to stay: have that replaced first.",
+	scrub.MayBeChecked: "It is at %s. " + mayBeChecked + ` If none does, take it out, or list the file under the entry's "in" and plan again to have it replaced with filler.`,
+	scrub.Overwritten:  "Overwrites the value at %s; the file keeps its length.",
+	scrub.OutOfAddress: "Takes the secret out of the address at %s, and keeps the address.",
+	scrub.TakenOut:     "Takes out the entry at %s.",
+	scrub.Replaced:     "Replaces the value at %s with filler, and keeps the statement.",
+}
+
+// describeWays has a sentence for each way that keysweep takes, or for each that it leaves to a person.
+func describeWays(all []scrub.Place, byHand bool) (notes []string) {
+	for way, words := range wayWords {
+		places := slices.DeleteFunc(slices.Clone(all), func(place scrub.Place) bool { return place.Way != scrub.Way(way) })
+		if len(places) > 0 && scrub.Way(way).ByHand() == byHand {
+			notes = append(notes, fmt.Sprintf(words, describePlaces(places)))
+		}
+	}
+	return notes
+}
+
+func describePlaces(all []scrub.Place) string {
+	const listed = 8
+	all = slices.CompactFunc(all, func(a, b scrub.Place) bool { return a.Line == b.Line && a.Field == b.Field })
+	var words []string
+	for _, place := range all[:min(len(all), listed)] {
+		if words = append(words, fmt.Sprintf("line %d", place.Line)); place.Field != "" && place.Way != scrub.Overwritten {
+			words[len(words)-1] = fmt.Sprintf("%s (line %d)", place.Field, place.Line)
+		}
+	}
+	if len(all) > listed {
+		words = append(words, display.Count(len(all)-listed, "more place"))
+	}
+	return strings.Join(slices.Compact(words), ", ")
+}

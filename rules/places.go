@@ -1,0 +1,63 @@
+package rules
+
+import (
+	"bytes"
+	"net/url"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/origin"
+	"github.com/keysweep/keysweep/rules/internal/catalogue"
+	"github.com/keysweep/keysweep/rules/internal/decode"
+	"github.com/keysweep/keysweep/rules/internal/match"
+)
+
+// This file follows a value's own bytes out through the encodings, so that it can be replaced.
+
+// Place returns exactly where the value is written in text, which is what was searched.
+func (m Match) Place(text string) origin.Place {
+	return placeIn(text, candidate{value: m.Value.Reveal(), start: m.Start, end: m.End, place: m.place})
+}
+
+func placeIn[T string | []byte](text T, c candidate) origin.Place {
+	if c.place != nil {
+		return c.place.Shift(c.start)
+	}
+	written := string(text[c.start:min(c.end, len(text))])
+	if strings.Contains(c.value, "\n") {
+		return origin.Lines(written, c.value).Shift(c.start)
+	}
+	if unescaped, _ := url.PathUnescape(written); written != c.value && unescaped != c.value {
+		return origin.Place{}
+	}
+	return origin.At(c.start, c.end)
+}
+
+// outOf turns the offsets in a decoded text into those of its source.
+func (c *candidate) outOf(text *decode.Text) {
+	place := text.Trace(placeIn(text.Bytes, *c))
+	c.start, c.end = text.Origin(c.start), text.Origin(c.end)
+	c.place = new(place.Shift(-c.start))
+}
+
+// inBase64 says that the candidate's span is the base64 of plain, in which nothing that matters follows the value.
+func (c *candidate) inBase64(plain []byte) {
+	c.encoding, c.place = "base64", &origin.Place{}
+	if at := bytes.LastIndex(plain, []byte(c.value)); at >= 0 {
+		*c.place = origin.InBase64(origin.At(at, at+len(c.value)), plain)
+	}
+}
+
+// fillerShape has filler hide what the key before it hid: a list, a header or an encoding that has a secret's name.
+var fillerShape = catalogue.Shape{Kind: KindSecret, Pattern: match.Pattern{Regexp: looks.FillerPattern}}
+
+// blankIn does the same for a key that was overwritten within base64.
+func blankIn(decoded []byte) []candidate {
+	at := bytes.Index(decoded, []byte(looks.BlankMark))
+	if at < 0 {
+		return nil
+	}
+	return []candidate{{value: looks.BlankMark, start: at, end: at + len(looks.BlankMark), basis: byShape}}
+}
+
+func (c candidate) isFiller() bool { return c.value == looks.BlankMark || looks.Filler(c.value) }
