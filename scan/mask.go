@@ -18,7 +18,7 @@ const (
 	maxLabel     = 300
 )
 
-// A mask takes values out of the paths and names that go into a Result.
+// A mask takes values and logins out of the paths and names that go into a Result.
 type mask struct {
 	rules   *rules.Set
 	known   *rules.Known
@@ -54,14 +54,9 @@ func (m *mask) path(text string) string {
 	if result, ok := m.done[text]; ok {
 		return result
 	}
-	hidden := make([]bool, len(text))
-	hide := func(start, end int) {
-		for i := start; i < min(end, len(text)); i++ {
-			hidden[i] = true
-		}
-	}
+	hidden := looks.Logins(text)
 	for _, match := range slices.Concat(m.rules.Find([]byte(text)), m.known.Find([]byte(text))) {
-		hide(match.Start, match.End)
+		hidden = append(hidden, [2]int{match.Start, match.End})
 	}
 	for at := 0; at+maskWindow <= len(text); at++ {
 		for _, p := range m.windows[text[at:at+maskWindow]] {
@@ -70,20 +65,12 @@ func (m *mask) path(text string) string {
 				n++
 			}
 			if p.whole && n == len(rest) || n >= telltalePart && looks.Random(rest[:n]) {
-				hide(at, at+n)
+				hidden = append(hidden, [2]int{at, at + n})
 			}
 		}
 	}
-	var out strings.Builder
-	for i := range len(text) {
-		if !hidden[i] {
-			out.WriteByte(text[i])
-		} else if i == 0 || !hidden[i-1] {
-			out.WriteString(secret.Redacted)
-		}
-	}
-	m.done[text] = out.String()
-	return out.String()
+	m.done[text] = looks.Without(text, hidden)
+	return m.done[text]
 }
 
 func (m *mask) paths(texts []string) []string {

@@ -47,7 +47,7 @@ func maskName(name string) string {
 	name = tokenRun.ReplaceAllStringFunc(name, redactIf(func(run string) bool {
 		return looks.Random(run) || looks.HasDigit(plainRun.FindString(run))
 	}))
-	return display.Shorten(name, maxNameWidth)
+	return display.Shorten(looks.WithoutLogins(name), maxNameWidth)
 }
 
 // Address returns the scheme, host, port and path of a URL, with whatever could be a

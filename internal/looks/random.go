@@ -141,9 +141,9 @@ func Unguessable(value string) bool { return len(value) >= 12 && Random(value) }
 
 var longRun = regexp.MustCompile(`[A-Za-z0-9+]{20,}`)
 
-// WithoutRandomRuns returns text with anything that could be a secret left out.
+// WithoutRandomRuns returns text with anything that could be a secret left out: long random runs, and Logins.
 func WithoutRandomRuns(text string) string {
-	return longRun.ReplaceAllStringFunc(text, func(run string) string {
+	return longRun.ReplaceAllStringFunc(WithoutLogins(text), func(run string) string {
 		if Random(run) {
 			return secret.Redacted
 		}
