@@ -104,6 +104,9 @@ WantedBy=timers.target
 	}
 }
 
+// rootsPath is what systemd gives a service. cron's own lacks the folder of runuser, which probes call.
+const rootsPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
 func cron(job Job) (Plan, error) {
 	var times string
 	switch minutes := int(job.Every.Minutes()); {
@@ -126,7 +129,7 @@ func cron(job Job) (Plan, error) {
 	if len(command) > longestLine {
 		return Plan{}, errors.New("the command is too long for cron; use shorter paths")
 	}
-	return Plan{Files: []File{{"/etc/cron.d/" + job.Name, fmt.Sprintf("# %s\n%s root %s\n", origin, times, command)}}}, nil
+	return Plan{Files: []File{{"/etc/cron.d/" + job.Name, fmt.Sprintf("# %s\nPATH=%s\n%s root %s\n", origin, rootsPath, times, command)}}}, nil
 }
 
 func launchd(job Job) Plan {
