@@ -3,6 +3,7 @@ package alert
 import (
 	"fmt"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/keysweep/keysweep/internal/state"
@@ -17,7 +18,7 @@ var findingStatuses = []inventory.Status{
 
 var labelEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
-// WriteMetrics replaces a file for node_exporter's textfile collector. sweep and agent tell
+// WriteMetrics replaces a file for node_exporter's textfile collector, or else removes it. sweep and agent tell
 // apart the jobs of one machine. No text from the audited machine is in it.
 func (t *Tracker) WriteMetrics(name, sweep, agent string, run Run) error {
 	labels := fmt.Sprintf("sweep=%q", sweep)
@@ -40,11 +41,15 @@ func (t *Tracker) WriteMetrics(name, sweep, agent string, run Run) error {
 	}
 	gauge("keysweep_gaps", "Places in scope that could not be read.", int64(open[statusGap]))
 	gauge("keysweep_failed_probes", "Probes through the gateway that did not pass.", int64(open[statusProbe]))
-	gauge("keysweep_failed", "1 if the last run ended with an error.", int64(open[statusError]))
+	gauge("keysweep_failed", "1 if the last run ended with an error.", int64(min(open[statusError], 1)))
 	gauge("keysweep_unsent_alerts", "Messages that the webhook has not yet taken.", int64(len(t.Outbox)))
 	gauge("keysweep_last_run_timestamp_seconds", "When the last run began.", unixOrZero(run.Started))
 	gauge("keysweep_last_complete_timestamp_seconds", "When the last sweep began that ran to its end; 0 if none has.", unixOrZero(t.LastComplete))
-	return state.Replace(name, []byte(out.String()), 0o644)
+	err := state.Replace(name, []byte(out.String()), 0o644)
+	if err != nil {
+		_ = syscall.Unlink(name) // it would go on saying that nothing has failed, and on a full disk this makes room
+	}
+	return err
 }
 
 func unixOrZero(at time.Time) int64 { return max(at.Unix(), 0) }

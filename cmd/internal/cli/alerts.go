@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -14,7 +12,6 @@ import (
 
 	"github.com/keysweep/keysweep/internal/alert"
 	"github.com/keysweep/keysweep/internal/hostfs"
-	"github.com/keysweep/keysweep/internal/looks"
 	"github.com/keysweep/keysweep/internal/naming"
 	"github.com/keysweep/keysweep/internal/state"
 	"github.com/keysweep/keysweep/internal/trust"
@@ -26,7 +23,11 @@ type monitor struct {
 	sweeper
 	webhookFile, metrics string
 	remind               time.Duration
-	webhook              *alert.Webhook
+
+	// openChannels sets these.
+	hasMetrics bool
+	webhook    *alert.Webhook
+	alerts     alert.Store
 }
 
 func (m *monitor) registerAlerts(cmd *cobra.Command) {
@@ -40,23 +41,23 @@ func (m *monitor) registerAlerts(cmd *cobra.Command) {
 }
 
 func (m *monitor) prepare(cmd *cobra.Command) error {
+	if err := m.checkFlags(cmd); err != nil {
+		return slip{err}
+	}
+	if m.remind < 0 {
+		return slip{errors.New("--remind cannot be negative")}
+	}
 	if err := m.sweeper.prepare(cmd); err != nil {
 		return err
 	}
-	if m.remind < 0 {
-		return errors.New("--remind cannot be negative")
-	}
-	if err := errors.Join(m.makeStateDir(), m.refuseOverwrite("--metrics", m.metrics, m.rules, m.webhookFile)); err != nil {
-		return err
-	}
 	m.options.Memory = true
-	return nil
+	return m.makeStateDir()
 }
 
 // loadWebhook takes no address as a flag, since every user can read a command line.
 func (m *monitor) loadWebhook() (err error) {
 	address, file := rules.NewValue(os.Getenv("KEYSWEEP_WEBHOOK")), m.webhookFile
-	if _, err := os.Lstat(m.defaultWebhookFile()); err == nil && file == "" && address.Reveal() == "" {
+	if _, err := os.Lstat(m.defaultWebhookFile()); err == nil && m.stateDir != "" && file == "" && address.Reveal() == "" {
 		file = m.defaultWebhookFile()
 	}
 	if file != "" {
@@ -112,39 +113,13 @@ func (m *monitor) suffix() (suffix string) {
 func (m *monitor) lock(command string) (*os.File, error) {
 	lock, err := state.Lock(m.stateDir, command+m.suffix(), false)
 	if errors.Is(err, state.ErrLocked) {
-		return nil, fmt.Errorf("another %s is still running with this state folder, so this one did not start", command)
+		return nil, slip{fmt.Errorf("another %s is still running with this state folder, so this one did not start", command)}
 	}
-	return lock, err
+	return lock, stateError(err)
 }
 
 // recallFindings has the next sweep read the files of open findings, to which no pointer may lead any more.
 func (m *monitor) recallFindings() { m.options.Revisit = alert.Peek(m.stateDir, m.job()).Files() }
-
-// announce records a run, tells changed of it, and sends what it calls for if
-// changed agrees. It returns how many messages are unsent. Its troubles are
-// warnings, lest they hide the verdict.
-func (m *monitor) announce(ctx context.Context, run alert.Run, changed func(alert.Change) (send bool)) (unsent int) {
-	host := m.host()
-	if run.Report != nil {
-		host = cmp.Or(run.Report.Host, host)
-	}
-	if run.Err != nil {
-		run.Err = errors.New(looks.WithoutRandomRuns(run.Err.Error()))
-	}
-	warn(alert.WithTracker(m.stateDir, m.job(), func(t *alert.Tracker) {
-		change := t.Update(run, host)
-		if m.webhook != nil {
-			t.Queue(change, m.remind)
-		}
-		if changed(change) && m.webhook != nil {
-			warn(m.webhook.Flush(ctx, t))
-		}
-		if unsent = len(t.Outbox); m.metrics != "" {
-			warn(t.WriteMetrics(m.metrics, m.sweepName(), m.agent, run))
-		}
-	}))
-	return unsent
-}
 
 // checkInputs fails now for what would make every sweep fail.
 func (m *monitor) checkInputs() error {
@@ -153,9 +128,6 @@ func (m *monitor) checkInputs() error {
 		_, err = m.agentsToProbe(inv, nil)
 	}
 	if err != nil {
-		return err
-	}
-	if err := m.loadWebhook(); err != nil {
 		return err
 	}
 	if _, err := os.Stat(filepath.Dir(m.metrics)); err != nil {

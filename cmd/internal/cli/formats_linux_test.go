@@ -36,7 +36,11 @@ func TestASavedStateFolderStillFindsItsKeys(t *testing.T) {
 	m.Must(err)
 	same(history, saved["ledger.json"]["ledger"])
 	const job = "usual /mnt/image"
-	m.Must(alert.WithTracker(m.file("state"), job, func(t *alert.Tracker) { same(t, saved["alerts.json"]["jobs"].(map[string]any)[job]) }))
+	alerts := alert.Store{Dir: m.file("state"), Job: job}
+	m.Must(alerts.Open())
+	same(alerts.Tracker(), saved["alerts.json"]["jobs"].(map[string]any)[job])
+	m.Must(alerts.Save(alerts.Tracker()))
+	alerts.Close()
 
 	m.Write("/tmp/note", fmt.Sprintf("%x", sha256.Sum256([]byte("one"))))
 	m.Write("/home/agent/.netrc", "password hunter")

@@ -138,6 +138,9 @@ func (f *scheduleFlags) installPlan(cmd *cobra.Command, plan schedule.Plan, prog
 			return fmt.Errorf("the job cannot read %q again and again; give it a file", name)
 		}
 	}
+	if err := errors.Join(f.openChannels()); err != nil {
+		return err
+	}
 	if err := f.prepare(cmd); err != nil {
 		return err
 	}

@@ -35,24 +35,23 @@ removed keys. It is made for cron: it prints nothing when all is well, unless
 }
 
 func (m *monitor) verify(cmd *cobra.Command, _ []string) error {
-	if err := m.prepare(cmd); err != nil {
-		return err
-	}
-	lock, err := m.lock("verify")
+	metricsErr, webhookErr := m.openChannels()
+	lock, err := m.startVerify(cmd)
 	if err != nil {
-		return err
+		return m.announceFailure(cmd.Context(), errors.Join(err, metricsErr, webhookErr))
 	}
 	defer lock.Close()
 	procs.LowerPriority()
 	run := alert.Run{Started: time.Now().UTC()}
 	ctx, stop := untilSignalled(cmd.Context())
-	// A webhook that cannot be used is an error, and no reason not to sweep.
-	webhookErr := m.loadWebhook()
 	m.recallFindings()
 	run.Report, run.Err = m.sweep(ctx)
-	run.Err = errors.Join(run.Err, webhookErr)
+	// A channel that cannot be used is an error, and no reason not to sweep.
+	run.Err = errors.Join(run.Err, metricsErr, webhookErr)
+	warn(lock.Truncate(0))
 	stop()
-	if m.announce(cmd.Context(), run, func(alert.Change) bool { return true }); run.Report == nil {
+	_, trouble := m.announce(cmd.Context(), run, sendAtOnce)
+	if run.Err = errors.Join(run.Err, trouble); run.Report == nil {
 		return run.Err
 	}
 	installed, _ := m.installedInventory() // finalize says so if it does not load
@@ -69,6 +68,23 @@ func (m *monitor) verify(cmd *cobra.Command, _ []string) error {
 		err = m.print(cmd, out, run.Report)
 	}
 	return exitFor(run.Report.Verdict, errors.Join(err, run.Err))
+}
+
+// startVerify returns the lock, whose file is not empty while a sweep runs. A sweep that is
+// killed, as for want of memory, cannot say so, and the next may fare no better. So that one tells first.
+func (m *monitor) startVerify(cmd *cobra.Command) (*os.File, error) {
+	if err := m.prepare(cmd); err != nil {
+		return nil, err
+	}
+	lock, err := m.lock("verify")
+	if err != nil {
+		return nil, err
+	}
+	if info, err := lock.Stat(); err == nil && info.Size() > 0 {
+		warn(m.announceFailure(cmd.Context(), errors.New("the last verify was killed, or crashed, before its sweep ended")))
+	}
+	warn(lock.Truncate(1)) // which needs no room on the disk
+	return lock, nil
 }
 
 // mention breaks the silence of a clean run, but for cron only once a day, as cron mails all that is printed.

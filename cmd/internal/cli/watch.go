@@ -44,22 +44,29 @@ runs until it is stopped.`,
 	return cmd
 }
 
-func (m *monitor) watch(cmd *cobra.Command, interval time.Duration) error {
+func (m *monitor) startWatch(cmd *cobra.Command, interval time.Duration) (*os.File, error) {
+	if err := errors.Join(m.openChannels()); err != nil {
+		return nil, err
+	}
 	if interval < time.Second {
-		return errors.New("--interval must be a second or more")
+		return nil, slip{errors.New("--interval must be a second or more")}
 	}
 	if m.output != "" {
-		return withHint(errors.New("watch has no report to write to --output"), "redirect its standard output, or use --metrics")
+		return nil, slip{withHint(errors.New("watch has no report to write to --output"), "redirect its standard output, or use --metrics")}
 	}
 	if err := m.prepare(cmd); err != nil {
-		return err
+		return nil, err
 	}
 	if err := m.checkInputs(); err != nil {
-		return err
+		return nil, err
 	}
-	lock, err := m.lock("watch")
+	return m.lock("watch")
+}
+
+func (m *monitor) watch(cmd *cobra.Command, interval time.Duration) error {
+	lock, err := m.startWatch(cmd, interval)
 	if err != nil {
-		return err
+		return m.announceFailure(cmd.Context(), err)
 	}
 	defer lock.Close()
 	procs.LowerPriority()
@@ -105,7 +112,8 @@ func (m *monitor) announceAll(ctx context.Context, runs <-chan alert.Run, interv
 			// What comes meanwhile goes in the same message, and so waits for no second turn.
 			time.Sleep(m.webhook.UntilTurn())
 		}
-		unsent := m.announce(ctx, run, func(change alert.Change) (send bool) {
+		// Any trouble with recording is a finding, and so is printed once.
+		unsent, _ := m.announce(ctx, run, func(change alert.Change) (send bool) {
 			if first && !run.Quick {
 				first = false
 				fmt.Fprintf(os.Stderr, "keysweep: watching, with %s open and a full sweep every %s\n", display.Count(change.Open, "finding"), interval)

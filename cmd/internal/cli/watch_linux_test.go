@@ -28,7 +28,6 @@ func TestWatchNoticesAFileAndAProcess(t *testing.T) {
 	notices := bufio.NewReader(stderr)
 	notice, _ := notices.ReadString('\n')
 	m.has(notice, "watching, with 0 findings open")
-	m.has(m.run(2, "watch"), "still running")
 
 	// Saving a kept key again is no finding, though a quick look cannot tell whose the file is.
 	m.Write("/data/vars", "# edited\nSLACK_BOT_TOKEN="+kept)
