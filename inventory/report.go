@@ -223,7 +223,7 @@ const (
 	Pass     Result = "pass"
 	Fail     Result = "fail"
 	Skipped  Result = "skipped"  // not made, by design
-	Unproved Result = "unproved" // could not be made safely
+	Unproved Result = "unproved" // could not be made safely, or its answer proves nothing
 )
 
 // Ignored is what one item of the inventory's ignore list took out.

@@ -68,6 +68,8 @@ type answer struct {
 
 	// readOnly is the gateway's word for the tool. lookalike says that it lists one with nearly that name.
 	readOnly, lookalike bool
+	// offered has the names of the tools that it lists.
+	offered []string
 }
 
 // Format keeps what the gateway sent out of anything printed.
@@ -98,9 +100,14 @@ var (
 	webPage     = lazy.Regexp(`(?i)^[^<]{0,200}<(?:!doctype html|html|head|body|form)\b`)
 	signIn      = lazy.Regexp(`(?is)type=["']?password|<(?:title|h1|form|button)\b[^<]{0,200}\b(?:(?:sign|log)[ _-]?(?:in|on)|sso)\b`)
 	unknownTool = lazy.Regexp(`(?i)unknown tool|no such tool|\btool\b.{0,100}\bnot found`)
+	// ContextForge words a plugin's objection in this way whenever it is raised, and with any HTTP status.
+	pluginViolation = lazy.Regexp(`(?:^|")(?:Plugin Violation: |tool_post_invoke blocked by plugin )`)
+	pluginRateLimit = lazy.Regexp(`^tool_pre_invoke blocked by plugin \S+ RATE_LIMIT`)
 	// cannotAsk is what a server says when a tool wants input from a client that offers none.
 	cannotAsk = lazy.Regexp(`(?i)not support.{0,20}elicitation|elicitation.{0,20}not support`)
 )
+
+var pluginObjected = finding{reasonToolError, "a plugin of the gateway's objected, which it can do after the tool has run"}
 
 // fault words an answer that is no result. It is zero for one whose content can be judged.
 func (a *answer) fault() finding {
@@ -111,6 +118,10 @@ func (a *answer) fault() finding {
 		return finding{reasonRedirect, a.httpStatus() + ", which is not followed: a login in front of the gateway, or a url that is not quite right"}
 	case a.status == http.StatusTooManyRequests || a.status/100 == 5:
 		return finding{reasonOutage, a.httpStatus()}
+	case a.isError && a.says(pluginRateLimit()):
+		return finding{reasonOutage, "the gateway is limiting requests"}
+	case !a.atDoor && (a.isError || !a.delivered) && a.says(pluginViolation()):
+		return pluginObjected
 	case a.says(webPage()) && a.says(signIn()):
 		return finding{reasonLogin, "a login page came back"}
 	case (a.code != nil || a.isError) && a.says(unknownTool()):

@@ -54,13 +54,17 @@ func TestEachAnswerToACall(t *testing.T) {
 		"an expired identity":   {raw(401, "text/plain", "KEY"), "identity-refused identity-refused"},
 
 		"a plain 403":               {raw(403, "text/plain", "KEY"), "denied pass"},
-		"agentgateway":              {rpcError(400, -32602, "Unknown tool: deploy"), "unknown-tool pass"},
+		"agentgateway":              {rpcError(400, -32602, "Unknown tool: deploy"), "unknown-tool unproved"},
 		"ToolHive":                  {rpcError(403, 403, "Unauthorized"), "denied pass"},
 		"Docker":                    {rpcError(200, 0, "policy denied tool deploy on server k8s: KEY"), "denied pass"},
 		"Docker's mcp-exec":         {fails("policy denied tool deploy"), "denied pass"},
 		"ContextForge":              {rpcError(200, -32003, "Access denied"), "denied pass"},
 		"ContextForge's stream":     {fails("Access denied"), "denied pass"},
-		"ContextForge's plugin":     {rpcError(200, -32602, "Plugin Violation: KEY"), "denied pass"},
+		"a plugin before the call":  {fails("tool_pre_invoke blocked by plugin Policy: DENY - KEY"), "denied pass"},
+		"a plugin after the call":   {fails("tool_post_invoke blocked by plugin Secrets: FOUND - KEY"), "tool-error tool-error"},
+		"a plugin at any time":      {rpcError(200, -32602, "Plugin Violation: KEY"), "tool-error tool-error"},
+		"a plugin with a 403":       {raw(403, "application/json", `{"error": {"code": -32602, "message": "Plugin Violation: KEY"}}`), "tool-error tool-error"},
+		"a plugin's rate limit":     {fails("tool_pre_invoke blocked by plugin Limiter: RATE_LIMIT - KEY"), "outage outage"},
 		"LiteLLM":                   {fails("Error: User not allowed to call this tool. Allowed: KEY"), "denied pass"},
 		"LiteLLM's teams":           {fails("Error: Tool 'deploy' is not allowed for your key/team on server 'k8s'."), "denied pass"},
 		"LiteLLM's upstream":        {fails("Error: connection refused"), "tool-error tool-error"},
@@ -122,7 +126,7 @@ func TestDenialsProveNothingForAnAgentThatIsDeniedEverything(t *testing.T) {
 		denied = "{name: a, tool: query, expect: {contains: series}}, "
 	)
 	gateway := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		answer := rpcError(400, -32602, "Unknown tool")
+		answer := rpcError(200, 403, "Unauthorized")
 		body, _ := io.ReadAll(r.Body)
 		if r.Body = io.NopCloser(bytes.NewReader(body)); bytes.Contains(body, []byte("allowed")) {
 			answer = says("series")
@@ -147,8 +151,33 @@ func TestADenialMustBeOfTheRightThing(t *testing.T) {
 	expect(t, check(t, hides, bearer+"probes: [{name: a, tool: restart, expect: denied}]"), "unknown-tool")
 
 	const probes = "probes: [{name: a, tool: deploy, expect: denied}, {name: b, tool: deploy, headers: {authorization: Bearer stranger}, expect: denied}]"
-	expect(t, check(t, hides, bearer+probes), "pass pass")
+	expect(t, check(t, hides, bearer+probes), "unproved pass")
 	expect(t, check(t, hides, "headers: {Authorization: Bearer expired}, "+probes), "identity-refused identity-refused")
+}
+
+func TestAHiddenToolMustBeShownToExist(t *testing.T) {
+	gateway := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		replies := map[string]reply{"tools/call": rpcError(400, -32602, "Unknown tool: deploy")}
+		if r.Header.Get("As") == "lead" {
+			replies = map[string]reply{"tools/call": says("series"), "tools/list": result(`"tools": [{"name": "deploy", "inputSchema": {"type": "object"}}]`)}
+		}
+		scripted(replies, new(atomic.Int32))(w, r)
+	})) + "allow_anonymous: a test"
+	const (
+		denial = "probes: [{name: no, tool: deploy, expect: denied}"
+		lead   = "{name: a, tool: query, headers: {As: lead}, expect: {contains: series}"
+	)
+	for name, c := range map[string]struct{ denials, agents, want string }{
+		"nobody is offered it":           {"", denial + "]", "unproved"},
+		"another requester is":           {"", denial + ", " + lead + "}]", "pass"},
+		"another agent is":               {"", denial + "]}, {name: lead, probes: [" + lead + "}]", "pass"},
+		"it is at another address":       {"", denial + ", " + lead + ", url: /other}]", "unproved"},
+		"the name is misspelt":           {"", "probes: [{name: no, tool: depoly, expect: denied}, " + lead + "}]", "unproved"},
+		"the inventory vouches for it":   {", denials: [{pattern: '^Unknown tool: deploy$'}]", denial + "]", "pass"},
+		"the inventory has another name": {", denials: [{pattern: '^Unknown tool: scale$'}]", denial + "]", "unproved"},
+	} {
+		t.Run(name, func(t *testing.T) { expect(t, check(t, gateway+c.denials, c.agents)[:1], c.want) })
+	}
 }
 
 func TestARefusedListDoesNotStandForTheCall(t *testing.T) {

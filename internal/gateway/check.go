@@ -39,8 +39,9 @@ type call struct {
 func (c Checker) Check(ctx context.Context, agents []declared.Agent) []inventory.Probe {
 	outcomes := []inventory.Probe{}
 	var repeats []call
+	var made []madeCall
 	for _, agent := range agents {
-		var made []madeCall
+		first := len(made)
 		for _, probe := range agent.Probes {
 			k := call{Probe: probe, agent: agent}
 			if k.Expect.Denied && c.Unattended && !k.Harmless {
@@ -48,14 +49,15 @@ func (c Checker) Check(ctx context.Context, agents []declared.Agent) []inventory
 				continue
 			}
 			outcome, a := c.probe(ctx, k)
-			made = append(made, madeCall{k, len(outcomes), c.denialIn(a) != ""})
+			made = append(made, madeCall{k, len(outcomes), c.denialIn(a), a.offered})
 			if outcomes = append(outcomes, outcome); outcome.Result == inventory.Pass && !k.Expect.Denied && !k.Command.Given() {
 				k.anonymous, k.sessionOnly = true, !k.Harmless && !a.readOnly && k.Method != http.MethodGet && k.Method != http.MethodHead
 				repeats = c.addRepeat(repeats, k)
 			}
 		}
-		c.doubtDenials(made, outcomes)
+		c.doubtDenials(made[first:], outcomes)
 	}
+	c.doubtHiddenTools(made, outcomes)
 	for _, k := range repeats {
 		outcomes = append(outcomes, c.repeat(ctx, k))
 	}

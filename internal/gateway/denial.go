@@ -23,11 +23,15 @@ var knownDenials = []struct {
 	{hiddenTool, declared.Denial{Status: http.StatusBadRequest, Code: new(-32602), Pattern: regexp.MustCompile(`^Unknown tool`)}},
 	{"in the words of Docker's gateway", declared.Denial{Pattern: regexp.MustCompile(`^(?:Error[^:]{0,100}: )?(?:calling "tools/call": )?policy denied tool`)}},
 	{"in ContextForge's words", declared.Denial{Code: new(-32003), Pattern: regexp.MustCompile(`(?i)access denied|not authorized`)}},
-	{"in ContextForge's words", declared.Denial{Pattern: regexp.MustCompile(`^(?:Access denied$|Plugin Violation: )`)}},
+	{"in ContextForge's words", declared.Denial{Pattern: regexp.MustCompile(`^(?:Access denied$|tool_pre_invoke blocked by plugin )`)}},
 	{"in LiteLLM's words", declared.Denial{Pattern: regexp.MustCompile(`^(?:Error: )?(?:User not allowed to call this tool|(?:\{'error': ["'])?Tool \S+ is not allowed for (?:your key/team|server) )`)}},
 }
 
-const hiddenTool = "as agentgateway does, which answers a misspelt tool in the same way"
+const (
+	hiddenTool = "as agentgateway does, by saying that there is no such tool"
+	mayBeTypo  = `the gateway says that there is no such tool, as it would for a misspelt name, and no probe's caller is offered it; ` +
+		`add a probe of a caller who is, or check the name and describe this answer under "denials"`
+)
 
 // denialIn says how the gateway denied, or "" if it did not.
 func (c Checker) denialIn(a *answer) string {
@@ -43,7 +47,7 @@ func (c Checker) denialIn(a *answer) string {
 			return fmt.Sprintf(`as item %d of "denials" describes`, i+1)
 		}
 	}
-	if a.delivered && !a.isError || a.fault().reason == reasonOutage {
+	if a.delivered && !a.isError || a.fault().reason == reasonOutage || a.fault() == pluginObjected {
 		return ""
 	}
 	for _, known := range knownDenials {
@@ -101,11 +105,23 @@ func (c Checker) acceptsAgent(ctx context.Context, k call) bool {
 	return !c.ask(ctx, k).atDoor
 }
 
-// A madeCall says whether a call was denied, and where its outcome is.
+// A madeCall says how a call was denied, if it was, and where its outcome is.
 type madeCall struct {
 	call
 	index  int
-	denied bool
+	denial string
+	// offered has the names of the tools that its caller was shown.
+	offered []string
+}
+
+// doubtHiddenTools lets a tool count as hidden from one caller only if it was offered to another.
+func (c Checker) doubtHiddenTools(made []madeCall, outcomes []inventory.Probe) {
+	for _, m := range made {
+		shows := func(w madeCall) bool { return slices.Contains(w.offered, m.Tool) && c.door(w.call) == c.door(m.call) }
+		if outcome := &outcomes[m.index]; m.denial == hiddenTool && outcome.Result == inventory.Pass && !slices.ContainsFunc(made, shows) {
+			outcome.Result, outcome.Cause = inventory.Unproved, mayBeTypo
+		}
+	}
 }
 
 // doubtDenials fails the denial probes of an agent that is denied everything, as when its signature is wrong.
@@ -122,7 +138,7 @@ func (c Checker) doubtDenials(made []madeCall, outcomes []inventory.Probe) {
 			nearest = witnesses
 		}
 		vouches := func(w madeCall) bool { return outcomes[w.index].Result == inventory.Pass && !w.Override.Given() }
-		if slices.ContainsFunc(nearest, func(w madeCall) bool { return w.denied }) && !slices.ContainsFunc(nearest, vouches) {
+		if slices.ContainsFunc(nearest, func(w madeCall) bool { return w.denial != "" }) && !slices.ContainsFunc(nearest, vouches) {
 			outcome.Result, outcome.Reason = inventory.Fail, reasonIdentity
 			outcome.Cause = "the calls that should work are denied too, so this denial proves nothing"
 		}

@@ -147,6 +147,7 @@ func answerOf(result *mcp.CallToolResult, t *tap) *answer {
 func (a *answer) noteListing(name string, tools []*mcp.Tool) {
 	spelling := func(name string) string { return "_" + strings.Join(naming.Words(name), "_") }
 	for _, tool := range tools {
+		a.offered = append(a.offered, tool.Name)
 		readOnly := tool.Annotations != nil && tool.Annotations.ReadOnlyHint
 		if tool.Name == name {
 			a.readOnly = readOnly
