@@ -63,16 +63,22 @@ func revokeGitHub(ctx context.Context, q *inquiry) error {
 }
 
 func githubTerms(key Credential, site Site) (effects []string, obstacle string) {
-	const notified = "GitHub notifies the token's owner"
+	const (
+		signIn     = "the owner has to sign in to the app again wherever this token is used"
+		notified   = "GitHub notifies the token's owner"
+		deployKeys = "the deploy keys that were made with this token are deleted too, and whatever uses one loses its repository"
+	)
 	switch {
 	case key.hasPrefix("ghs_"):
 		return []string{"the app stays installed, and its private key can make new tokens", noWayBack}, ""
 	case key.hasPrefix("ghp_", "github_pat_"):
-		return []string{notified, noWayBack}, ""
+		return []string{notified, deployKeys, noWayBack}, ""
 	case isEnterpriseServer(site):
 		return nil, "GitHub Enterprise Server revokes only personal and installation tokens on request"
 	case key.hasPrefix("ghr_"):
 		return []string{notified, "GitHub cannot show that a refresh token is dead, so it will not be reported as revoked", noWayBack}, ""
+	case key.hasPrefix("gho_"):
+		return []string{notified, signIn, deployKeys, noWayBack}, ""
 	}
-	return []string{notified, "the owner has to sign in to the app again wherever this token is used", noWayBack}, ""
+	return []string{notified, signIn, noWayBack}, ""
 }
