@@ -46,6 +46,21 @@ func TestShapesHaveTheirKindAndAreTakenWhole(t *testing.T) {
 	}
 }
 
+func TestOpenBaosTokensAreTakenWithTheirNamespace(t *testing.T) {
+	service, batch, namespace := "s."+mint.Opaque(24), "b.AAAAAQ"+mint.Opaque(130), "."+mint.Opaque(6)
+	for value, kind := range map[string]string{
+		service: "vault-service-token", service + namespace: "vault-service-token",
+		batch: "vault-batch-token", batch + namespace: "vault-batch-token", "hv" + batch + namespace: "vault-batch-token",
+	} {
+		for _, context := range []string{"BAO_TOKEN=%s\n", "VAULT_TOKEN='%s'", "bao login %s", "for OpenBao, use %s now"} {
+			matches := newSet(t).Find(fmt.Appendf(nil, context, value))
+			if len(matches) != 1 || matches[0].Kind != kind || matches[0].Value.Reveal() != value {
+				t.Errorf("a %s of %d characters in %q: got %+v", kind, len(value), context, matches)
+			}
+		}
+	}
+}
+
 func jwtSample() string {
 	parts := strings.Split(mint.JWT(), ".")
 	parts[1] = base64.RawURLEncoding.EncodeToString([]byte(`{"sub":"1234567890","name":"John Doe","iat":1516239022}`))

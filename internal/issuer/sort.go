@@ -17,7 +17,7 @@ type Sort struct {
 	IDPrefix string `json:"id_prefix,omitempty"`
 }
 
-var vendorPrefix = regexp.MustCompile(`^(?:gh[pousr]_|github_pat_|(?:xoxe\.)?xox[a-z]-|xapp-|hv[a-z]\.|dp\.(?:scim|audit)\.)`)
+var vendorPrefix = regexp.MustCompile(`^(?:gh[pousr]_|github_pat_|(?:xoxe\.)?xox[a-z]-|xapp-|hv[a-z]\.|b\.|dp\.(?:scim|audit)\.)`)
 
 const idPrefixSize, idSize = 4, 20
 

@@ -1,6 +1,10 @@
 package catalogue
 
-import "github.com/keysweep/keysweep/rules/internal/match"
+import (
+	"strings"
+
+	"github.com/keysweep/keysweep/rules/internal/match"
+)
 
 // PrivateKey is the kind whose matches are PEM blocks.
 const PrivateKey = "private-key"
@@ -10,9 +14,12 @@ const PrivateKeyHeader = `-----BEGIN[ A-Z0-9]{0,30}PRIVATE KEY(?: BLOCK)?-----`
 
 const jwt = `eyJ[\w-]{10,}\.e[wy][\w-]{10,}\.[\w-]{16,}`
 
+// vaultNamespace is the id that ends a token made in a namespace: five characters in Vault, and six in OpenBao.
+const vaultNamespace = `(?:\.[A-Za-z0-9]{5,6}\b)?`
+
 // ownRules covers what the upstream catalogue lacks. Few vendors promise a
 // length, so these take a token to its end.
-var ownRules = []struct{ kind, regexp, keyword string }{
+var ownRules = []struct{ kind, regexp, keywords string }{
 	{kind: "anthropic-api-key", regexp: `sk-ant-api\d\d-[\w-]{32,}`},
 	{kind: "anthropic-oauth-token", regexp: `sk-ant-oat\d\d-[\w-]{32,}`},
 	{kind: "anthropic-refresh-token", regexp: `sk-ant-ort\d\d-[\w-]{32,}`},
@@ -25,8 +32,9 @@ var ownRules = []struct{ kind, regexp, keyword string }{
 	{kind: "doppler-scim-token", regexp: `dp\.scim\.[A-Za-z0-9]{40,44}`},
 	{kind: "doppler-audit-token", regexp: `dp\.audit\.[A-Za-z0-9]{40,44}`},
 	{kind: "vault-service-token", regexp: `\bhvs\.[\w-]{24,}`},
-	{kind: "vault-service-token", regexp: `\b(s\.[A-Za-z0-9]{24})(?:[^\w(.]|$)`, keyword: "vault"},
-	{kind: "vault-batch-token", regexp: `\bhvb\.[\w-]{24,}`},
+	{kind: "vault-service-token", regexp: `\b(s\.[A-Za-z0-9]{24}` + vaultNamespace + `)(?:[^\w(.]|$)`, keywords: "vault,openbao,bao_,bao "},
+	{kind: "vault-batch-token", regexp: `\bhvb\.[\w-]{24,}` + vaultNamespace},
+	{kind: "vault-batch-token", regexp: `\bb\.AAAA[\w-]{60,}` + vaultNamespace},
 	{kind: "vault-recovery-token", regexp: `\bhvr\.[\w-]{24,}`},
 	{kind: "1password-service-account-token", regexp: `ops_eyJ[\w+/-]{60,}={0,2}`},
 	{kind: "bitwarden-access-token", regexp: `\b0\.[0-9a-f-]{36}\.[A-Za-z0-9]{30}:[A-Za-z0-9+/]{22}==`},
@@ -52,8 +60,8 @@ var ownRules = []struct{ kind, regexp, keyword string }{
 	{kind: "stripe-webhook-secret", regexp: `\bwhsec_[A-Za-z0-9+/]{32,}={0,2}`},
 	{kind: "tailscale-key", regexp: `\btskey-[a-z]{3,8}-[A-Za-z0-9]{8,}-[A-Za-z0-9]{20,}`},
 	// Upstream's forms of these two also match inside any long base64 text.
-	{kind: "square-access-token", regexp: `\bsq0atp-[\w-]{22,60}|(?:^|[\s"'=])(EAAA[\w-]{60})(?:[\s"']|$)`, keyword: "square"},
-	{kind: "brave-search-api-key", regexp: `\b(BSA[\w-]{24,40})\b`, keyword: "brave"},
+	{kind: "square-access-token", regexp: `\bsq0atp-[\w-]{22,60}|(?:^|[\s"'=])(EAAA[\w-]{60})(?:[\s"']|$)`, keywords: "square"},
+	{kind: "brave-search-api-key", regexp: `\b(BSA[\w-]{24,40})\b`, keywords: "brave"},
 	{kind: "jwt", regexp: `\b` + jwt},
 	{kind: PrivateKey, regexp: PrivateKeyHeader + `(?:[^-]|-[^-]){40,}?-?-----END[ A-Z0-9]{0,30}PRIVATE KEY(?: BLOCK)?-----`},
 	{kind: "putty-private-key", regexp: `Private-Lines: \d+\s+([A-Za-z0-9+/=]{40,})`},
@@ -63,8 +71,8 @@ func ownShapes() []Shape {
 	shapes := make([]Shape, len(ownRules))
 	for i, rule := range ownRules {
 		shapes[i] = Shape{Kind: rule.kind, Pattern: match.Pattern{Regexp: rule.regexp}}
-		if rule.keyword != "" {
-			shapes[i].Keywords = []string{rule.keyword}
+		if rule.keywords != "" {
+			shapes[i].Keywords = strings.Split(rule.keywords, ",")
 		}
 	}
 	return shapes
