@@ -3,11 +3,13 @@ package dopplerclient
 import (
 	"context"
 	"crypto/tls"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"slices"
+	"time"
 )
 
 var (
@@ -51,6 +53,34 @@ func (status statusError) Error() string {
 	return fmt.Sprintf("%s (HTTP %d); %s", what, int(status), advice)
 }
 
+// A retryable is a failure for which Doppler asks for another try. Its status says nothing of the token or the config.
+type retryable struct {
+	status int
+	after  time.Duration
+}
+
+func (r retryable) Error() string {
+	return fmt.Sprintf("Doppler cannot do that just now (HTTP %d); try again later", r.status)
+}
+
+func failureOf(status int, body []byte) error {
+	var failure struct {
+		Data struct {
+			IsRetryable         bool
+			IsRetryableAfterSec *float64
+		}
+	}
+	_ = json.Unmarshal(body, &failure) // a proxy's page asks for nothing
+	switch asked := failure.Data; {
+	case status == http.StatusTooManyRequests:
+	case asked.IsRetryableAfterSec != nil:
+		return retryable{status, time.Duration(min(*asked.IsRetryableAfterSec, longestWait.Seconds()) * float64(time.Second))}
+	case asked.IsRetryable:
+		return retryable{status: status}
+	}
+	return statusError(status)
+}
+
 func hasStatus(err error, statuses ...statusError) bool {
 	status, ok := errors.AsType[statusError](err)
 	return ok && slices.Contains(statuses, status)
@@ -59,7 +89,8 @@ func hasStatus(err error, statuses ...statusError) bool {
 // isTransient reports a fault that may pass, and behind which a write may have been applied.
 func isTransient(err error) bool {
 	status, _ := errors.AsType[statusError](err)
-	return status >= http.StatusInternalServerError || status == http.StatusRequestTimeout || errors.Is(err, errNoAnswer)
+	_, asked := errors.AsType[retryable](err)
+	return asked || status >= http.StatusInternalServerError || status == http.StatusRequestTimeout || errors.Is(err, errNoAnswer)
 }
 
 // isDenied reports that the token cannot see a config, which says nothing of whether it exists.

@@ -2,8 +2,10 @@ package dopplerclient
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -59,6 +61,7 @@ func decode(data []byte, answer any) error {
 }
 
 // send waits out the rate limit. That is safe for a write too: a 429 was not acted on.
+// After any other request to try again it only waits, as a write must be read back first.
 func (c *Client) send(ctx context.Context, method, path string, query url.Values, body []byte) ([]byte, error) {
 	address := c.host.JoinPath(path)
 	address.RawQuery = query.Encode()
@@ -66,6 +69,9 @@ func (c *Client) send(ctx context.Context, method, path string, query url.Values
 		data, header, err := c.exchange(ctx, method, address.String(), body)
 		if ctx.Err() != nil {
 			return nil, stopped(ctx)
+		}
+		if asked, ok := errors.AsType[retryable](err); ok {
+			return nil, cmp.Or(pause(ctx, asked.after), err)
 		}
 		if !hasStatus(err, http.StatusTooManyRequests) {
 			return data, err
@@ -98,11 +104,10 @@ func (c *Client) exchange(ctx context.Context, method, address string, body []by
 		return nil, nil, noAnswer(err)
 	}
 	defer response.Body.Close()
-	if response.StatusCode/100 != 2 {
-		return nil, response.Header, statusError(response.StatusCode)
-	}
 	data, err := io.ReadAll(io.LimitReader(response.Body, largestAnswer+1))
 	switch {
+	case response.StatusCode/100 != 2:
+		return nil, response.Header, failureOf(response.StatusCode, data)
 	case err != nil:
 		return nil, nil, noAnswer(err)
 	case len(data) > largestAnswer:

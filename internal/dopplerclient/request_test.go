@@ -66,6 +66,34 @@ func TestRetryAfterIsHonouredWithinABound(t *testing.T) {
 	}
 }
 
+func TestAFailureThatAsksForARetryGetsOne(t *testing.T) {
+	for name, c := range map[string]struct {
+		status, failures int
+		data             string
+		waited           time.Duration
+		fails            bool
+	}{
+		"at once":       {400, 1, `{"isRetryable": true}`, firstPause, false},
+		"after a wait":  {409, 1, `{"isRetryableAfterSec": 7}`, 7*time.Second + firstPause, false},
+		"a wild wait":   {400, 1, `{"isRetryableAfterSec": 1e30}`, longestWait + firstPause, false},
+		"for ever":      {404, 100, `{"isRetryable": true}`, 3 * firstPause, true},
+		"no such asked": {409, 1, `{"isRetryable": false}`, 0, true},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			waited, err := read(t.Context(), t, func(*http.Request) (*http.Response, error) {
+				status, body := http.StatusOK, `{"secrets": {}}`
+				if c.failures--; c.failures >= 0 {
+					status, body = c.status, `{"success": false, "messages": ["busy"], "data": `+c.data+`}`
+				}
+				return &http.Response{StatusCode: status, Body: io.NopCloser(strings.NewReader(body))}, nil
+			})
+			if waited != c.waited || (err != nil) != c.fails || isDenied(err) {
+				t.Errorf("%s: waited %v and got %v; want %v, failure %t, and no denial", name, waited, err, c.waited, c.fails)
+			}
+		})
+	}
+}
+
 func TestCancellingEndsAWait(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
