@@ -79,6 +79,21 @@ func TestDopplerCachesOpenWithWhatIsOnTheMachine(t *testing.T) {
 	}
 }
 
+func TestARawValueInACacheIsTakenToTheEndOfItsLine(t *testing.T) {
+	h := fixture.New(t)
+	token := h.Plant("/home/agent/.env", "DOPPLER_TOKEN=<DOPPLER>")[0]
+	hashed, quoted, pem := "Tiger9 #"+mint.Opaque(12), `"`+mint.Opaque(12)+`"\<`+mint.Opaque(12), strings.TrimSpace(mint.PEM("RSA PRIVATE KEY"))
+	docker, unquoted := cacheName(token, "docker"), cacheName(token, "env-no-quotes")
+	h.Write(docker, sealQuickly(token, "A_PASSWORD="+quoted+"\nDB_PASSWORD="+hashed+"\nDOPPLER_CONFIG=prd\nDOPPLER_PROJECT=bot\nEMPTY=\n"))
+	h.Write(unquoted, sealQuickly(token, "DB_PASSWORD="+hashed+"\nSIGNING_KEY="+pem+"\nZONE=eu"))
+	result := sweepHost(t, h)
+	result.only(token, hashed, quoted, pem)
+	result.at(hashed, unquoted)
+	if seen := result.at(hashed, docker); seen.Name != "DB_PASSWORD" || seen.Doppler != "bot/prd" {
+		t.Errorf("got %+v, want DB_PASSWORD of bot/prd", seen)
+	}
+}
+
 func TestACacheThatNothingOpensIsAKeyAndAGap(t *testing.T) {
 	h := fixture.New(t)
 	name := cacheName("gone")

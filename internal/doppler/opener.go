@@ -80,7 +80,7 @@ func (o *Opener) fromTokens() []secret.Value {
 	return all
 }
 
-// Open returns the file's plaintext. Called again, it tries only what new clues add.
+// Open returns the file's plaintext, in a format that says where each value ends. Called again, it tries only what new clues add.
 func (o *Opener) Open(ctx context.Context, f *Fallback) ([]byte, error) {
 	if o.failed == nil {
 		o.failed = map[*Fallback]map[string]bool{}
@@ -106,7 +106,7 @@ func (o *Opener) Open(ctx context.Context, f *Fallback) ([]byte, error) {
 			}
 		}
 		if plaintext, ok := o.try(f, batch); ok {
-			return plaintext, nil
+			return quoteRawValues(plaintext), nil
 		}
 	}
 	return nil, ErrNoToken
