@@ -88,7 +88,7 @@ type Row struct {
 	Owner   string `json:"owner,omitempty"`
 	Reason  string `json:"reason,omitempty"`
 	Expires string `json:"expires,omitempty"`
-	// AlsoDeclared has the other entries of a key that is to be removed.
+	// AlsoDeclared has the other entries that have the value.
 	AlsoDeclared []Declaration `json:"also_declared,omitempty"`
 	// Unpinned marks a kept key that has no fingerprint, so that another value would pass for it.
 	Unpinned bool `json:"unpinned,omitempty"`

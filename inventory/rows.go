@@ -180,6 +180,8 @@ func (d *differ) keptRow(v *value) (row Row, admitting []*entry) {
 	}
 	for _, e := range v.entries {
 		if e != shownEntry && e.agent != nil {
+			other := declaredRow(e)
+			row.AlsoDeclared = append(row.AlsoDeclared, Declaration{other.Agent, other.Name, other.Action})
 			row.note("Also kept by %s, as %s.", e.agent.Name, shown(e.Name))
 		}
 	}

@@ -116,6 +116,8 @@ func isStream(role string) bool {
 func (p *planner) leftToAPerson(e *editor, s stray) string {
 	hasHome := slices.ContainsFunc(s.row.Sightings, func(other inventory.Sighting) bool { return isFile(other) && !other.Misplaced })
 	switch stray := s.row.Status == inventory.Misplaced && !isStream(s.Role) && !isDopplerCache(s.Sighting.Sighting); {
+	case s.PID == 0 && e.isInstalledCode(s.Path):
+		return `It is installed code, which an edit may break. If the key is real, remove that package or copy of the program and install it again; if not, "ignore" it there.`
 	case p.othersOnly(s) != "":
 		return p.othersOnly(s)
 	case stray && s.row.Agent == "":
@@ -126,8 +128,6 @@ func (p *planner) leftToAPerson(e *editor, s stray) string {
 		return fmt.Sprintf("The file is in the container or mount namespace of pid %d (%s). Take the key out of its image or mounts, and start it anew.", s.PID, s.Process)
 	case strings.Contains(s.Path, secret.Redacted) || s.Field == "(file name)":
 		return "A key is in the name of the file or of a folder above it. Rename that, and plan again."
-	case e.isInstalledCode(s.Path):
-		return `It is installed code, which an edit may break. If the key is real, remove that package or copy of the program and install it again; if not, "ignore" it there.`
 	case s.Tool == "Docker" && s.Role == places.Config, s.Tool == "Podman" && s.Role == places.Config:
 		id := path.Base(strings.TrimSuffix(path.Dir(s.Path), "/userdata"))
 		return fmt.Sprintf("It is a container's config, which its engine writes again. Take the key out of what creates the container, and create it anew after: %s",

@@ -16,8 +16,9 @@ func KeptOrEnvironment(rows []inventory.Row, values map[string]secret.Value) fun
 	return func(agent, name string) (secret.Value, error) {
 		var kept, doubted []inventory.Row
 		for _, row := range rows {
+			wanted := inventory.Declaration{Agent: agent, Name: name, Action: declared.Keep}
 			switch {
-			case row.Agent != agent || row.Name != name || row.Action != declared.Keep || len(row.Sightings) == 0:
+			case (row.Agent != agent || row.Name != name) && !slices.Contains(row.AlsoDeclared, wanted) || row.Action != declared.Keep || len(row.Sightings) == 0:
 			case row.Status == inventory.Mismatched:
 				doubted = append(doubted, row)
 			default:

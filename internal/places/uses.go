@@ -51,7 +51,7 @@ func IsSystemStartUp(name string) bool {
 // ownPrograms are the folders where runtimes keep copies of their own code.
 var ownPrograms = []string{
 	"/**/.cache/copilot/pkg/**", "/**/.copilot/pkg/**", "/**/Library/Caches/copilot/pkg/**", "/**/.local/share/{claude,cursor-agent}/versions/**", "/**/.claude/local/**",
-	"/**/.codex/packages/**", "/**/{.opencode,.cache/opencode,.local/share/opencode}/bin/**", "/**/.{vscode,cursor}-server/{bin,cli}/**",
+	"/**/.codex/packages/**", "/**/.openclaw/cache/control-ui-assets/**", "/**/{.opencode,.cache/opencode,.local/share/opencode}/bin/**", "/**/.{vscode,cursor}-server/{bin,cli}/**",
 }
 
 // IsOwnProgram reports whether the file at name is in a runtime's copy of its own code.

@@ -59,6 +59,11 @@ func (s *Scrubber) sorted(text []byte, all []extract.Sighting) (f findings) {
 			f.others = append(f.others, sighting)
 		}
 	}
+	// Where a parser has read a value, a search of the raw text has only misread its escapes.
+	parsed := coverOf(slices.DeleteFunc(slices.Clone(f.targets), func(t extract.Sighting) bool { return !t.Parsed || !t.Sure }))
+	f.others = slices.DeleteFunc(f.others, func(other extract.Sighting) bool {
+		return !other.Parsed && parsed.overlaps(other.Extent()) && !s.isKept(other.Value.Reveal())
+	})
 	f.covered = coverOf(f.others)
 	return f
 }

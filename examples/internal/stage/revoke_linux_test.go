@@ -103,7 +103,7 @@ func TestDopplersOwnWays(t *testing.T) {
 	must(t, os.WriteFile(s.Path(stage.Root+"/home/agent/note"), []byte("remember "+s.Keys["UNFETCHED"]), 0o600))
 	s.Doppler.Set(project, "prd", "WRAPPED", base64.StdEncoding.EncodeToString([]byte("bot:"+s.Keys["TICKETS_TOKEN"])))
 	before := holdings(t, s)
-	exits(t, s, 0, "bin/keysweep plan -o plan.json"+asOperator, "1. Delete TICKETS_URL", "Delete ANOTHER_NAME", "Delete WRAPPED", "infra-agent/prd_canary", "Take UNFETCHED out of /home/agent/note")
+	exits(t, s, 0, "bin/keysweep plan -o plan.json"+asOperator, "1. Delete TICKETS_URL", "Delete ANOTHER_NAME", "Delete WRAPPED", "infra-agent/prd_canary", "Blank UNFETCHED in /home/agent/note")
 
 	s.Doppler.RateLimit(1, 1)
 	s.Doppler.LoseAnswers(1)
