@@ -1,6 +1,7 @@
 package revoke
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"os"
@@ -149,4 +150,23 @@ func TestEachAgentThatKeepsAKeyLosesItsOwnStrayCopies(t *testing.T) {
 	b := newBench(t, "", map[string]string{dotenv: kept, "/home/deploy/.env": kept, backup: kept})
 	b.declare(oneAgentOf + keepSlack + "]}, {name: other, user: deploy, keys: [" + keepSlack + "]}]")
 	b.planned(Request{}, "edit "+backup)
+}
+
+func TestWhatIsLeftUnderAKeysNameHasNotReappeared(t *testing.T) {
+	for label, value := range map[string]string{
+		"a URL": "postgres://app:<KEY>@db:5432/app", "a URL without a user": "https://<KEY>@github.com/a/b.git", "a query": "https://h.internal/mcp?v=1&token=<KEY>",
+		"a connection string": "Server=db;User Id=u;Password=<KEY>;", "a DSN": "app:<KEY>@tcp(db:3306)/app", "a command": "run --token <KEY>", "base64": "",
+	} {
+		t.Run(label, func(t *testing.T) {
+			b := newBench(t, "{name: UPSTREAM, action: delete}", nil)
+			b.write(dotenv, `UPSTREAM="`+cmp.Or(value, base64.StdEncoding.EncodeToString([]byte(b.fill(`{"token": "<KEY>"}`))))+"\"\n")
+			if _, run := b.revoked(dotenv, Done); run.Verdict != inventory.Clean || !strings.HasPrefix(b.read(dotenv), "UPSTREAM=") {
+				t.Errorf("got %q, with the verdict %s", b.read(dotenv), run.Verdict)
+			}
+			b.write(dotenv, "UPSTREAM=https://hooks.internal/"+mint.Opaque(24)+"\n")
+			if status := b.status("UPSTREAM"); status != inventory.Reappeared {
+				t.Errorf("an address with a secret path is %s, want reappeared", status)
+			}
+		})
+	}
 }

@@ -1,10 +1,12 @@
 package extract
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/lazy"
+	"github.com/keysweep/keysweep/internal/looks"
 )
 
 // This file knows what goes with a secret that is a part of a URL or a connection string.
@@ -69,4 +71,23 @@ func addressCut(name, text string, secret formats.Span) (cut formats.Span, ok bo
 		return with(lead[2], tail[1])
 	}
 	return with(lead[1]+lead[2], "")
+}
+
+var (
+	urlParts     = lazy.Regexp(`^[\w+.:-]+://([^\s/@:]+@)?[^\s/?;@]*([/?;][^\s@]*)?$`)
+	dsnWithUser  = lazy.Regexp(`^[\w.-]+@(?:tcp|unix)\(`)
+	secretInList = lazy.Regexp(`(?i)(?:pass|pwd|key|secret|token|sig)\w* *=`)
+)
+
+// isOnlyAnAddress reports whether a value is a URL or a connection string in which nothing could be a secret.
+func isOnlyAnAddress(value string) bool {
+	if secretInList().MatchString(value) {
+		return false
+	}
+	url := urlParts().FindStringSubmatch(value)
+	if url == nil {
+		return dsnWithUser().MatchString(value) || addressSetting().MatchString(value) && !strings.Contains(value, "@")
+	}
+	// Without a user, the path may be what lets one in, as a webhook's does.
+	return url[1] != "" || !slices.ContainsFunc(strings.Split(url[2], "/"), looks.Unguessable)
 }

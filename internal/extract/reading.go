@@ -210,7 +210,11 @@ func (r *reading) sought(e formats.Entry) []rules.Match {
 	} else if !r.Sought(e.Name, secret.New(value)) {
 		return nil
 	}
-	if looks.Reference(value) || looks.Placeholder(value) || looks.Path(value) || looks.Filler(value) {
+	if looks.Reference(value) || looks.Placeholder(value) || looks.Path(value) {
+		return nil
+	}
+	// What a removal leaves under the key's name is no key, unless it is sought by its fingerprint.
+	if (looks.HasFiller(value) || isOnlyAnAddress(value)) && !r.Sought("", secret.New(value)) {
 		return nil
 	}
 	start := strings.Index(e.Value, value)

@@ -2,7 +2,10 @@ package looks
 
 import (
 	"crypto/rand"
+	"encoding/base64"
+	"slices"
 	"strings"
+	"sync"
 )
 
 // This file knows what keysweep leaves in the place of a key.
@@ -33,6 +36,22 @@ func NewFiller(size int) string {
 func Filler(value string) bool {
 	rest, marked := strings.CutPrefix(value, fillerMark)
 	return marked && len(value) >= FillerSize && strings.Trim(rest, "abcdefghijklmnopqrstuvwxyz234567") == ""
+}
+
+// marks are filler and a blank as they are, and as base64 has them at each offset.
+var marks = sync.OnceValue(func() []string {
+	all := []string{fillerMark}
+	for _, mark := range []string{fillerMark, BlankMark} {
+		for skipped := range 3 {
+			all = append(all, base64.StdEncoding.EncodeToString([]byte(mark[skipped:][:(len(mark)-skipped)/3*3])))
+		}
+	}
+	return all
+})
+
+// HasFiller reports whether keysweep has replaced a part of value.
+func HasFiller(value string) bool {
+	return slices.ContainsFunc(marks(), func(mark string) bool { return strings.Contains(value, mark) })
 }
 
 // Blank returns what overwrites a key in a record, which no program takes its settings from.

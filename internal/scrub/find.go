@@ -30,7 +30,8 @@ func (s *Scrubber) inDocument(file places.File, text []byte) findings {
 
 // isSought finds a short value again that only its declared name made the sweep report.
 func (s *Scrubber) isSought(name string, value secret.Value) bool {
-	return name != "" && slices.Contains(s.keys[value.Reveal()].Names, name)
+	key, isKey := s.keys[value.Reveal()]
+	return isKey && (name == "" || slices.Contains(key.Names, name))
 }
 
 // inText is for text that no parser reads.
