@@ -184,7 +184,7 @@ func (e *editor) edit(t task, c *change) error {
 	case bytes.Equal(edit.Data, c.Before):
 		return c.whyUnchanged()
 	case !c.bare:
-		c.After, c.notes = edit.Data, append(c.notes, describeWays(c.places, false)...)
+		c.After, c.notes = edit.Data, append(c.notes, e.describeWays(t, c.places, false)...)
 	}
 	return nil
 }
@@ -210,7 +210,7 @@ func (e *editor) blank(ctx context.Context, t task, file *rewrite.File, c *chang
 	for _, patch := range patches {
 		c.Patches = append(c.Patches, undofile.Patch(patch))
 	}
-	c.notes = append(c.notes, describeWays(c.places, false)...)
+	c.notes = append(c.notes, e.describeWays(t, c.places, false)...)
 	return nil
 }
 

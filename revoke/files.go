@@ -73,13 +73,11 @@ func (p *planner) planFile(ctx context.Context, e *editor, copies []stray) {
 	}
 	having := func(byHand bool) []stray {
 		return slices.DeleteFunc(slices.Clone(copies), func(s stray) bool {
-			return !slices.ContainsFunc(c.places, func(place scrub.Place) bool {
-				return place.Way.ByHand() == byHand && place.Value.Reveal() == e.values[s.row.Fingerprint].Reveal()
-			})
+			return !slices.ContainsFunc(c.places, func(place scrub.Place) bool { return place.Way.ByHand() == byHand && e.isOf(place, s) })
 		})
 	}
 	if left := having(true); len(left) > 0 {
-		p.leave(left, describeWays(c.places, true)...)
+		p.leave(left, e.describeWays(t, c.places, true)...)
 		copies = having(false)
 	}
 	if err == nil {

@@ -25,27 +25,33 @@ var wayWords = []string{
 }
 
 // describeWays has a sentence for each way that keysweep takes, or for each that it leaves to a person.
-func describeWays(all []scrub.Place, byHand bool) (notes []string) {
+func (e *editor) describeWays(t task, all []scrub.Place, byHand bool) (notes []string) {
 	for way, words := range wayWords {
 		places := slices.DeleteFunc(slices.Clone(all), func(place scrub.Place) bool { return place.Way != scrub.Way(way) })
 		if len(places) > 0 && scrub.Way(way).ByHand() == byHand {
-			notes = append(notes, fmt.Sprintf(words, describePlaces(places)))
+			notes = append(notes, fmt.Sprintf(words, e.describePlaces(t, places)))
 		}
 	}
 	return notes
 }
 
-func describePlaces(all []scrub.Place) string {
+// describePlaces takes the names of fields from the sweep, which has masked them.
+func (e *editor) describePlaces(t task, all []scrub.Place) string {
 	const listed = 8
-	all = slices.CompactFunc(all, func(a, b scrub.Place) bool { return a.Line == b.Line && a.Field == b.Field })
+	all = slices.CompactFunc(all, func(a, b scrub.Place) bool { return a.Line == b.Line && a.Value.Reveal() == b.Value.Reveal() })
 	var words []string
 	for _, place := range all[:min(len(all), listed)] {
-		if words = append(words, fmt.Sprintf("line %d", place.Line)); place.Field != "" && place.Way != scrub.Overwritten {
-			words[len(words)-1] = fmt.Sprintf("%s (line %d)", place.Field, place.Line)
+		onLine := slices.DeleteFunc(slices.Clone(t.copies), func(s stray) bool { return s.Line != place.Line || !e.isOf(place, s) })
+		if words = append(words, fmt.Sprintf("line %d", place.Line)); len(onLine) == 1 && onLine[0].Field != "" {
+			words[len(words)-1] = fmt.Sprintf("%s (line %d)", onLine[0].Field, place.Line)
 		}
 	}
 	if len(all) > listed {
 		words = append(words, display.Count(len(all)-listed, "more place"))
 	}
 	return strings.Join(slices.Compact(words), ", ")
+}
+
+func (e *editor) isOf(place scrub.Place, s stray) bool {
+	return place.Value.Reveal() == e.values[s.row.Fingerprint].Reveal()
 }

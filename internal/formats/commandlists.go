@@ -3,8 +3,6 @@ package formats
 import (
 	"regexp"
 	"strings"
-
-	"github.com/keysweep/keysweep/internal/origin"
 )
 
 // This file reads the formats that have one command a line.
@@ -18,15 +16,13 @@ var (
 func readHistory(text string, visit visitor) bool {
 	visit = allowing(fixed, visit) // it is a record of what was typed
 	for place, line := range numberedLines(text) {
-		o := origins{base: place.Start}
-		if command, ok := strings.CutPrefix(line, "- cmd: "); ok { // fish
-			line, o = unescape(origin.Text{String: command}, `n\`).String, originsOf(command, place.End-len(command), `\n`, `\\`)
+		command := visit.text(strings.TrimSuffix(line, `\`), place.Start)
+		if fish := "- cmd: "; strings.HasPrefix(line, fish) {
+			command = unescape(command.From(len(fish)), `n\`).Replace("\n", " ")
+		} else if line[0] == ':' {
+			command = command.From(len(zshStamp.FindString(line)))
 		}
-		if line[0] == ':' {
-			stamp := len(zshStamp.FindString(line))
-			line, o.base = line[stamp:], o.base+stamp
-		}
-		readCommand(strings.ReplaceAll(strings.TrimSuffix(line, `\`), "\n", " "), place.number, o.visitor(visit))
+		readCommand(command, place.number, visit)
 	}
 	return true
 }
@@ -54,8 +50,8 @@ func readFish(text string, topLevel visitor) bool {
 			visit.entry(variable(name[strings.LastIndexByte(name, ' ')+1:], unescape(visit.text(value, site.At.Start), cEscapes), place.number, site))
 			continue
 		}
-		located := origins{base: place.Start}.visitor(visit)
-		readCommand(line, place.number, visitor{withSites: visit.withSites, limit: located.limit, entry: func(e Entry) {
+		located := visit.within(visit.text(line, place.Start))
+		readCommand(visit.text(line, 0), place.number, visitor{withSites: visit.withSites, limit: visit.limit, entry: func(e Entry) {
 			if n := len(e.Words); visit.withSites && n > 2 && e.Words[0].At.Start == 0 {
 				if value := e.Words[n-1].At; endsValue(line[value.End:], "#") && fishSetter.MatchString(line[:value.Start]) {
 					for i := range e.Words {
@@ -92,9 +88,8 @@ func crontabReader(namesUser bool) reader {
 				visit.entry(Entry{Name: "User", Value: command[:end], Line: place.number, Site: Site{At: Span{Start: start, End: start + end}}})
 				command = command[end:]
 			}
-			o := originsOf(command, place.End-len(command), `\%`)
 			// A job must keep a command.
-			readCommand(strings.ReplaceAll(command, `\%`, "%"), place.number, o.visitor(allowing(exact, visit)))
+			readCommand(visit.text(command, place.End-len(command)).Replace(`\%`, "%"), place.number, allowing(exact, visit))
 		}
 		return true
 	}

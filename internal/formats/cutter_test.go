@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/origin"
 )
 
 var positions = regexp.MustCompile(`\[\d+\]`)
@@ -81,7 +82,7 @@ func TestTheEndOfAWindowIsNoFaultInAScript(t *testing.T) {
 	text := strings.Repeat(":\n", 5000)
 	for line := range strings.Lines(script) {
 		text += line
-		if s := scriptSeam([]byte(text)); s.atFault || !parseShell(text[:s.end], 1, visitor{entry: func(Entry) {}}) || s.end == 0 {
+		if s := scriptSeam([]byte(text)); s.atFault || !parseShell(origin.Text{String: text[:s.end]}, 1, visitor{entry: func(Entry) {}}) || s.end == 0 {
 			t.Errorf("after %q, there is a seam at %d, and a fault is %t", line, s.end, s.atFault)
 		}
 	}

@@ -17,7 +17,7 @@ var (
 func readDotenv(text string, visit visitor) bool {
 	lines, inBlock := lineCounter{text: text}, false
 	asShell := func(line string, at int) {
-		if readCommand(line, lines.at(at), origins{base: at}.visitor(visit)) == partOfABlock && !inBlock {
+		if readCommand(visit.text(line, at), lines.at(at), visit) && !inBlock {
 			inBlock, visit = true, allowing(fixed, visit) // the block may need each line that follows
 		}
 	}

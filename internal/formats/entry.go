@@ -123,4 +123,4 @@ func (w Word) text() origin.Text { return origin.Text{String: w.Value, Source: w
 func (e *Entry) SetText(text origin.Text) { e.Value, e.Source = text.String, text.Source }
 
 // Skip drops the start of the value, as when that is its name.
-func (e *Entry) Skip(size int) { e.SetText(e.Text().Slice(size, len(e.Value))) }
+func (e *Entry) Skip(size int) { e.SetText(e.Text().From(size)) }

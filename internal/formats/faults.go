@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/origin"
 )
 
 // Faults counts what a strict program would hold against data, though Parse
@@ -31,7 +32,7 @@ func Faults(format Format, data []byte) int {
 	case TOML:
 		valid = survives(func() error { return toml.Unmarshal([]byte(text), new(any)) })
 	case Shell, Dotenv: // many a .env is read by a shell
-		valid = parseShell(text, 1, visitor{entry: func(Entry) {}})
+		valid = parseShell(origin.Text{String: text}, 1, visitor{entry: func(Entry) {}})
 	}
 	if !valid {
 		faults++

@@ -29,7 +29,7 @@ func readINI(text string, visit visitor) bool {
 		}
 		parts := iniSetting.FindStringSubmatch(line)
 		if parts == nil {
-			directive(section, line, number, origins{base: span.Start}.visitor(visit))
+			directive(section, line, number, visit.within(visit.text(line, span.Start)))
 			continue
 		}
 		name, value := parts[1]+parts[2]+parts[3], line[len(parts[0]):]
@@ -48,8 +48,7 @@ func readINI(text string, visit visitor) bool {
 		for end+1 < len(text) && (text[end+1] == ' ' || text[end+1] == '\t') {
 			end = lineEnd(text, end+1)
 		}
-		words := splitWords(visit.text(text[start:end], start).Replace("%%", "%"), blanks+",", number)
-		visitPairs(path, words, originsOf(text[start:end], start, "%%"), Site{Item: Span{Start: span.Start, End: end}, cut: statement}, visit)
+		visitPairs(path, splitWords(visit.text(text[start:end], start).Replace("%%", "%"), blanks+",", number), Site{Item: Span{Start: span.Start, End: end}, cut: statement}, visit)
 	}
 	return true
 }

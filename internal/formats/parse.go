@@ -47,7 +47,12 @@ func Parse(format Format, data []byte, visit func(Entry)) error {
 
 // Locate is Parse with the Site of each entry and word. Those of a binary file are empty.
 func Locate(format Format, data []byte, visit func(Entry)) error {
-	return parse(format, data, originsOf(string(data), 0, "\r\n").visitor(visitor{entry: visit, withSites: true}))
+	located := visitor{entry: visit, withSites: true}
+	return parse(format, data, located.within(withPlainLineEnds(data)))
+}
+
+func withPlainLineEnds(data []byte) origin.Text {
+	return origin.Text{String: string(data), Source: origin.Offset(0)}.Replace("\r\n", "\n").Replace("\r", "\n")
 }
 
 func parse(format Format, data []byte, visit visitor) error {

@@ -58,7 +58,7 @@ func dropBackslashes(text origin.Text, escapes string) origin.Text {
 
 // inside returns a quotation without its quotes, of which each takes size bytes.
 func inside(quoted origin.Text, size int) origin.Text {
-	return quoted.Slice(min(size, len(quoted.String)), max(len(quoted.String)-size, min(size, len(quoted.String))))
+	return quoted.Slice(0, max(len(quoted.String)-size, 0)).From(size)
 }
 
 // numericEscape reads \xHH or \uHHHH, or two of the latter that make one character.
@@ -113,7 +113,7 @@ func splitWords(written origin.Text, separators string, first int) []Word {
 		}
 		value.Add(written.Slice(bare, at))
 		decoded := unescape(value.Text(), cEscapes)
-		word.Value, word.Source, word.At = decoded.String, decoded.Source, Span{Start: start, End: at}
+		word.Value, word.Source, word.At = decoded.String, decoded.Source, sourceOf(written, Span{Start: start, End: at})
 		words = append(words, word)
 	}
 	return words
@@ -122,23 +122,23 @@ func splitWords(written origin.Text, separators string, first int) []Word {
 const blanks = " \t\n"
 
 // visitPairs visits each word that has the form NAME=value as a variable.
-// setting is the site of them all, and o leads from the words' spans to the file.
-func visitPairs(path []string, words []Word, o origins, setting Site, visit visitor) {
+// setting is the site of them all.
+func visitPairs(path []string, words []Word, setting Site, visit visitor) {
 	commented := slices.ContainsFunc(words, func(word Word) bool { return isComment(word.Value) })
 	for i, word := range words {
 		name, value, ok := strings.Cut(word.Value, "=")
 		if !ok {
 			continue
 		}
-		site := Site{At: o.span(word.At), Source: word.Source.From(len(name) + 1), Guessed: word.Guessed}
+		site := Site{At: word.At, Source: word.Source.From(len(name) + 1), Guessed: word.Guessed}
 		switch {
 		case commented: // programs differ on whether that is a word
 		case len(words) == 1: // to systemd, an empty list undoes the earlier ones
 			site.Item, site.cut = setting.Item, setting.cut
 		case i+1 < len(words):
-			site.Item, site.cut = o.span(Span{Start: word.At.Start, End: words[i+1].At.Start}), exact
+			site.Item, site.cut = Span{Start: word.At.Start, End: words[i+1].At.Start}, exact
 		default:
-			site.Item, site.cut = o.span(Span{Start: words[i-1].At.End, End: word.At.End}), exact
+			site.Item, site.cut = Span{Start: words[i-1].At.End, End: word.At.End}, exact
 		}
 		visit.entry(Entry{Path: append(path, name), Name: name, Value: value, Variable: true, Line: word.Line, Site: site})
 	}

@@ -31,7 +31,7 @@ func Remove(format Format, data []byte, wanted []Span) (rest []byte, moved func(
 				waiting[at] = true
 			}
 		}
-		changes := nextChanges(format, string(data), waiting)
+		changes := nextChanges(format, data, waiting)
 		if len(changes) == 0 {
 			return data, moved
 		}
@@ -41,14 +41,15 @@ func Remove(format Format, data []byte, wanted []Span) (rest []byte, moved func(
 
 // nextChanges removes every second item that is waiting. A cut counts on the
 // item's neighbours to stay, so those wait for the next reading.
-func nextChanges(format Format, written string, waiting map[int]bool) (changes []change) {
+func nextChanges(format Format, data []byte, waiting map[int]bool) (changes []change) {
 	if len(waiting) == 0 {
 		return nil
 	}
-	text, o := lineEnds.Replace(written), originsOf(written, 0, "\r\n")
+	plain := withPlainLineEnds(data)
+	text := plain.String
 	var sites []Site
 	note := func(s Site) {
-		if waiting[o.span(s.At).Start] && s.cut != fixed {
+		if s.cut != fixed && waiting[sourceOf(plain, s.At).Start] {
 			sites = append(sites, s)
 		}
 	}
@@ -70,7 +71,7 @@ func nextChanges(format Format, written string, waiting map[int]bool) (changes [
 		if neighbour = !neighbour && own[0].Start >= reached; neighbour {
 			reached = own[len(own)-1].End
 			for _, c := range own {
-				changes = append(changes, change{Span: o.span(c.Span), Text: c.Text})
+				changes = append(changes, change{Span: sourceOf(plain, c.Span), Text: c.Text})
 			}
 		}
 	}

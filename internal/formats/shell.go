@@ -14,16 +14,16 @@ import (
 
 // readShell goes on line by line after an error.
 func readShell(text string, visit visitor) bool {
-	if !parseShell(text, 1, visit) {
+	if !parseShell(visit.text(text, 0), 1, visit) {
 		readCommands(text, allowing(fixed, visit))
 	}
 	return true
 }
 
-func parseShell(text string, firstLine int, visit visitor) bool {
+func parseShell(text origin.Text, firstLine int, visit visitor) bool {
 	for _, language := range []syntax.LangVariant{syntax.LangBash, syntax.LangZsh} {
-		if file := shellTree(text, visit, syntax.Variant(language)); file != nil {
-			script{visit.text(text, 0), firstLine - 1}.walk(file, visit)
+		if file := shellTree(text.String, visit, syntax.Variant(language)); file != nil {
+			walk(file, text, firstLine, visit)
 			return true
 		}
 	}
@@ -45,7 +45,9 @@ func shellTree(text string, visit visitor, options ...syntax.ParserOption) (file
 	return nil
 }
 
-func (s script) walk(file *syntax.File, visit visitor) {
+func walk(file *syntax.File, text origin.Text, firstLine int, visit visitor) {
+	s := script{visit.text(text.String, 0), firstLine - 1}
+	visit = visit.within(text)
 	inputs := map[*syntax.CallExpr][]Word{}
 	var ancestors []syntax.Node // kept only for the sites
 	depth := 0

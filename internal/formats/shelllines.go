@@ -5,8 +5,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/keysweep/keysweep/internal/lazy"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/origin"
 )
 
 // This file reads shell that cannot be parsed as a whole.
@@ -18,10 +18,9 @@ func readCommands(text string, visit visitor) {
 		if place.Start < read {
 			continue
 		}
-		inLine := origins{base: place.Start}.visitor(visit)
 		fits := func(end int) bool { return end > place.End && end-place.Start <= limits.ShellLine }
 		if place.Start >= triedWhole {
-			if triedWhole = continuedTo(text, place.End, true); fits(triedWhole) && parseShell(text[place.Start:triedWhole], place.number, inLine) {
+			if triedWhole = continuedTo(text, place.End, true); fits(triedWhole) && parseShell(visit.text(text[place.Start:triedWhole], place.Start), place.number, visit) {
 				read = triedWhole
 				continue
 			}
@@ -31,7 +30,7 @@ func readCommands(text string, visit visitor) {
 				read, line = triedJoined, text[place.Start:triedJoined]
 			}
 		}
-		readCommand(line, place.number, inLine)
+		readCommand(visit.text(line, place.Start), place.number, visit)
 	}
 }
 
@@ -45,24 +44,12 @@ func continuedTo(text string, end int, pipesAndArrays bool) int {
 		}
 		inArray = strings.HasSuffix(line, "=(") || inArray && !strings.Contains(line, ")")
 		goesOn := strings.HasSuffix(line, `\`) || pipesAndArrays && (inArray || strings.HasSuffix(line, "|"))
-		if !goesOn {
-			break
-		}
-		if _, closed := withoutOperators(line); !closed {
+		if !goesOn || hasOpenQuote(line) {
 			break
 		}
 	}
 	return end
 }
-
-// A fit says how well a line has been understood.
-type fit int
-
-const (
-	asWords fit = iota
-	partOfABlock
-	wholeCommand
-)
 
 // blockStarts are what may have come before a line that continues or closes a block. None gives an entry.
 // The parser's own recovery makes up for what would come after it.
@@ -73,81 +60,38 @@ var blockStarts = []string{
 
 const beforePattern = "case x in "
 
-// parseLine reports asWords if no start makes the line shell.
-func parseLine(line string, number int, visit visitor) fit {
+// readCommand reads one line of shell, which may be part of a larger construct. Failing that, it gives its words.
+func readCommand(line origin.Text, number int, visit visitor) (partOfABlock bool) {
 	const mostUnclosed = 12
-	if parseShell(line, number, visit) {
-		return wholeCommand
-	}
-	if _, closed := withoutOperators(line); !closed || strings.HasPrefix(strings.TrimSpace(line), ";") { // a comment, as INI has them
-		return asWords
-	}
-	for _, start := range blockStarts {
-		if start == beforePattern && isPair(line) { // a password with a bracket in it
-			continue
-		}
-		if file := shellTree(start+line, visit, syntax.RecoverErrors(mostUnclosed)); file != nil {
-			visit = origins{base: -len(start)}.visitor(allowing(fixed, visit))
-			script{visit.text(start+line, 0), number - 1 - strings.Count(start, "\n")}.walk(file, visit)
-			return partOfABlock
-		}
-	}
-	return asWords
-}
-
-// readCommand reads one line of shell, which may be part of a larger construct.
-func readCommand(line string, number int, visit visitor) fit {
-	if len(line) > limits.ShellLine {
+	switch {
+	case len(line.String) > limits.ShellLine:
 		visit.exceeded(ErrTooLarge)
-	} else if how := parseLine(line, number, visit); how != asWords {
-		return how
-	}
-	spaced, _ := withoutOperators(line)
-	var words []Word
-	end := 0
-	for _, word := range splitWords(visit.text(spaced, 0), blanks, number) {
-		// The command is not cut here, as the operator may be within a substitution.
-		if strings.ContainsAny(line[end:word.At.Start], ";&|<>") || gluedOperator().MatchString(line[word.At.Start:word.At.End]) {
-			words = append(words, Word{Value: operator, Line: word.Line, Site: Site{At: Span{Start: end, End: word.At.Start}}, Expands: true})
+	case parseShell(line, number, visit):
+		return false
+	case !hasOpenQuote(line.String) && !strings.HasPrefix(line.String, ";"): // a comment, as INI has them
+		for _, start := range blockStarts {
+			if start == beforePattern && isPair(line.String) { // a password with a bracket in it
+				continue
+			}
+			if file := shellTree(start+line.String, visit, syntax.RecoverErrors(mostUnclosed)); file != nil {
+				var whole origin.Builder
+				whole.Add(origin.Text{String: start}, line)
+				walk(file, whole.Text(), number-strings.Count(start, "\n"), allowing(fixed, visit))
+				return true
+			}
 		}
-		word.Expands, word.Guessed, end = strings.ContainsAny(word.Value, "$`\"'"), true, word.At.End
-		words = append(words, word)
+	}
+	words := splitWords(line, blanks+";", number)
+	for i := range words {
+		words[i].Expands, words[i].Guessed = strings.ContainsAny(words[i].Value, "$`\"'") || strings.IndexAny(words[i].Value, "<>|&") == 0, true
 	}
 	if len(words) > 0 {
 		visit.entry(Entry{Words: words, Line: number})
 	}
-	return asWords
+	return false
 }
 
-// operator stands for any, so that the word after one is not taken for the value of an option before it.
-const operator = ";"
-
-// gluedOperator is a redirection or a pipe with its file or its command.
-var gluedOperator = lazy.Regexp(`^[\d&]?[<>|]+[\w./~&-]+(?:$|\$)`)
-
-// withoutOperators puts spaces in place of the operators that would be taken into a value. A lone sign within a word stays, as it may
-// be a placeholder's, or a password's that made the line fail. It also reports whether all quotations are closed.
-func withoutOperators(line string) (spaced string, closed bool) {
-	out := []byte(line)
-	for at := 0; at < len(out); at++ {
-		switch out[at] {
-		case '\\':
-			at++
-		case ';':
-			out[at] = ' '
-		case '&', '|', '>':
-			if pair := line[at:min(at+2, len(line))]; pair == "&&" || pair == "||" || pair == ">/" {
-				at += copy(out[at:], "  ") - 1
-			}
-		case '"', '\'':
-			size := closingQuote(line[at:], true)
-			if size < 0 {
-				return string(out), false
-			}
-			if at += size; at+1 < len(out) && strings.IndexByte("&|<>)", out[at+1]) >= 0 {
-				out[at+1] = ' '
-			}
-		}
-	}
-	return string(out), true
+func hasOpenQuote(line string) bool {
+	words := splitWords(origin.Text{String: line}, blanks, 0)
+	return len(words) > 0 && words[len(words)-1].Guessed
 }

@@ -27,7 +27,7 @@ func (s script) word(from *syntax.Word) Word {
 				value.Add(dropBackslashes(literal(part.Value, s.source(part)), escapes))
 			case *syntax.SglQuoted:
 				if quoted := s.source(part); part.Dollar {
-					value.Add(unescape(literal(part.Value, inside(quoted.Slice(min(1, len(quoted.String)), len(quoted.String)), 1)), cEscapes))
+					value.Add(unescape(literal(part.Value, inside(quoted.From(1), 1)), cEscapes))
 				} else {
 					value.Add(literal(part.Value, inside(quoted, 1)))
 				}

@@ -1,10 +1,6 @@
 package formats
 
 import (
-	"slices"
-	"sort"
-	"strings"
-
 	"github.com/keysweep/keysweep/internal/origin"
 )
 
@@ -27,47 +23,23 @@ type Site struct {
 	gap int32
 }
 
-// origins leads from offsets in a text to those in what it was made from, by
-// cutting it out at base and shortening it by a byte at each of some offsets.
-type origins struct {
-	base      int
-	shortened []int
-}
-
-// originsOf is for written with each of pairs, which all start alike, made one byte.
-func originsOf(written string, base int, pairs ...string) origins {
-	o := origins{base: base}
-	for at := 0; ; at++ {
-		skip := strings.IndexByte(written[at:], pairs[0][0])
-		if at += skip; skip < 0 || at+2 > len(written) {
-			return o
-		}
-		if slices.Contains(pairs, written[at:at+2]) {
-			o.shortened = append(o.shortened, at-len(o.shortened))
-			at++
-		}
+// within passes on the entries of a text that is a part of the visitor's, or was decoded from one, with their sites traced back.
+func (v visitor) within(text origin.Text) visitor {
+	if !v.withSites {
+		return v
 	}
-}
-
-func (o origins) span(s Span) Span {
-	source := func(at int) int { return max(o.base+at+sort.SearchInts(o.shortened, at), 0) }
-	return Span{Start: source(s.Start), End: source(s.End)}
-}
-
-// visitor passes on entries with their sites traced back.
-func (o origins) visitor(visit visitor) visitor {
-	if !visit.withSites {
-		return visit
-	}
-	return changingSites(visit, func(s Site) Site {
-		if s.At = o.span(s.At); s.cut != fixed {
-			s.Item = o.span(s.Item)
-		}
-		s.Source = s.Source.Then(func(p origin.Place) origin.Place {
-			return p.Map(func(at Span) []Span { return []Span{o.span(at)} })
-		})
+	return changingSites(v, func(s Site) Site {
+		s.At, s.Item, s.Source = sourceOf(text, s.At), sourceOf(text, s.Item), s.Source.Then(text.Source)
 		return s
 	})
+}
+
+// sourceOf is empty for an empty span.
+func sourceOf(text origin.Text, at Span) Span {
+	if source := text.Source.Trace(origin.At(at.Start, at.End)); source.Known() {
+		return source.Extent()
+	}
+	return Span{}
 }
 
 // allowing passes on entries that can be removed in one way or not at all.

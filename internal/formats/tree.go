@@ -56,7 +56,7 @@ func (n *node) emit(entry Entry, visit visitor) {
 	case n.kind == mapping:
 		n.emitMapping(entry, visit)
 	case n.kind == scalar:
-		if entry.Value, entry.Source, entry.Expands = n.text, visit.sourceOf(n), n.expands; entry.Base64 {
+		if entry.Value, entry.Source, entry.Expands = n.text, visit.traced(n), n.expands; entry.Base64 {
 			decoded, err := base64.StdEncoding.DecodeString(n.text)
 			if entry.Base64 = err == nil; entry.Base64 {
 				encode := origin.Tracer(func(p origin.Place) origin.Place { return origin.InBase64(p, decoded) })
@@ -77,7 +77,7 @@ func (n *node) emit(entry Entry, visit visitor) {
 		for i := range n.children {
 			child := &n.children[i]
 			entry.Words[i] = Word{child.text, child.expands, child.line, n.siteOf(i, entry.Site)}
-			entry.Words[i].Source = visit.sourceOf(child)
+			entry.Words[i].Source = visit.traced(child)
 		}
 		entry.Site = Site{}
 		visit.entry(entry)

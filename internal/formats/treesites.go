@@ -53,7 +53,7 @@ func (v visitor) decoding(text string, decode func(written origin.Text) origin.T
 	return v
 }
 
-func (v visitor) sourceOf(n *node) origin.Tracer {
+func (v visitor) traced(n *node) origin.Tracer {
 	if v.scalar == nil {
 		return nil
 	}

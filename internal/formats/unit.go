@@ -25,27 +25,23 @@ func readUnit(text string, visit visitor) bool {
 			entry := Entry{Path: append(section[:len(section):len(section)], key), Name: key, Line: lines.at(at)}
 			entry.Site = Site{At: written, Item: Span{Start: span.Start, End: written.End}, cut: statement}
 			entry.SetText(visit.text(value, written.Start).Replace("%%", "%"))
-			unitSetting(entry, originsOf(value, written.Start, "%%"), visit)
+			unitSetting(entry, visit)
 		}
 	}
 	return true
 }
 
-// unitSetting takes the origins of the entry's value.
-func unitSetting(entry Entry, o origins, visit visitor) {
+func unitSetting(entry Entry, visit visitor) {
 	switch {
 	case entry.Name == "Environment" || entry.Name == "DefaultEnvironment":
-		visitPairs(entry.Path, splitWords(entry.Text(), blanks, entry.Line), o, entry.Site, visit)
+		visitPairs(entry.Path, splitWords(entry.Text(), blanks, entry.Line), entry.Site, visit)
 		return
 	case strings.HasPrefix(entry.Name, "Exec"):
 		entry.Words, entry.Value, entry.Site = splitWords(entry.Text(), blanks, entry.Line), "", Site{}
-		for i := range entry.Words {
-			entry.Words[i].At = o.span(entry.Words[i].At)
-		}
 	case entry.Name == "SetCredential":
 		entry.SetText(unescape(entry.Text(), cEscapes))
 		entry.Name, _, _ = strings.Cut(entry.Value, ":")
-		entry.Skip(min(len(entry.Name)+1, len(entry.Value)))
+		entry.Skip(len(entry.Name) + 1)
 		entry.Path, entry.Stored, entry.Variable = append(entry.Path, entry.Name), true, true
 	}
 	visit.entry(entry)

@@ -106,7 +106,7 @@ func yamlScalar(written origin.Text) origin.Text {
 	case strings.HasPrefix(text, "'"):
 		return inside(written, 1).Replace("''", "'")
 	case strings.IndexAny(text, "|>") == 0:
-		return written.Slice(lineEnd(text, 0), len(text))
+		return written.From(lineEnd(text, 0))
 	}
 	return jsonScalar(written)
 }

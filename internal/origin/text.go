@@ -44,6 +44,9 @@ type Text struct {
 // Slice returns a part of the text.
 func (t Text) Slice(start, end int) Text { return Text{t.String[start:end], t.Source.From(start)} }
 
+// From returns the text from an offset on.
+func (t Text) From(start int) Text { return t.Slice(min(start, len(t.String)), len(t.String)) }
+
 // Escape returns decoded, as a text that the bytes from start to end stand for as a whole.
 func (t Text) Escape(start, end int, decoded string) Text {
 	if t.Source == nil {

@@ -2,7 +2,6 @@ package scrub
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -65,13 +64,6 @@ func atomsOf(entries []formats.Entry) (atoms []atom) {
 // listed reports whether the atom has a position and no name of its own.
 func (a atom) listed() bool {
 	return a.word >= 0 || len(a.entry.Path) > 0 && formats.IsPosition(a.entry.Path[len(a.entry.Path)-1])
-}
-
-func (a atom) field() string {
-	if a.word >= 0 && len(a.entry.Path) > 0 {
-		return fmt.Sprintf("%s[%d]", formats.Field(a.entry.Path), a.word)
-	}
-	return formats.Field(a.entry.Path)
 }
 
 // keys is the atom's path without the positions, which shift when an item goes.

@@ -60,7 +60,7 @@ func (d *document) checkEntries(text []byte, moved func(int) (int, bool)) error 
 	}
 	sighted, now := coverOf(d.found.targets), atomsOf(entries)
 	for _, was := range d.atoms {
-		if _, stays := moved(was.At.Start); !stays {
+		if _, stays := moved(was.At.Start); !stays && was.At != (formats.Span{}) {
 			continue
 		}
 		if len(now) == 0 || !d.isBlanked(was, now[0], sighted) {

@@ -12,6 +12,7 @@ import (
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/origin"
 	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/secret"
 )
 
 // An Edit is what a file is to become.
@@ -22,6 +23,13 @@ type Edit struct {
 	Places []Place
 	// Bare says that the file is a tool's, and was nothing but the values, so that it can go as a whole. Data is then empty.
 	Bare bool
+}
+
+// A Place is one occurrence of a key, by its line in the file as it was, and what becomes of it.
+type Place struct {
+	Way   Way
+	Line  int
+	Value secret.Value
 }
 
 // Format keeps the file's other credentials out of anything printed.
@@ -60,7 +68,7 @@ func (s *Scrubber) edit(file places.File, data []byte, inPlace bool) (Edit, erro
 	case !inPlace && d.isToolsOwn() && d.isBare():
 		edit := Edit{Data: []byte{}, Bare: true}
 		for _, sighting := range d.found.targets {
-			edit.Places = append(edit.Places, Place{TakenOut, sighting.Line, "", sighting.Value})
+			edit.Places = append(edit.Places, Place{TakenOut, sighting.Line, sighting.Value})
 		}
 		return edit, nil
 	}
@@ -142,7 +150,7 @@ func (d *document) checked() (Edit, error) {
 	// A YAML alias has no place of its own, and changes with its anchor.
 	remaining := countByValue(left.targets)
 	all = slices.DeleteFunc(all, func(place Place) bool { return place.Way.ByHand() && remaining[place.Value.Reveal()] == 0 })
-	return Edit{Data: text, Places: d.shown(all)}, nil
+	return Edit{Data: text, Places: all}, nil
 }
 
 // changes returns, in order, what is to be changed once the entries have gone, and the place of each of targets.
@@ -168,7 +176,7 @@ func (d *document) changes(targets []extract.Sighting, moved func(int) (int, boo
 			}
 			changes = append(changes, c)
 		}
-		all = append(all, Place{way, s.Line, s.Field, s.Value})
+		all = append(all, Place{way, s.Line, s.Value})
 	}
 	return changes, all
 }

@@ -238,7 +238,7 @@ func TestAnEditSaysWhereAndShowsNoValue(t *testing.T) {
 	text := fmt.Sprintf("env:\n  T: %s\n  K: %s\nargs: [a, %[1]s]\n%[2]s:\n  t: %[1]s\n# %[1]s\n", token, kept)
 	s, value := scrubberOf(token), secret.New(token)
 	edit, err := s.Document(fileAt(".aider.conf.yml"), []byte(text))
-	want := []Place{{TakenOut, 2, "env.T", value}, {Replaced, 4, "args[1]", value}, {TakenOut, 6, "", value}, {Replaced, 7, "", value}}
+	want := []Place{{TakenOut, 2, value}, {Replaced, 4, value}, {TakenOut, 6, value}, {Replaced, 7, value}}
 	if err != nil || fmt.Sprint(edit.Places) != fmt.Sprint(want) {
 		t.Errorf("got %v, %v; want %v", edit, err, want)
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/formats"
@@ -46,14 +45,10 @@ func mergeText(format formats.Format, before, after, current []byte) ([]byte, er
 	if err != nil {
 		return nil, err
 	}
-	r := newReversal(string(before), string(after), string(current))
-	if !r.blanksRemain() && (want.restores || r.allBack()) && want.check(current) == nil {
+	if want.restores && want.check(current) == nil {
 		return current, nil
 	}
-	// A file that was nothing but its values has no place for them beside what it has now.
-	if len(bytes.TrimSpace(after)) == 0 && len(bytes.TrimSpace(current)) > 0 && !want.restores {
-		return nil, conflict("it has been given other content")
-	}
+	r := reversal{before: string(before), after: string(after), current: string(current), checked: want.format != ""}
 	refusal := errSamePlace
 	for _, attempt := range []func() ([]byte, bool){
 		func() ([]byte, bool) { return r.merge(splitLines, true) },
@@ -64,9 +59,7 @@ func mergeText(format formats.Format, before, after, current []byte) ([]byte, er
 			return formats.RestoreJSON(before, after, current)
 		},
 		func() ([]byte, bool) {
-			// With no entries to check it by, only filler marks a place within a line that has changed.
-			unmarked := func(h hunk) bool { return h.Start == h.End }
-			if max(len(before), len(current)) > maxByWords || want.format == "" && slices.ContainsFunc(r.undoing(splitWords), unmarked) {
+			if max(len(before), len(current)) > maxByWords {
 				return nil, false
 			}
 			return r.merge(splitWords, false)

@@ -22,7 +22,7 @@ var merges = []struct{ name, before, current, want string }{
 	{".env", "A=1\nT=§\nB=2\n", "A=8\nB=9\n", "A=8\nT=§\nB=9\n"},
 	{".env", "T=§\n", "C=3\n", "T=§\nC=3\n"},
 	{".env", "export T=§\nA=1\n", "A=1\nT='§'\n", "A=1\nT='§'\n"},
-	{".env", "T=§\nA=1\nU=§\n", "A=1\nU=§\nC=3\n", "T=§\nA=1\nU=§\nC=3\n"},
+	{".env", "T=§\nA=1\nU=§\n", "A=1\nU=§\nC=3\n", conflicts},
 	{".env", "A=1\nT=§\nB=2\n", "A=1\nB=2\nT=new\n", conflicts},
 	{".env", "A=1\nT=§\nB=2\n", "T=\nA=1\nB=2\n", conflicts},
 	{".env", "C='run §'\n", "C='run other'\n", conflicts},
@@ -74,7 +74,7 @@ var merges = []struct{ name, before, current, want string }{
 	{".bash_history", "ls\nrun §\npwd\n", "pwd\n", conflicts},
 	{"a.log", "got §", "got █\nmore\n", "got §\nmore\n"},
 	{".vault-token", "§\n", "new\n", conflicts},
-	{".vault-token", "§\n", "§", "§"},
+	{".vault-token", "§\n", "§", conflicts},
 }
 
 // leftBy returns what an edit has put in the place of a value.

@@ -13,65 +13,8 @@ import (
 // A reversal is a three-way merge of texts, with after as the base.
 type reversal struct {
 	before, after, current string
-	// taken has the words that the edit left no copy of, and put those that it
-	// added copies of. Each is true if current has it as before had.
-	taken, put map[string]bool
-}
-
-func newReversal(before, after, current string) *reversal {
-	r := &reversal{before, after, current, map[string]bool{}, map[string]bool{}}
-	// Only the words on changed lines are counted, as a log may be large.
-	counts := map[string]*[3]int{}
-	for _, h := range r.undoing(splitLines) {
-		for word := range strings.FieldsFuncSeq(h.text+"\n"+after[h.Start:h.End], separatesWords) {
-			counts[word] = new([3]int)
-		}
-	}
-	for i, text := range []string{before, after, current} {
-		for word := range strings.FieldsFuncSeq(text, separatesWords) {
-			if count := counts[word]; count != nil {
-				count[i]++
-			}
-		}
-	}
-	for word, count := range counts {
-		if inBefore, inAfter, inCurrent := count[0], count[1], count[2]; inAfter == 0 {
-			r.taken[word] = inCurrent > 0
-		} else if inAfter > inBefore {
-			r.put[word] = inCurrent <= inBefore
-		}
-	}
-	return r
-}
-
-func separatesWords(r rune) bool {
-	return r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
-}
-
-func allTrue(words map[string]bool) bool {
-	for _, restored := range words {
-		if !restored {
-			return false
-		}
-	}
-	return true
-}
-
-func (r *reversal) blanksRemain() bool { return !allTrue(r.put) }
-
-func (r *reversal) allBack() bool { return len(r.taken)+len(r.put) > 0 && allTrue(r.taken) }
-
-// isBack reports whether current has what a hunk would restore, wherever that is.
-func (r *reversal) isBack(h hunk) (back bool) {
-	for word := range strings.FieldsFuncSeq(h.text+"\n"+r.after[h.Start:h.End], separatesWords) {
-		for _, words := range []map[string]bool{r.taken, r.put} {
-			if restored, counts := words[word]; counts && !restored {
-				return false
-			}
-		}
-		back = back || r.taken[word]
-	}
-	return back
+	// checked says that the result's entries will be compared. Without that, a place is certain only where the edit has left something.
+	checked bool
 }
 
 // A hunk puts text in the place of a span of the base.
@@ -135,12 +78,12 @@ func (r *reversal) merge(split func(string) []string, byLines bool) ([]byte, boo
 	var out []byte
 	copied, growth := 0, 0
 	for _, h := range r.undoing(split) {
+		if h.Start == h.End && !r.checked {
+			return nil, false
+		}
 		// Of two insertions at one place, the restored one was there first.
 		for len(later) > 0 && later[0].End <= h.Start && later[0].Start < h.End {
 			growth, later = growth+len(later[0].text)-(later[0].End-later[0].Start), later[1:]
-		}
-		if r.isBack(h) {
-			continue
 		}
 		if len(later) > 0 && later[0].Start < h.End {
 			if r.hasUndone(later[0], h) {
