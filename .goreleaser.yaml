@@ -28,6 +28,7 @@ archives:
       - src: LICENSE
         info: &plain {owner: root, group: root, mode: 0644, mtime: "{{ .CommitDate }}"}
       - {src: README.md, info: *plain}
+      - {src: CHANGELOG.md, info: *plain}
       - {src: docs, dst: docs, info: *plain}
       - {src: build/THIRD_PARTY_LICENSES, strip_parent: true, info: *plain}
       - {src: build/man/*, dst: man, info: *plain}
