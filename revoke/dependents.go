@@ -1,6 +1,7 @@
 package revoke
 
 import (
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -16,33 +17,38 @@ import (
 
 var (
 	composeName = regexp.MustCompile(`(?i)^(?:[\w.-]+[-.])?compose(?:[-.][\w.-]+)?\.ya?ml$`)
-	unitFolders = []string{"/etc/systemd/system", "/run/systemd/system", "/usr/lib/systemd/system", "/lib/systemd/system"}
+	unitFolders = []string{"/etc/systemd/system", "/run/systemd/system", "/usr/lib/systemd/system", "/lib/systemd/system", "/etc/systemd/user", "/usr/lib/systemd/user"}
 	nameInText  = regexp.MustCompile(`\w+`)
 )
 
-// usedElsewhere returns whether a Compose file beside a file, or a unit that it serves, needs a variable of it.
+// usedElsewhere returns whether a variable of a file is needed by a unit that it serves, or by a Compose file or a script near it.
 func (e *editor) usedElsewhere(s scan.Sighting) func(variable string) bool {
 	uses := sync.OnceValues(func() (used map[string]bool, all bool) {
 		used = map[string]bool{}
 		read := func(name string) string {
 			text, err := e.files.ReadFile(name, formats.MaxSize)
-			all = all || err != nil || len(text) == formats.MaxSize
+			all = all || err != nil
 			return string(text)
 		}
 		for _, name := range append([]string{s.Path}, s.Aliases...) {
-			for _, compose := range e.filesIn(path.Dir(name), composeName.MatchString) {
-				text := read(compose)
-				// A service gets each variable of an env_file, and one that is only named under "environment".
-				all = all || strings.Contains(text, "env_file") && strings.Contains(text, path.Base(name))
-				for _, word := range nameInText.FindAllString(text, -1) {
-					used[word] = true
+			for _, folder := range []string{path.Dir(name), path.Dir(path.Dir(name))} {
+				for _, near := range e.filesIn(folder, func(name string) bool { return composeName.MatchString(name) || path.Ext(name) == ".sh" }) {
+					text := read(near)
+					loads := strings.Contains(text, strings.TrimPrefix(name, folder+"/"))
+					if path.Ext(near) == ".sh" && loads {
+						maps.Copy(used, scrub.VariablesUsedIn(text))
+					} else if path.Ext(near) != ".sh" && (loads || folder == path.Dir(name)) {
+						// A service gets each variable of an env_file, and one that is only named under "environment".
+						all = all || loads && strings.Contains(text, "env_file")
+						for _, word := range nameInText.FindAllString(text, -1) {
+							used[word] = true
+						}
+					}
 				}
 			}
 		}
-		for _, name := range e.unitFiles(s.ForUnits) {
-			for variable := range scrub.VariablesUsedIn(read(name)) {
-				used[variable] = true
-			}
+		for _, name := range e.unitFiles(s) {
+			maps.Copy(used, scrub.VariablesUsedIn(read(name)))
 		}
 		return used, all
 	})
@@ -52,12 +58,19 @@ func (e *editor) usedElsewhere(s scan.Sighting) func(variable string) bool {
 	}
 }
 
-// unitFiles returns the files of the system's units, with their drop-ins.
-func (e *editor) unitFiles(units []string) (names []string) {
+// unitFiles returns the files of the units that a file serves, with their drop-ins.
+func (e *editor) unitFiles(s scan.Sighting) (names []string) {
+	units, folders := s.ForUnits, slices.Clone(unitFolders)
 	if len(units) == 0 {
 		return nil
 	}
-	for _, folder := range unitFolders {
+	accounts, _ := e.files.Accounts() // the sweep has a gap for it
+	for _, account := range accounts {
+		if slices.Contains(s.ForUsers, account.Name) {
+			folders = append(folders, path.Join(account.Home, ".config/systemd/user"))
+		}
+	}
+	for _, folder := range folders {
 		names = append(names, e.filesIn(folder, func(name string) bool { return slices.Contains(units, name) })...)
 		for _, unit := range units {
 			names = append(names, e.filesIn(path.Join(folder, unit+".d"), func(name string) bool { return path.Ext(name) == ".conf" })...)

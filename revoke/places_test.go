@@ -97,13 +97,17 @@ func TestAVariableThatAnotherFileUsesIsNotTakenOut(t *testing.T) {
 		name, text string
 		used       bool
 	}{
-		"Compose expands it":    {"/home/agent/bot/compose.yaml", "command: redis-server --requirepass ${DB_PASSWORD}\n", true},
-		"Compose hands it on":   {"/home/agent/bot/docker-compose.prod.yml", "environment: [DB_PASSWORD]\n", true},
-		"Compose hands on all":  {"/home/agent/bot/compose.yaml", "env_file: .env\n", true},
-		"Compose uses another":  {"/home/agent/bot/compose.yaml", "ports: ['${A}:80']\n", false},
-		"a unit expands it":     {unit, "[Service]\nEnvironmentFile=" + dotenv + "\nExecStart=redis-server --requirepass ${DB_PASSWORD}\n", true},
-		"a unit only loads it":  {unit, "[Service]\nEnvironmentFile=" + dotenv + "\nExecStart=bot\n", false},
-		"Compose is not beside": {"/home/agent/shop/compose.yaml", "env_file: .env\n", false},
+		"Compose expands it":         {"/home/agent/bot/compose.yaml", "command: redis-server --requirepass ${DB_PASSWORD}\n", true},
+		"Compose hands it on":        {"/home/agent/bot/docker-compose.prod.yml", "environment: [DB_PASSWORD]\n", true},
+		"Compose hands on all":       {"/home/agent/bot/compose.yaml", "env_file: .env\n", true},
+		"Compose uses another":       {"/home/agent/bot/compose.yaml", "ports: ['${A}:80']\n", false},
+		"a unit expands it":          {unit, "[Service]\nEnvironmentFile=" + dotenv + "\nExecStart=redis-server --requirepass ${DB_PASSWORD}\n", true},
+		"a unit only loads it":       {unit, "[Service]\nEnvironmentFile=" + dotenv + "\nExecStart=bot\n", false},
+		"a user's unit expands it":   {"/home/agent/.config/systemd/user/a.service", "[Service]\nEnvironmentFile=" + dotenv + "\nExecStart=a ${DB_PASSWORD}\n", true},
+		"a script expands it":        {"/home/agent/bot/start.sh", ". ./.env\nredis-server --requirepass \"$DB_PASSWORD\"\n", true},
+		"a script only loads it":     {"/home/agent/bot/start.sh", ". ./.env\nexec bot\n", false},
+		"Compose above hands on all": {"/home/agent/compose.yaml", "env_file: bot/.env\n", true},
+		"Compose is not beside":      {"/home/agent/shop/compose.yaml", "env_file: .env\n", false},
 	} {
 		t.Run(label, func(t *testing.T) {
 			newPasswordBench(t, "", map[string]string{c.name: c.text}).planned(Request{}, map[bool]string{true: "manual ", false: "edit "}[c.used]+dotenv)
@@ -156,6 +160,8 @@ func TestWhatIsLeftUnderAKeysNameHasNotReappeared(t *testing.T) {
 	for label, value := range map[string]string{
 		"a URL": "postgres://app:<KEY>@db:5432/app", "a URL without a user": "https://<KEY>@github.com/a/b.git", "a query": "https://h.internal/mcp?v=1&token=<KEY>",
 		"a connection string": "Server=db;User Id=u;Password=<KEY>;", "a DSN": "app:<KEY>@tcp(db:3306)/app", "a command": "run --token <KEY>", "base64": "",
+		"a key's file": "jdbc:mysql://db/x?password=<KEY>&sslkey=a.pem", "an address for a user": "smtp://me@corp.internal:<KEY>@mail",
+		"a random user": "postgres://" + mint.Opaque(20) + ":<KEY>@db/x", "PostgreSQL's settings": "host=db password=<KEY> dbname=x",
 	} {
 		t.Run(label, func(t *testing.T) {
 			b := newBench(t, "{name: UPSTREAM, action: delete}", nil)
@@ -163,10 +169,15 @@ func TestWhatIsLeftUnderAKeysNameHasNotReappeared(t *testing.T) {
 			if _, run := b.revoked(dotenv, Done); run.Verdict != inventory.Clean || !strings.HasPrefix(b.read(dotenv), "UPSTREAM=") {
 				t.Errorf("got %q, with the verdict %s", b.read(dotenv), run.Verdict)
 			}
-			b.write(dotenv, "UPSTREAM=https://hooks.internal/"+mint.Opaque(24)+"\n")
-			if status := b.status("UPSTREAM"); status != inventory.Reappeared {
-				t.Errorf("an address with a secret path is %s, want reappeared", status)
-			}
 		})
+	}
+}
+
+func TestADeclaredAddressThatMayHoldASecretIsAKey(t *testing.T) {
+	for _, form := range []string{"https://hooks.internal/%s", "redis://%s@cache", "https://bot@h/in/%s", "postgres://u@db/x?auth=%s", "https://%s.hooks.internal", "Driver=x;Credential=%s"} {
+		b := newBench(t, "{name: UPSTREAM, action: delete}", map[string]string{dotenv: "UPSTREAM=" + fmt.Sprintf(form, mint.Opaque(16)) + "\n"})
+		if status := b.status("UPSTREAM"); status != inventory.Pending {
+			t.Errorf("%s is %s, want pending", form, status)
+		}
 	}
 }

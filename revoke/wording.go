@@ -15,7 +15,7 @@ const mayBeChecked = "A server on this machine may check this password, and then
 
 // wayWords are in the order of the ways. Each takes the places.
 var wayWords = []string{
-	scrub.Unsure:       "keysweep cannot tell just where the value is written at %s, as in a script with a syntax error or in compressed text. Take it out with an editor.",
+	scrub.Unsure:       "keysweep cannot tell exactly which bytes are the value at %s, so an edit might damage what is round it. Take it out with an editor.",
 	scrub.InAnother:    "At %s it is a part of another credential, which is to stay: have that replaced first.",
 	scrub.MayBeChecked: "It is at %s. " + mayBeChecked + ` If none does, take it out, or list the file under the entry's "in" and plan again to have it replaced with filler.`,
 	scrub.Overwritten:  "Overwrites the value at %s; the file keeps its length.",

@@ -72,21 +72,24 @@ func sight(e formats.Entry, m rules.Match, spot Spot) Sighting {
 		text, at = e.Value, formats.Span{Start: m.Start, End: min(m.End, len(e.Value))}
 	}
 	cut, inAddress := addressCut(e.Name, text, at)
-	if s.InAddress = inAddress; inAddress && !encoded {
+	if s.InAddress = inAddress; inAddress && !encoded && cut.End > 0 {
 		s.Cut = e.Source.Trace(origin.At(cut.Start, cut.End))
 	}
-	endsWithEntry := (!e.Guessed || encoded) && strings.TrimLeft(text[at.End:], " \t\r\n`") == ""
-	s.Sure = inAddress || endsWithEntry || strings.Trim(value, plainChars) == "" || fillsQuotes(text, at)
+	// The parser vouches for the end of its entry's own value, and not for that of a command within it.
+	isEntrysOwn := (!e.Guessed || encoded) && strings.TrimLeft(text[at.End:], " \t\r\n`") == "" &&
+		!strings.ContainsAny(strings.TrimSpace(strings.TrimPrefix(text[:at.Start], curlLogin)), " \t\n=")
+	s.Sure = inAddress || isEntrysOwn || strings.Trim(value, plainChars) == "" || fillsQuotes(text, at)
 	return s
 }
 
 // plainChars mean nothing to the syntax of any command or config.
 const plainChars = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_.+/=~@!^*"
 
+// fillsQuotes takes an XML element for quotes too.
 func fillsQuotes(text string, at formats.Span) bool {
 	if at.Start == 0 || at.End == len(text) {
 		return false
 	}
-	quote := text[at.Start-1]
-	return (quote == '"' || quote == '\'') && text[at.End] == quote && strings.IndexByte(text[at.Start:at.End], quote) < 0
+	closing := map[byte]string{'"': `"`, '\'': "'", '>': "</"}[text[at.Start-1]]
+	return closing != "" && strings.HasPrefix(text[at.End:], closing) && !strings.Contains(text[at.Start:at.End], closing)
 }

@@ -40,6 +40,9 @@ var (
 	headerWord = regexp.MustCompile(`^([A-Za-z][\w-]{0,63}): ?`)
 )
 
+// curlLogin starts the form in which the rules know a login.
+const curlLogin = "curl -u `"
+
 // mostPrograms is how many words may be wrappers, before the program.
 const mostPrograms = 12
 
@@ -105,15 +108,15 @@ func (r *reading) words(list formats.Entry) {
 			e.Path = []string{e.Name}
 		}
 		// What follows a space in NAME=value may be a command.
-		e.Guessed = e.Guessed || len(e.Value) < len(word.Value) && strings.ContainsAny(e.Value, " \t\n")
+		e.Guessed = e.Guessed || setsSecret(e, word.Value) && strings.ContainsAny(e.Value, " \t\n")
 		r.haul.Clues.AddSetting(c.optionOf(e), e.Value, c.runs("doppler"))
 		r.pointerInWord(e, list.Name, &c)
 		switch {
 		case isScriptOption(c.previous) && c.runs(shells...):
 			r.search(e, r.within(e, formats.Shell))
 		case isLoginOption(c.previous) && c.runs(loginTakers...):
-			var known origin.Builder // the form in which the rules know it
-			known.Add(origin.Text{String: "curl -u `"}, e.Text(), origin.Text{String: "`"})
+			var known origin.Builder
+			known.Add(origin.Text{String: curlLogin}, e.Text(), origin.Text{String: "`"})
 			e.Name = ""
 			e.SetText(known.Text())
 			r.value(e)

@@ -37,10 +37,14 @@ func readINI(text string, visit visitor) bool {
 		path := slices.Concat(section, []string{key})
 		start := span.End - len(value)
 		if name != "environment" {
+			// Such a line is a part of a longer command, as in a Dockerfile, and a quote may close one that has opened before it.
+			continues := continuesALine(text, span.Start)
+			if end := strings.IndexAny(value, `"'\ `); continues && end > 0 {
+				value = value[:end]
+			}
 			value, size := unquote(visit.text(value, start), "#;")
 			site := Site{At: Span{Start: start, End: start + size}, Source: value.Source, Item: Span{Start: span.Start, End: start + size}, cut: iniLine}
-			// Such a line is a part of a longer command, as in a Dockerfile.
-			site.Guessed = visit.withSites && (strings.HasSuffix(line, `\`) || continuesALine(text, span.Start))
+			site.Guessed = continues || strings.HasSuffix(line, `\`)
 			visit.entry(Entry{Path: path, Name: name, Value: value.String, Line: number, Site: site})
 			continue
 		}
@@ -69,8 +73,8 @@ func directive(section []string, line string, number int, visit visitor) {
 		line = line[:size]
 	}
 	words := splitWords(visit.text(strings.TrimRight(line, `;\`), 0), blanks, number)
-	for i := range words {
-		words[i].Guessed = true // each program has operators of its own
+	for i, word := range words { // each program has operators of its own, so only a quote is sure to end a word
+		words[i].Guessed = word.Guessed || !strings.HasSuffix(line[:word.At.End], `"`) && !strings.HasSuffix(line[:word.At.End], "'")
 	}
 	if len(words) == 2 && !isPair(words[1].Value) {
 		name := words[0].Value

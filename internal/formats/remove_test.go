@@ -128,7 +128,7 @@ func TestLocateGivesWhereEachPlainValueIsWritten(t *testing.T) {
 		_ = Locate(sample.format, []byte(text), func(e Entry) { // another test sees to it that they parse
 			for _, word := range append(e.Words, Word{Value: e.Value, Expands: e.Expands || e.Base64, Site: e.Site}) {
 				written := text[word.At.Start:word.At.End]
-				if !word.Expands && !strings.ContainsAny(written, "\\&*\r") && !strings.Contains(written, word.Value) {
+				if !word.Expands && word.Value != Piped && !strings.ContainsAny(written, "\\&*\r") && !strings.Contains(written, word.Value) {
 					t.Errorf("%s: %q is said to be at %q", sample.format, word.Value, written)
 				}
 			}

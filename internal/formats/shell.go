@@ -22,7 +22,7 @@ func readShell(text string, visit visitor) bool {
 
 func parseShell(text origin.Text, firstLine int, visit visitor) bool {
 	for _, language := range []syntax.LangVariant{syntax.LangBash, syntax.LangZsh} {
-		if file := shellTree(text.String, visit, syntax.Variant(language)); file != nil {
+		if file, _ := shellTree(text.String, visit, syntax.Variant(language)); file != nil {
 			walk(file, text, firstLine, visit)
 			return true
 		}
@@ -30,19 +30,22 @@ func parseShell(text origin.Text, firstLine int, visit visitor) bool {
 	return false
 }
 
-// shellTree returns nil for text that does not parse.
-func shellTree(text string, visit visitor, options ...syntax.ParserOption) (file *syntax.File) {
+// shellTree returns no tree for text that does not parse, but the offset that the parser blames, or else the text's end.
+func shellTree(text string, visit visitor, options ...syntax.ParserOption) (file *syntax.File, fault int) {
 	var err error
 	if survives(func() error {
 		file, err = syntax.NewParser(options...).Parse(newShallowReader(text), "")
 		return err
 	}) {
-		return file
+		return file, 0
 	}
 	if errors.Is(err, ErrTooDeep) {
 		visit.exceeded(ErrTooDeep)
 	}
-	return nil
+	if located, ok := errors.AsType[syntax.ParseError](err); ok {
+		return nil, min(int(located.Pos.Offset()), len(text))
+	}
+	return nil, len(text)
 }
 
 func walk(file *syntax.File, text origin.Text, firstLine int, visit visitor) {

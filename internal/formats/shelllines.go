@@ -51,35 +51,59 @@ func continuedTo(text string, end int, pipesAndArrays bool) int {
 	return end
 }
 
-// blockStarts are what may have come before a line that continues or closes a block. None gives an entry.
-// The parser's own recovery makes up for what would come after it.
-var blockStarts = []string{
-	"", "if ((1)); then ((1))\n", "case x in x) ((1))\n", beforePattern, "while ((1)); do ((1))\n",
-	"if ((1))\n", "while ((1))\n", "{ ((1))\n", "( ((1))\n", "((1)) ",
+// blockStarts has, for each word that continues or closes a block, what would have come before it. None gives an entry.
+var blockStarts = [][2]string{
+	{"then", "if ((1))\n"}, {"elif", inIf}, {"else", inIf}, {"fi", inIf}, {"done", "while ((1)); do ((1))\n"}, {"do", "while ((1))\n"},
+	{";;", inCase}, {"esac", inCase}, {"}", "{ ((1))\n"}, {"|", "((1)) "}, {"&&", "((1)) "},
 }
 
-const beforePattern = "case x in "
+const inIf, inCase = "if ((1)); then ((1))\n", "case x in x) ((1))\n"
+
+// startFor returns what is missing before a text that the parser refuses at an offset, or "".
+func startFor(text string, fault int) string {
+	for _, start := range blockStarts {
+		if strings.HasPrefix(text[fault:], start[0]) {
+			return start[1]
+		}
+	}
+	switch {
+	case strings.HasPrefix(text[fault:], ")") && strings.HasSuffix(text[:fault], " "):
+		return "( ((1))\n"
+	case strings.Contains(text, ")") && !isPair(text) && !strings.Contains(text, "case x in "): // a pair has a password with a bracket
+		return "case x in "
+	}
+	return ""
+}
+
+// readPart reads a line with the starts of the blocks that it is in. The parser's own recovery makes up for their ends.
+func readPart(line origin.Text, number int, visit visitor) bool {
+	const mostStarts, mostUnclosed = 3, 12
+	starts := ""
+	for range mostStarts + 1 {
+		file, fault := shellTree(starts+line.String, visit, syntax.RecoverErrors(mostUnclosed))
+		if file != nil {
+			var whole origin.Builder
+			whole.Add(origin.Text{String: starts}, line)
+			walk(file, whole.Text(), number-strings.Count(starts, "\n"), allowing(fixed, visit))
+			return true
+		}
+		start := startFor(starts+line.String, fault)
+		if starts = start + starts; start == "" {
+			break
+		}
+	}
+	return false
+}
 
 // readCommand reads one line of shell, which may be part of a larger construct. Failing that, it gives its words.
 func readCommand(line origin.Text, number int, visit visitor) (partOfABlock bool) {
-	const mostUnclosed = 12
 	switch {
 	case len(line.String) > limits.ShellLine:
 		visit.exceeded(ErrTooLarge)
 	case parseShell(line, number, visit):
 		return false
-	case !hasOpenQuote(line.String) && !strings.HasPrefix(line.String, ";"): // a comment, as INI has them
-		for _, start := range blockStarts {
-			if start == beforePattern && isPair(line.String) { // a password with a bracket in it
-				continue
-			}
-			if file := shellTree(start+line.String, visit, syntax.RecoverErrors(mostUnclosed)); file != nil {
-				var whole origin.Builder
-				whole.Add(origin.Text{String: start}, line)
-				walk(file, whole.Text(), number-strings.Count(start, "\n"), allowing(fixed, visit))
-				return true
-			}
-		}
+	case !hasOpenQuote(line.String) && !strings.HasPrefix(line.String, ";") && readPart(line, number, visit): // ";" starts a comment in INI
+		return true
 	}
 	words := splitWords(line, blanks+";", number)
 	for i := range words {

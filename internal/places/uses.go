@@ -16,21 +16,20 @@ func (f File) IsRecord() bool {
 	return f.Role == History || f.Role == Transcript || f.Role == Log || f.isNote()
 }
 
-// notNotes are the starts of the names of ".txt" files that programs read.
-var notNotes = []string{"requirements", "constraints", "userlist", "users", "cmakelists", "config", "settings"}
+// noteWords show that plain text is for people. Programs read ".txt" files too, such as a list of users with their passwords.
+var noteWords = strings.Fields("note notes todo readme memo scratch log logs out output transcript chat debug paste")
 
 func (f File) isNote() bool {
-	name := strings.ToLower(f.Name)
-	stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
-	switch {
-	case f.Format != "" || f.Role != "" && f.Role != Other || f.Bare != "":
+	if f.Format != "" || f.Bare != "" || f.Role != "" && f.Role != Other {
 		return false
-	case path.Ext(name) == ".txt":
-		return naming.Classify(stem) == naming.None && !naming.HoldsSecrets(stem) && !naming.HoldsSecrets(path.Base(path.Dir(name))) &&
-			!Within(name, "/etc") && !slices.ContainsFunc(notNotes, func(start string) bool { return strings.HasPrefix(stem, start) })
 	}
-	return slices.Contains([]string{".md", ".markdown", ".rst", ".org", ".adoc"}, path.Ext(name)) ||
-		slices.Contains([]string{"note", "notes", "readme", "todo"}, path.Base(name))
+	switch strings.ToLower(path.Ext(f.Name)) {
+	case ".md", ".markdown", ".rst", ".org", ".adoc":
+		return true
+	case ".txt":
+		return slices.ContainsFunc(naming.Words(path.Base(f.Name)), func(word string) bool { return slices.Contains(noteWords, word) })
+	}
+	return slices.Contains([]string{"note", "notes", "readme", "todo"}, strings.ToLower(path.Base(f.Name)))
 }
 
 // IsStartUp reports whether a shell loads the file when it starts.

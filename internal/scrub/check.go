@@ -3,11 +3,14 @@ package scrub
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 
 	"github.com/keysweep/keysweep/internal/formats"
 )
 
 // This file judges an edit by reading its result, and takes no cut or blank on trust.
+
+var errLooksLikeAKey = refusal("what would be left of a value looks like a credential")
 
 // checkFindings compares what was found in text with what is found after its edit.
 func checkFindings(text []byte, before, after findings, all []Place) error {
@@ -28,9 +31,10 @@ func checkFindings(text []byte, before, after findings, all []Place) error {
 			return refusal("a value is a part of another credential, which is to stay")
 		}
 	}
+	hasCuts := slices.ContainsFunc(all, func(place Place) bool { return place.Way == OutOfAddress })
 	for value := range has {
-		if had[value] == 0 && !bytes.Contains(text, []byte(value)) {
-			return refusal("what would be left of a value looks like a credential")
+		if had[value] == 0 && (hasCuts || !bytes.Contains(text, []byte(value))) {
+			return errLooksLikeAKey
 		}
 	}
 	return nil

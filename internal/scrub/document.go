@@ -48,6 +48,8 @@ type document struct {
 	// removable has the values whose entries may go, unless the edit is inPlace.
 	removable map[formats.Span]bool
 	inPlace   bool
+	// fillsAddresses is set once an address without its secret has been taken for a key itself.
+	fillsAddresses bool
 }
 
 // Document returns what a file of up to formats.MaxSize is to become. file is what the sweep took it for.
@@ -74,6 +76,10 @@ func (s *Scrubber) edit(file places.File, data []byte, inPlace bool) (Edit, erro
 	}
 	d.inPlace, d.removable = inPlace, d.removableEntries()
 	edit, err := d.checked()
+	if errors.Is(err, errLooksLikeAKey) {
+		d.fillsAddresses = true
+		edit, err = d.checked()
+	}
 	if err != nil && len(d.removable) > 0 && !inPlace {
 		d.removable = nil
 		edit, err = d.checked()

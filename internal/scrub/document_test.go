@@ -58,7 +58,7 @@ var documents = []editCase{
 
 	// An address stays.
 	{".env", "U=postgres://u:<PASSWORD|percent>@db/x\nR=redis://:<OPAQUE>@cache:6379/0\n", "U=postgres://u@db/x\nR=redis://cache:6379/0\n"},
-	{".env", "DB=postgres://a.internal:5432,app:<OPAQUE>@b.internal/db\n", "DB=postgres://a.internal:5432,app@b.internal/db\n"},
+	{".env", "DB=postgres://a.internal:5432,app:<OPAQUE>@b.internal/db\n", "DB=postgres://a.internal:5432,app:▒@b.internal/db\n"},
 	{".env", "URL=https://u:<OPAQUE>@h/?token=<GH|decoy>\n", "URL=https://u@h/?token=ghp_…\n"},
 	{"run.sh", "DEST=rsync://bot:<OPAQUE>@host/backup\nrsync --delete data/ $DEST/\n", "DEST=rsync://bot@host/backup\nrsync --delete data/ $DEST/\n"},
 	{"run.sh", "git clone \"https://$USER:<OPAQUE>@$HOST/a\" https://<GH>:x-oauth-basic@h/b\n", "git clone \"https://$USER@$HOST/a\" https://h/b\n"},
@@ -66,9 +66,10 @@ var documents = []editCase{
 	{".git-credentials", "https://u:<GH>@a\nhttps://u:<OPAQUE>@b\n", "https://u@a\nhttps://u@b\n"},
 	{"pip.conf", "[global]\nindex-url = https://me:<OPAQUE>@pypi.internal/simple\n", "[global]\nindex-url = https://me@pypi.internal/simple\n"},
 	{"requirements.txt", "--index-url https://me:<OPAQUE>@pypi.internal/simple\nrich\n", "--index-url https://me@pypi.internal/simple\nrich\n"},
-	{"a.json", `["https:\/\/h\/?token=<OPAQUE>&v=1", "https://h/?v=1&key=<OPAQUE>#top", "https://h/?token=<GH>&key=<OPAQUE>"]`, `["https:\/\/h\/?v=1", "https://h/?v=1#top", "https://h/?"]`},
-	{"a.yaml", "a: Server=db;User Id=u;Password=<OPAQUE>;\nb: host=db password=<OPAQUE> dbname=x\nc: app:<OPAQUE>@tcp(db:3306)/app\n", "a: Server=db;User Id=u;\nb: host=db dbname=x\nc: app@tcp(db:3306)/app\n"},
-	{"main.py", "connect('password=<OPAQUE> host=db')\nget(\"https://u:<OPAQUE>@h\")\n", "connect('host=db')\nget(\"https://u@h\")\n"},
+	{"a.json", `["https:\/\/h\/?token=<OPAQUE>&v=1", "https://h/?v=1&key=<OPAQUE>#top", "https://h/?token=<GH>&key=<OPAQUE>"]`, `["https:\/\/h\/?token=&v=1", "https://h/?v=1&key=#top", "https://h/?token=&key="]`},
+	{"a.yaml", "a: Server=db;User Id=u;Password=<OPAQUE>;\nb: host=db password=<OPAQUE> dbname=x\nc: app:<OPAQUE>@tcp(db:3306)/app\n", "a: Server=db;User Id=u;Password=;\nb: host=db password=▒ dbname=x\nc: app@tcp(db:3306)/app\n"},
+	{"main.py", "connect('PWD=<OPAQUE>;DSN=db')\nget(\"https://u:<OPAQUE>@h\")\n", "connect('PWD=;DSN=db')\nget(\"https://u@h\")\n"},
+	{"a.json", `{"url": "https://mcp.internal/s/<OPAQUE>/sse"}`, `{"url": "https://mcp.internal/s/▒/sse"}`},
 	{".env.bak", "U=postgres://u:<OPAQUE>@db/x\n", "U=postgres://u@db/x\n"},
 
 	// A key with a vendor's shape, and any key in a backup, gives way to filler.
@@ -96,6 +97,10 @@ var documents = []editCase{
 	{"site.conf", "if ($http_x_token != \"<OPAQUE>\") {\n  return 403;\n}\n", stays},
 	{"site.conf", "if ($request_uri != \"/hook?token=<OPAQUE>\") {\n  return 403;\n}\n", stays},
 	{"supervisord.conf", "[inet_http_server]\npassword=<OPAQUE>\n", stays},
+	{"Procfile", "web: HOST=localhost PASSWORD=<OPAQUE> PORT=80 node server.js\n", stays},
+	{"package.json", `{"scripts": {"start": "HOST=h;TOKEN=<OPAQUE>;node server.js"}}`, stays},
+	{"a.conf", "listen host=0.0.0.0 password=<OPAQUE> port=1\n", stays},
+	{"acl.txt", "user default on > <OPAQUE> ~* +@all\n", stays},
 	{"userlist.txt", "\"app\" \"<OPAQUE>\"\n", stays},
 	{"secrets/db_password", "<OPAQUE>\n", stays},
 	{"run.sh", "REDIS_PASSWORD=<OPAQUE>\nexec redis-server\n", stays},
@@ -119,6 +124,7 @@ var listedDocuments = []editCase{
 	{"config.fish", "export A_TOKEN=<OPAQUE> &&\n run\nif export B_TOKEN=<OPAQUE> # c\nend\n", "export A_TOKEN=▒ &&\n run\nif export B_TOKEN=▒ # c\nend\n"},
 	{".env", "API_KEY=<OPAQUE> PORT=8080\nDB_PASSWORD=<OPAQUE> psql \\\n  -h db\n", "API_KEY=▒ PORT=8080\nDB_PASSWORD=▒ psql \\\n  -h db\n"},
 	{"a.json", `{"auth": ["user", "<OPAQUE>"], "inner": "{\"t\": \"<AWS|escape>\"}"}`, `{"auth": ["user", "▒"], "inner": "{\"t\": \"▒\"}"}`},
+	{"Dockerfile", "RUN echo \"A=1\\n\\\nDB_PASSWORD=<OPAQUE>\" >.env\n", "RUN echo \"A=1\\n\\\nDB_PASSWORD=▒\" >.env\n"},
 	{"Dockerfile", "ENV A=1 \\\n  A_TOKEN=<OPAQUE> \\\n  B=2\n", "ENV A=1 \\\n  A_TOKEN=▒ \\\n  B=2\n"},
 	// Nothing says where a value ends in a script with a syntax error.
 	{"run.sh", "fi\nfunction f { mysql -p<OPAQUE>>out\n", stays},
@@ -134,7 +140,6 @@ func TestAListedFileGetsFillerWhereTheValuesEndIsCertain(t *testing.T) {
 func TestAValueThatMayHaveTakenInSyntaxIsLeftToAPerson(t *testing.T) {
 	password := mint.Opaque(14)
 	for _, c := range []struct{ name, text string }{
-		{"Dockerfile", "FROM x\nRUN echo \"A=1\\n\\\nDB_PASSWORD=§\" >.env\n"},
 		{"run.sh", "watch \"PGPASSWORD=k9z4 psql -l\"\n"},
 		{"run.sh", "ssh h \"cd x; DB_PASSWORD=$db_pass2x ./run\"\n"},
 		{"run.sh", "alias db='cd x; DB_PASSWORD=§|tee'\n"},
@@ -146,7 +151,7 @@ func TestAValueThatMayHaveTakenInSyntaxIsLeftToAPerson(t *testing.T) {
 		for _, seen := range scrubberOf(password).inDocument(fileAt(c.name), text).others {
 			keys = append(keys, Key{Value: seen.Value, Names: []string{seen.Name}, Listed: true})
 		}
-		if edit, err := New(ruleSet(), keys).Document(fileAt(c.name), text); err != nil || !bytes.Equal(edit.Data, text) || edit.count(Unsure) != len(keys) {
+		if edit, err := New(ruleSet(), keys).Document(fileAt(c.name), text); err != nil || len(keys) == 0 || !bytes.Equal(edit.Data, text) || edit.count(Unsure) != len(keys) {
 			t.Errorf("%q with %d keys: got %q, %v, %v; want it left", c.text, len(keys), edit.Data, edit, err)
 		}
 	}
@@ -165,6 +170,10 @@ func TestAGuessableValueIsTouchedOnlyUnderItsName(t *testing.T) {
 		{"run.sh", "postgres", "ssh h \"PGPASSWORD=postgres psql ${DB}\"\nprintf 'DB_PASSWORD=postgres\\nDB_USER=postgres'\n", "ssh h \"PGPASSWORD=▒ psql ${DB}\"\nprintf 'DB_PASSWORD=▒\\nDB_USER=postgres'\n"},
 		{"run.sh", "supersecretvalue", "echo -ne 'A_TOKEN=\\r\\nJWT_SECRET=supersecretvalue\\r\\nB=1'\n", "echo -ne 'A_TOKEN=\\r\\nJWT_SECRET=▒\\r\\nB=1'\n"},
 		{"run.sh", `k9z!q\nw4t`, `echo 'DB_PASSWORD="k9z!q\nw4t"' | tee .env`, `echo 'DB_PASSWORD="▒"' | tee .env`},
+		{"run.sh", "k9z vLm 2x", "mysql -p'k9z vLm 2x' db\n", "mysql -p'▒' db\n"},
+		{"Dockerfile", "k9z|v;Lm2x", "FROM x\nENV DB_PASSWORD='k9z|v;Lm2x'\n", "FROM x\nENV DB_PASSWORD='▒'\n"},
+		{"a.xml", "k9z|v;Lm2x", "<password>k9z|v;Lm2x</password>\n", "<password>▒</password>\n"},
+		{"run.sh", "k9z|v;Lm2x", "curl -u 'me:k9z|v;Lm2x' h\n", "curl -u 'me:▒' h\n"},
 		{"run.sh", "a'b$1", `mysql --password='a'\''b$1' x` + "\n", "mysql --password='k'ey'…' x\n"},
 		{"a.plist", "a&b<9", "<plist><array><string>--password</string><string>a&amp;b&lt;9</string></array></plist>", "<plist><array><string>--password</string><string>▒</string></array></plist>"},
 		{"a.toml", "a\"b'9", "password = \"\"\"\na\\\"b'9\"\"\"\n", "password = \"\"\"\n▒\"\"\"\n"},

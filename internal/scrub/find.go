@@ -28,10 +28,10 @@ func (s *Scrubber) inDocument(file places.File, text []byte) findings {
 	return s.sorted(text, x.Sightings(file, text))
 }
 
-// isSought finds a short value again that only its declared name made the sweep report.
+// isSought takes a key, and whatever a sweep would list because a key's variable has it.
 func (s *Scrubber) isSought(name string, value secret.Value) bool {
 	key, isKey := s.keys[value.Reveal()]
-	return isKey && (name == "" || slices.Contains(key.Names, name))
+	return isKey && (name == "" || slices.Contains(key.Names, name)) || s.variables[name]
 }
 
 // inText is for text that no parser reads.

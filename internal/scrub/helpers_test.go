@@ -37,7 +37,7 @@ func scrubberFor(listed bool, texts []string) *Scrubber {
 	var keys []Key
 	for _, text := range texts {
 		shaped := slices.ContainsFunc(ruleSet().Find([]byte(text)), func(m rules.Match) bool { return !extract.Generic(m.Kind) })
-		keys = append(keys, Key{Value: secret.New(text), Names: namesInTests, Shaped: shaped, Listed: listed})
+		keys = append(keys, Key{Value: secret.New(text), Names: append(namesInTests, "curl --user"), Shaped: shaped, Listed: listed})
 	}
 	return New(ruleSet(), keys)
 }

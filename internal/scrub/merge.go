@@ -15,9 +15,6 @@ var ErrConflict = errors.New("the file has changed since")
 
 func conflict(reason string) error { return fmt.Errorf("%w: %s", ErrConflict, reason) }
 
-// maxByWords is the size up to which texts are compared word by word, which takes forty times their memory.
-const maxByWords = 1 << 20
-
 // Merge undoes an edit that turned before into after, in a file that has since
 // become current. It returns current if what was taken out is back already.
 func Merge(file places.File, before, after, current []byte) ([]byte, error) {
@@ -50,28 +47,21 @@ func mergeText(format formats.Format, before, after, current []byte) ([]byte, er
 	}
 	r := reversal{before: string(before), after: string(after), current: string(current), checked: want.format != ""}
 	refusal := errSamePlace
-	for _, attempt := range []func() ([]byte, bool){
-		func() ([]byte, bool) { return r.merge(splitLines, true) },
-		func() ([]byte, bool) {
-			if format != formats.JSON || !want.restores {
-				return nil, false
-			}
-			return formats.RestoreJSON(before, after, current)
-		},
-		func() ([]byte, bool) {
-			if max(len(before), len(current)) > maxByWords {
-				return nil, false
-			}
-			return r.merge(splitWords, false)
-		},
-	} {
-		if merged, ok := attempt(); ok {
-			if err := want.check(merged); err == nil {
-				return merged, nil
-			} else if errors.Is(err, errUnknownItem) {
-				refusal = err
-			}
+	if merged, ok := r.merge(); ok {
+		if refusal = want.check(merged); refusal == nil {
+			return merged, nil
 		}
 	}
-	return nil, refusal
+	if format != formats.JSON || !want.restores {
+		return nil, refusal
+	}
+	// A program may have written its JSON anew.
+	merged, ok := formats.RestoreJSON(before, after, current)
+	if !ok {
+		return nil, refusal
+	}
+	if err := want.check(merged); err != nil {
+		return nil, err
+	}
+	return merged, nil
 }

@@ -1,7 +1,6 @@
 package scrub
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,7 +9,7 @@ import (
 	"github.com/keysweep/keysweep/internal/formats"
 )
 
-// A reversal is a three-way merge of texts, with after as the base.
+// A reversal is a three-way merge of lines, with after as the base.
 type reversal struct {
 	before, after, current string
 	// checked says that the result's entries will be compared. Without that, a place is certain only where the edit has left something.
@@ -35,10 +34,6 @@ func splitLines(text string) (lines []string) {
 	return lines
 }
 
-var wordOrChar = regexp.MustCompile(`(?s)\w+|.`)
-
-func splitWords(text string) []string { return wordOrChar.FindAllString(text, -1) }
-
 // hunks leads from one text to another. The library bounds its time by giving
 // larger hunks than it needs to once there are a hundred differences.
 func hunks(from, to []string) (all []hunk) {
@@ -56,10 +51,10 @@ func hunks(from, to []string) (all []hunk) {
 }
 
 // undoing leads from after to before.
-func (r *reversal) undoing(split func(string) []string) (all []hunk) {
-	parts := split(r.after)
+func (r *reversal) undoing() (all []hunk) {
+	parts := splitLines(r.after)
 	if len(r.before) != len(r.after) {
-		return hunks(parts, split(r.before))
+		return hunks(parts, splitLines(r.before))
 	}
 	// Blanks move nothing, so any number of them can be told apart.
 	at := 0
@@ -73,11 +68,11 @@ func (r *reversal) undoing(split func(string) []string) (all []hunk) {
 }
 
 // merge reports false if a later edit touches what is to be undone.
-func (r *reversal) merge(split func(string) []string, byLines bool) ([]byte, bool) {
-	later := hunks(split(r.after), split(r.current))
+func (r *reversal) merge() ([]byte, bool) {
+	later := hunks(splitLines(r.after), splitLines(r.current))
 	var out []byte
 	copied, growth := 0, 0
-	for _, h := range r.undoing(split) {
+	for _, h := range r.undoing() {
 		if h.Start == h.End && !r.checked {
 			return nil, false
 		}
@@ -86,28 +81,25 @@ func (r *reversal) merge(split func(string) []string, byLines bool) ([]byte, boo
 			growth, later = growth+len(later[0].text)-(later[0].End-later[0].Start), later[1:]
 		}
 		if len(later) > 0 && later[0].Start < h.End {
-			if r.hasUndone(later[0], h) {
+			if hasUndone(later[0], h) {
 				continue
 			}
 			return nil, false
 		}
 		out, copied = append(out, r.current[copied:h.Start+growth]...), h.End+growth
-		if byLines && h.text != "" {
+		if h.text != "" {
 			out = append(r.endLine(out), h.text...)
 			if copied < len(r.current) {
 				out = r.endLine(out)
 			}
-		} else {
-			out = append(out, h.text...)
 		}
 	}
 	return append(out, r.current[copied:]...), true
 }
 
-// hasUndone reports whether a later hunk that meets h has h's text at the same distance from its start.
-func (r *reversal) hasUndone(later, h hunk) bool {
-	return h.text != "" && later.Start <= h.Start && h.End <= later.End && h.Start < h.End &&
-		strings.HasPrefix(later.text[min(h.Start-later.Start, len(later.text)):], h.text)
+// hasUndone reports whether a later hunk has put h's lines in the place of what the edit left.
+func hasUndone(later, h hunk) bool {
+	return h.text != "" && later.Start <= h.Start && h.End <= later.End && h.Start < h.End && strings.Contains(later.text, h.text)
 }
 
 // endLine is for a last line without an end, when another is to follow it.

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/naming"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/rules"
 )
@@ -47,18 +48,23 @@ type Scrubber struct {
 	rules *rules.Set
 	known *rules.Known
 	keys  map[string]Key
+	// variables are those that the keys were seen in.
+	variables map[string]bool
 	// unspaced has the values of several lines, without their space.
 	unspaced map[string]bool
 }
 
 // New prepares the removal of keys, which have different values. set is the sweep's rules.
 func New(set *rules.Set, keys []Key) *Scrubber {
-	s := &Scrubber{rules: set, keys: map[string]Key{}, unspaced: map[string]bool{}}
+	s := &Scrubber{rules: set, keys: map[string]Key{}, variables: map[string]bool{}, unspaced: map[string]bool{}}
 	var values []secret.Value
 	for _, key := range keys {
 		text := key.Value.Reveal()
 		if strings.TrimSpace(text) == "" {
 			continue
+		}
+		for _, name := range key.Names {
+			s.variables[name] = naming.EnvStyle(name)
 		}
 		if s.keys[text], values = key, append(values, key.Value); strings.Contains(text, "\n") {
 			s.unspaced[withoutSpace(text)] = true

@@ -48,7 +48,7 @@ var (
 	shellPieces   = []string{
 		"ls postgres # c\n", "A№='é; |'\n", "mysql -p\"«§»\">out№\n", "redis-cli -a \"«§»\"|cat\n", "function f№ { mysql -p\"«§»\" db\n}\n",
 		"case $1 in\n(a) run --password \"«§»\";;\nesac\n", "if x; then\n  export DB_PASSWORD=\"«§»\"\nfi\n", "run \\\n  --password=\"«§»\" \\\n  x &\n",
-		"D№=rsync://bot‹:¶›@host/a\n", "curl \"https://h/?v=$V‹&password=¶›\" && ls\n", "x=$(PGPASSWORD=\"«§»\" psql -l)\n", "cat <<E\nuser\nE\n",
+		"D№=rsync://bot‹:¶›@host/a\n", "curl \"https://h/?v=$V&password=‹¶›\" && ls\n", "x=$(PGPASSWORD=\"«§»\" psql -l)\n", "cat <<E\nuser\nE\n",
 	}
 )
 
@@ -66,7 +66,7 @@ var grammars = []grammar{
 		"a№ = 'é' # c\n", "[s№]\npassword = \"«§»\"\n", "i№ = {password = \"\"\"\n«§»\"\"\"}\n", "u№ = 'a://u‹:¶›@h'\n",
 	}, doubleQuoted, parserOf(toml.Unmarshal)},
 	{"a.plist", "<plist><dict>\n", "</dict></plist>\n", []string{
-		"<key>a№</key><string>&lt;é</string>\n", "<key>password</key>\n<string>«§»</string>\n", "<key>u№</key><string>a://h/?a=1&amp;b=2‹&amp;password=¶›</string>\n",
+		"<key>a№</key><string>&lt;é</string>\n", "<key>password</key>\n<string>«§»</string>\n", "<key>u№</key><string>a://h/?a=1&amp;b=2&amp;password=‹¶›</string>\n",
 	}, strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace, parserOf(xml.Unmarshal)},
 	{"a.service", "[Service]\n", "", []string{
 		"User=a№\n", "‹Environment=\"DB_PASSWORD=§\"\n›", "ExecStart=/x 5%% \\\n  --password \"«§»\" y\n", "Environment=U№=a://u‹:¶›@h B=1\n",

@@ -43,7 +43,7 @@ func (d *document) wayOf(s extract.Sighting) (Way, []origin.Change) {
 		return d.overwrite(s, Overwritten)
 	case !key.Shaped && (!s.Sure || d.brokenScript):
 		return Unsure, nil
-	case s.Cut.Known() && !cutIsEncoded && !d.inPlace:
+	case s.Cut.Known() && !cutIsEncoded && !d.inPlace && !d.fillsAddresses:
 		var deletions []origin.Change
 		for _, span := range s.Cut.Spans {
 			deletions = append(deletions, origin.Change{Span: span})
