@@ -83,7 +83,7 @@ func (d *differ) recallName(name *ledger.Name, e *entry) {
 		pinned := slices.ContainsFunc(v.entries, func(kept *entry) bool { return kept.Action == keep && slices.Contains(kept.Fingerprint, v.Fingerprint) })
 		switch {
 		case !underName || pinned || !v.removed.IsZero():
-		case v.record != nil && v.record.Removed.IsZero() && v.record.FirstSeen.Before(name.Removed): // it has never been away
+		case v.record != nil && v.record.Removed.IsZero() && !v.record.FirstSeen.After(name.Removed): // it has never been away
 		case slices.Contains(d.history.Namesakes, d.namesake(e, v)): // it was never this key, and stays listed if e is dropped
 			v.namesakeOf = append(v.namesakeOf, e)
 		default:

@@ -46,6 +46,7 @@ var forms = []planting{
 		"if mysqldump --password >/backup/db2.sql; then\n a) login --password; echo X;;\nif a --password >db2.sql; then\nif a --password 2>&1; then\nif a --password > db2.sql; then\n b) true; mysql >/dev/null -p<SHORT>;;\n" +
 		"if a --password >db_$(date +%F).sql; then\nif a --password <dump2.sql; then\nif mysql -h $(cat \"$f\") -p<SHORT>; then\nif redis-cli -h $(a || b) -a <SHORT>; then\n" +
 		"if redis-cli -a <SHORT>|cat; then\nwhile mysql -p; ls -pXk29dkLq0z; do\n --db=*) mysql -p<SHORT>>out;;\n" +
+		"done | echo <SHORT> | docker login --password-stdin; fi; done\nfunction f { echo <SHORT> | docker login --password-stdin\n" +
 		"if gh auth login --with-token <<< <OPAQUE>; then\ndocker login --password-stdin <<<\"<SHORT>\" r\nif a --password <<< 'select 1'; then\n"},
 	{".config/fish/config.fish", "if true\n  set -gx FISH_TOKEN <SHORT>\nend\n"},
 	{".config/fish/fish_variables", "SETUVAR --export MY_API_KEY:<OPAQUE>\n"},

@@ -65,7 +65,11 @@ func walk(file *syntax.File, text origin.Text, firstLine int, visit visitor) {
 			ancestors = ancestors[:max(len(ancestors)-1, 0)]
 			return true
 		case *syntax.BinaryCmd:
-			if from, to := callOf(n.X), callOf(n.Y); n.Op == syntax.Pipe && to != nil && printsLastWord(from) {
+			before := n.X
+			if chain, ok := before.Cmd.(*syntax.BinaryCmd); ok {
+				before = chain.Y
+			}
+			if from, to := callOf(before), callOf(n.Y); n.Op == syntax.Pipe && to != nil && printsLastWord(from) {
 				last := len(from.Args) - 1
 				inputs[to], from.Args = []Word{{Value: Piped}, s.word(from.Args[last])}, from.Args[:last]
 			}
