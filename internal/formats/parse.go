@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"bytes"
 	"fmt"
 	"iter"
 	"strings"
@@ -48,7 +49,10 @@ func Parse(format Format, data []byte, visit func(Entry)) error {
 // Locate is Parse with the Site of each entry and word. Those of a binary file are empty.
 func Locate(format Format, data []byte, visit func(Entry)) error {
 	located := visitor{entry: visit, withSites: true}
-	return parse(format, data, located.within(withPlainLineEnds(data)))
+	if bytes.IndexByte(data, '\r') >= 0 {
+		located = located.within(withPlainLineEnds(data))
+	}
+	return parse(format, data, located)
 }
 
 func withPlainLineEnds(data []byte) origin.Text {

@@ -47,7 +47,13 @@ func (n *node) siteOf(i int, own Site) Site {
 func (v visitor) decoding(text string, decode func(written origin.Text) origin.Text) visitor {
 	if v.withSites {
 		v.scalar = func(n *node) origin.Tracer {
-			return folded(decode(v.text(text[n.at.Start:max(n.at.Start, n.at.End)], n.at.Start)), n.text)
+			var source origin.Tracer // few values are ever asked for
+			return func(p origin.Place) origin.Place {
+				if source == nil {
+					source = folded(decode(v.text(text[n.at.Start:max(n.at.Start, n.at.End)], n.at.Start)), n.text)
+				}
+				return source.Trace(p)
+			}
 		}
 	}
 	return v

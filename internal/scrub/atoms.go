@@ -41,20 +41,25 @@ type atom struct {
 	word  int
 	value string
 	line  int
-	formats.Site
+	*formats.Site
 }
 
 // atomsOf leaves out the empty words, as a list with other than strings in it
 // gives no entry for those, and the no-op that a removal can leave.
-func atomsOf(entries []formats.Entry) (atoms []atom) {
+func atomsOf(entries []formats.Entry) []atom {
+	count := 0
+	for i := range entries {
+		count += max(len(entries[i].Words), 1)
+	}
+	atoms := make([]atom, 0, count)
 	for i := range entries {
 		e := &entries[i]
 		if e.Words == nil {
-			atoms = append(atoms, atom{e, -1, e.Value, e.Line, e.Site})
+			atoms = append(atoms, atom{e, -1, e.Value, e.Line, &e.Site})
 		}
 		for position, word := range e.Words {
 			if word.Value != "" && (word.Value != formats.NoOp || len(e.Words) > 1 || e.Path != nil) {
-				atoms = append(atoms, atom{e, position, word.Value, word.Line, word.Site})
+				atoms = append(atoms, atom{e, position, word.Value, word.Line, &e.Words[position].Site})
 			}
 		}
 	}

@@ -129,12 +129,13 @@ func unmoved(at int) (int, bool) { return at, true }
 
 // appendPatches adds the differences of two texts that start at offset.
 func appendPatches(patches []Patch, offset int64, old, blanked []byte) []Patch {
-	if bytes.Equal(old, blanked) {
-		return patches
-	}
 	// A value can have a few bytes in common with its blank.
 	const bridged = 2
-	for at := range old {
+	const block = 256
+	for at := 0; at < len(old); at++ {
+		for at%block == 0 && at+block < len(old) && bytes.Equal(old[at:at+block], blanked[at:at+block]) {
+			at += block
+		}
 		if old[at] == blanked[at] {
 			continue
 		}

@@ -75,12 +75,13 @@ func refuseIfBinary(file places.File, text []byte) error {
 		return errBinary
 	}
 	const few, onePer = 8, 200
-	stray, size := 0, 0
+	stray, size := 0, len(text)
 	for i, b := range text {
-		if b == 0 && i > 0 && text[i-1] == 0 {
-			continue
-		}
-		if size++; b == 0 || isStrayControl(b) {
+		switch {
+		case b >= ' ':
+		case b == 0 && i > 0 && text[i-1] == 0:
+			size--
+		case b == 0 || isStrayControl(b):
 			stray++
 		}
 	}

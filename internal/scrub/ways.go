@@ -108,8 +108,8 @@ var reference = regexp.MustCompile(`(?:\$\{?[!#]?(?:env:)?|%\(ENV_|\{env:|\bprin
 // VariablesUsedIn returns the names that a text expands, outside its lines of comment.
 func VariablesUsedIn(text string) map[string]bool {
 	used := map[string]bool{}
-	for line := range strings.Lines(text) {
-		if strings.HasPrefix(strings.TrimSpace(line), "#") && !strings.Contains(strings.TrimSpace(line), "\r") {
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if strings.HasPrefix(strings.TrimSpace(line), "#") {
 			continue
 		}
 		for _, parts := range reference.FindAllStringSubmatch(line, -1) {
