@@ -21,41 +21,55 @@ var (
 	nameInText  = regexp.MustCompile(`\w+`)
 )
 
+// dependents are the variables of a file that other files need.
+type dependents struct {
+	*editor
+	used map[string]bool
+	// all says that any of them may be needed.
+	all bool
+}
+
 // usedElsewhere returns whether a variable of a file is needed by a unit that it serves, or by a Compose file or a script near it.
 func (e *editor) usedElsewhere(s scan.Sighting) func(variable string) bool {
-	uses := sync.OnceValues(func() (used map[string]bool, all bool) {
-		used = map[string]bool{}
-		read := func(name string) string {
-			text, err := e.files.ReadFile(name, formats.MaxSize)
-			all = all || err != nil
-			return string(text)
-		}
+	found := sync.OnceValue(func() *dependents {
+		d := &dependents{editor: e, used: map[string]bool{}}
 		for _, name := range append([]string{s.Path}, s.Aliases...) {
-			for _, folder := range []string{path.Dir(name), path.Dir(path.Dir(name))} {
-				for _, near := range e.filesIn(folder, func(name string) bool { return composeName.MatchString(name) || path.Ext(name) == ".sh" }) {
-					text := read(near)
-					loads := strings.Contains(text, strings.TrimPrefix(name, folder+"/"))
-					if path.Ext(near) == ".sh" && loads {
-						maps.Copy(used, scrub.VariablesUsedIn(text))
-					} else if path.Ext(near) != ".sh" && (loads || folder == path.Dir(name)) {
-						// A service gets each variable of an env_file, and one that is only named under "environment".
-						all = all || loads && strings.Contains(text, "env_file")
-						for _, word := range nameInText.FindAllString(text, -1) {
-							used[word] = true
-						}
-					}
-				}
-			}
+			d.lookIn(path.Dir(name), path.Base(name))
+			d.lookIn(path.Dir(path.Dir(name)), path.Join(path.Base(path.Dir(name)), path.Base(name)))
 		}
-		for _, name := range e.unitFiles(s) {
-			maps.Copy(used, scrub.VariablesUsedIn(read(name)))
+		for _, unit := range e.unitFiles(s) {
+			maps.Copy(d.used, scrub.VariablesUsedIn(d.read(unit)))
 		}
-		return used, all
+		return d
 	})
-	return func(variable string) bool {
-		used, all := uses()
-		return all || used[variable]
+	return func(variable string) bool { return found().all || found().used[variable] }
+}
+
+// lookIn takes the file's path from folder.
+func (d *dependents) lookIn(folder, file string) {
+	for _, script := range d.filesIn(folder, func(name string) bool { return path.Ext(name) == ".sh" }) {
+		if text := d.read(script); strings.Contains(text, file) {
+			maps.Copy(d.used, scrub.VariablesUsedIn(text))
+		}
 	}
+	for _, compose := range d.filesIn(folder, composeName.MatchString) {
+		text := d.read(compose)
+		loads, isBeside := strings.Contains(text, file), file == path.Base(file)
+		if !loads && !isBeside {
+			continue
+		}
+		// A service gets each variable of an env_file, and one that is only named under "environment".
+		d.all = d.all || loads && strings.Contains(text, "env_file")
+		for _, word := range nameInText.FindAllString(text, -1) {
+			d.used[word] = true
+		}
+	}
+}
+
+func (d *dependents) read(name string) string {
+	text, err := d.files.ReadFile(name, formats.MaxSize)
+	d.all = d.all || err != nil
+	return string(text)
 }
 
 // unitFiles returns the files of the units that a file serves, with their drop-ins.
