@@ -45,7 +45,7 @@ func (p *planner) planFiles(ctx context.Context, strays []stray) error {
 func fileTask(action Action, copies []stray) task {
 	t := task{Step: Step{Action: action, Path: copies[0].Path, PID: copies[0].PID}, copies: copies}
 	for _, s := range copies {
-		if s.Field != "" && !isStream(s.Role) && !slices.Contains(t.Fields, s.Field) {
+		if s.Field != "" && !places.IsStream(s.Role) && !slices.Contains(t.Fields, s.Field) {
 			t.Fields = append(t.Fields, s.Field)
 		}
 	}
@@ -105,15 +105,10 @@ func (p *planner) orphanedCaches() (strays []stray) {
 	return strays
 }
 
-// isStream reports whether a program may be appending to a file of this role.
-func isStream(role string) bool {
-	return role == places.History || role == places.Transcript || role == places.Log
-}
-
 // leftToAPerson gives the manual step for a place that keysweep must not try, or "".
 func (p *planner) leftToAPerson(e *editor, s stray) string {
 	hasHome := slices.ContainsFunc(s.row.Sightings, func(other inventory.Sighting) bool { return isFile(other) && !other.Misplaced })
-	switch stray := s.row.Status == inventory.Misplaced && !isStream(s.Role) && !isDopplerCache(s.Sighting.Sighting); {
+	switch stray := s.row.Status == inventory.Misplaced && !places.IsStream(s.Role) && !isDopplerCache(s.Sighting.Sighting); {
 	case s.PID == 0 && e.isInstalledCode(s.Path):
 		return `It is installed code, which an edit may break. If the key is real, remove that package or copy of the program and install it again; if not, "ignore" it there.`
 	case p.othersOnly(s) != "":
@@ -222,7 +217,7 @@ func (p *planner) noteReach(t *task) {
 	if owner.Name != first.row.Agent || owner.Name == "" {
 		t.note("The file is %s's.", cmp.Or(owner.Name, "user "+first.User))
 	}
-	if len(served) > 0 && !isStream(first.Role) {
+	if len(served) > 0 && !places.IsStream(first.Role) {
 		t.note("It also serves %s.", strings.Join(served, ", "))
 	}
 }

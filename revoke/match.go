@@ -101,11 +101,8 @@ func (r *run) check(j *job, here []*task) error {
 		return nil
 	}
 	for _, t := range here {
-		// A file can have a step by hand beside its edit, and has only that once the edit is made.
-		planned := slices.ContainsFunc(r.plan.Steps, func(other Step) bool {
-			return other.Action == t.Action && other.place() == t.place() && !slices.ContainsFunc(t.Fingerprints, func(fingerprint string) bool { return !slices.Contains(other.Fingerprints, fingerprint) })
-		})
-		if j.task == nil && !planned && t.Action != step.Action && narrowed(*t, step) != nil && (step.changesFile() || step.Action == DopplerDelete) {
+		// A file can have a step by hand beside its edit, and calls only for that once the edit is made.
+		if j.task == nil && t.Action != step.Action && narrowed(*t, step) != nil && (step.changesFile() || step.Action == DopplerDelete) && !r.plan.hasStep(t.Step) {
 			return fmt.Errorf("%q has changed since planning, and now calls for another step (%s)", step.Path+step.Secret, t.Action)
 		}
 	}

@@ -95,11 +95,14 @@ func (p *Plan) covers(other *Plan) bool {
 		other.Agent != "" && other.Agent != p.Agent || other.Only != nil && !slices.Equal(other.Only, p.Only) {
 		return false
 	}
-	return !slices.ContainsFunc(other.Steps, func(wanted Step) bool {
-		return !slices.ContainsFunc(p.Steps, func(step Step) bool {
-			return step.Action == wanted.Action && step.place() == wanted.place() && step.Holds == wanted.Holds &&
-				!slices.ContainsFunc(wanted.Fingerprints, func(fingerprint string) bool { return !slices.Contains(step.Fingerprints, fingerprint) })
-		})
+	return !slices.ContainsFunc(other.Steps, func(wanted Step) bool { return !p.hasStep(wanted) })
+}
+
+// hasStep reports whether one of the plan's steps does all that wanted does.
+func (p *Plan) hasStep(wanted Step) bool {
+	return slices.ContainsFunc(p.Steps, func(step Step) bool {
+		return step.Action == wanted.Action && step.place() == wanted.place() && step.Holds == wanted.Holds &&
+			!slices.ContainsFunc(wanted.Fingerprints, func(fingerprint string) bool { return !slices.Contains(step.Fingerprints, fingerprint) })
 	})
 }
 

@@ -11,10 +11,11 @@ import (
 
 // This file says how a file is used, which decides what may be changed in it.
 
-// IsRecord reports whether a file is one that only people read: a history, a transcript, a log or a note. A program may be appending to it.
-func (f File) IsRecord() bool {
-	return f.Role == History || f.Role == Transcript || f.Role == Log || f.isNote()
-}
+// IsStream reports whether a program may be appending to a file of this role.
+func IsStream(role string) bool { return role == History || role == Transcript || role == Log }
+
+// IsRecord reports whether a file is one that only people read: a history, a transcript, a log or a note.
+func (f File) IsRecord() bool { return IsStream(f.Role) || f.isNote() }
 
 // noteWords show that plain text is for people. Programs read ".txt" files too, such as a list of users with their passwords.
 var noteWords = strings.Fields("note notes todo readme memo scratch log logs out output transcript chat debug paste")
@@ -53,9 +54,6 @@ var ownPrograms = []string{
 	"/**/.codex/packages/**", "/**/.openclaw/cache/control-ui-assets/**", "/**/{.opencode,.cache/opencode,.local/share/opencode}/bin/**", "/**/.{vscode,cursor}-server/{bin,cli}/**",
 }
 
-// IsOwnProgram reports whether the file at name is in a runtime's copy of its own code.
-func IsOwnProgram(name string) bool { return MatchesAny(ownPrograms, name) }
-
 // IsInstalledCode reports whether an installer has put the file at name there. exists tells whether there is something at a path.
 func IsInstalledCode(name string, exists func(name string) bool) bool {
 	for dir := path.Dir(name); dir != "/" && dir != "."; dir = path.Dir(dir) {
@@ -64,7 +62,7 @@ func IsInstalledCode(name string, exists func(name string) bool) bool {
 			return true
 		}
 	}
-	return IsOwnProgram(name)
+	return MatchesAny(ownPrograms, name)
 }
 
 // GivesKind reports whether a secret may have this kind only because of the file that it is in.

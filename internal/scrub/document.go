@@ -176,7 +176,7 @@ func (d *document) changes(targets []extract.Sighting, moved func(int) (int, boo
 		for _, c := range own {
 			start, _ := moved(c.Start)
 			c.Span = spanOf(start, start+c.End-c.Start)
-			if n := len(changes); n > 0 { // two settings of an address can share a separator
+			if n := len(changes); n > 0 { // a cut reaches past its value, and must not overlap the change before it
 				c.Start = max(c.Start, changes[n-1].End)
 				c.End = max(c.End, c.Start)
 			}

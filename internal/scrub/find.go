@@ -98,16 +98,16 @@ func (s *Scrubber) isKept(value string) bool {
 	return slices.ContainsFunc(s.Kept, func(kept secret.Value) bool { return kept.Reveal() == value })
 }
 
-// within keeps the targets that start in a span.
-func (f findings) within(span formats.Span) findings {
+// startingIn returns the targets that start in a span.
+func (f findings) startingIn(span formats.Span) []extract.Sighting {
 	outside := func(s extract.Sighting) bool { return s.Extent().Start < span.Start || s.Extent().Start >= span.End }
-	return findings{targets: slices.DeleteFunc(slices.Clone(f.targets), outside)}
+	return slices.DeleteFunc(slices.Clone(f.targets), outside)
 }
 
-// near is within, and also has the other credentials that reach into the span.
+// near keeps the targets that start in a span, and the other credentials that reach into it.
 func (f findings) near(span formats.Span) findings {
 	apart := func(s extract.Sighting) bool { return !s.Extent().Overlaps(span) }
-	return findings{targets: f.within(span).targets, others: slices.DeleteFunc(slices.Clone(f.others), apart)}
+	return findings{targets: f.startingIn(span), others: slices.DeleteFunc(slices.Clone(f.others), apart)}
 }
 
 func countByValue(sightings []extract.Sighting) map[string]int {

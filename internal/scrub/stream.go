@@ -101,17 +101,17 @@ func (s *Scrubber) blanksInChunks(ctx context.Context, file places.File, r io.Re
 
 func (s *Scrubber) blankChunk(file places.File, window []byte, own formats.Span) (Edit, error) {
 	d := &document{Scrubber: s, file: file, text: window, found: s.inText(window), inPlace: true, brokenScript: file.Format == formats.Shell}
-	found := d.found.within(own)
-	if len(found.targets) == 0 {
+	targets := d.found.startingIn(own)
+	if len(targets) == 0 {
 		return Edit{Data: window}, nil
 	}
 	if err := refuseIfBinary(file, window); err != nil {
 		return Edit{}, err
 	}
 	// One that starts in the chunk before may be a longer value round the first of these.
-	earlier := d.found.within(spanOf(0, own.Start)).targets
+	earlier := d.found.startingIn(spanOf(0, own.Start))
 	reaching := slices.DeleteFunc(earlier, func(s extract.Sighting) bool { return s.Extent().End <= own.Start })
-	changes, all := d.changes(append(reaching, found.targets...), unmoved)
+	changes, all := d.changes(append(reaching, targets...), unmoved)
 	if slices.ContainsFunc(changes, func(c origin.Change) bool { return len(c.Text) != c.End-c.Start }) {
 		return Edit{}, errOtherLength
 	}
