@@ -12,6 +12,8 @@ type faults struct {
 	retryAfter int
 	lost       int
 	ignored    int
+	// retryReads and retryWrites are how many of each are still to be turned away.
+	retryReads, retryWrites int
 }
 
 // A Request is the record of one request.
@@ -52,6 +54,12 @@ func (a *API) IgnoreWrites(n int) {
 	a.faults.ignored = n
 }
 
+// AskForRetries turns the next reads and writes away with a 400 that is marked as retryable.
+func (a *API) AskForRetries(reads, writes int) {
+	defer a.lock()()
+	a.faults.retryReads, a.faults.retryWrites = reads, writes
+}
+
 // answer records a call, and routes it unless a fault takes it.
 func (a *API) answer(in call) reply {
 	defer a.lock()()
@@ -63,6 +71,8 @@ func (a *API) answer(in call) reply {
 		out := refuse(http.StatusTooManyRequests, "Too many requests")
 		out.header["Retry-After"] = strconv.Itoa(a.faults.retryAfter)
 		return out
+	case !in.writes() && spend(&a.faults.retryReads), in.writes() && spend(&a.faults.retryWrites):
+		return asJSON(http.StatusBadRequest, object{"success": false, "messages": []string{"Try again"}, "data": object{"isRetryable": true}})
 	case in.writes() && spend(&a.faults.ignored):
 		return succeed(object{"secrets": object{}})
 	}

@@ -46,3 +46,12 @@ func TestARestrictedSecretOfAPinnedEntryIsLeftToAPerson(t *testing.T) {
 		t.Error("it was deleted")
 	}
 }
+
+func TestARunGoesOnWhenDopplerAsksForARetry(t *testing.T) {
+	s := stagetest.Start(t)
+	s.Doppler.AskForRetries(1, 1)
+	ends(t, s, revokeAll, revoke.Done)
+	if _, left := s.Doppler.Computed(project, "prd")["TICKETS_TOKEN"]; left {
+		t.Error("TICKETS_TOKEN was not deleted")
+	}
+}
