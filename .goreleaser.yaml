@@ -16,7 +16,7 @@ builds:
     goos: [linux, darwin]
     goarch: [amd64, arm64]
     flags: [-trimpath, -buildvcs=true]
-    ldflags: ["-s -w -X github.com/keysweep/keysweep/internal/buildinfo.release={{ .Version }}"]
+    ldflags: ["-s -w -X github.com/keysweep/keysweep/cmd/internal/cli.release={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 # Owners, modes and times are fixed here and below, so that a commit always gives the same bytes.

@@ -16,8 +16,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/keysweep/keysweep/internal/fixture"
-	"github.com/keysweep/keysweep/internal/kube/kubetest"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
+	"github.com/keysweep/keysweep/internal/testkit/kubetest"
 	"github.com/keysweep/keysweep/inventory"
 )
 

@@ -16,10 +16,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/keysweep/keysweep/internal/fixture"
-	"github.com/keysweep/keysweep/internal/kube/kubetest"
-	"github.com/keysweep/keysweep/internal/lifetime/keypair/certtest"
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/testkit/certtest"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
+	"github.com/keysweep/keysweep/internal/testkit/kubetest"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 type object = map[string]any

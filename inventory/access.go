@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/looks"
-	"github.com/keysweep/keysweep/internal/places"
-	"github.com/keysweep/keysweep/internal/reach"
+	"github.com/keysweep/keysweep/internal/declared"
+	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/scan"
 )
 
@@ -20,9 +20,9 @@ type acceptance struct {
 }
 
 func (a *acceptance) validate(found *problems) {
-	if a.Kind = strings.ReplaceAll(strings.ToLower(a.Kind), "_", "-"); !slices.Contains(reach.Kinds, a.Kind) {
-		found.add(a.of("kind"), `this needs "kind:" with one of %s`, strings.Join(reach.Kinds, ", "))
-	} else if len(a.Programs) > 0 && a.Kind != reach.Sudo {
+	if a.Kind = strings.ReplaceAll(strings.ToLower(a.Kind), "_", "-"); !slices.Contains(declared.AccessKinds, a.Kind) {
+		found.add(a.of("kind"), `this needs "kind:" with one of %s`, strings.Join(declared.AccessKinds, ", "))
+	} else if len(a.Programs) > 0 && a.Kind != declared.AccessSudo {
 		found.add(a.of("programs"), `only sudo has "programs"; remove it, or use "path:"`)
 	}
 	// Some access has an address or a variable in place of a file.
@@ -70,7 +70,7 @@ func (d *differ) accessRow(access scan.Access) Access {
 	for _, a := range d.Agents {
 		for _, item := range a.Accept {
 			if a.Name == access.Agent && item.covers(access) && !row.Accepted {
-				row.Accepted, row.Reason, row.Expires = !item.Expires.passed(d.now), looks.WithoutRandomRuns(item.Reason), string(item.Expires)
+				row.Accepted, row.Reason, row.Expires = !item.Expires.passed(d.now), display.WithoutRandomRuns(item.Reason), string(item.Expires)
 			}
 		}
 	}

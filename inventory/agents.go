@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/agents"
-	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/scan"
 )
 
@@ -51,7 +51,7 @@ func (g *gateway) is(server scan.Server) bool {
 		return len(words) > 0 && len(g.Command) > 0 && path.Base(words[0]) == path.Base(g.Command[0]) &&
 			!slices.ContainsFunc(words[1:], func(word string) bool { return !slices.Contains(g.Command, word) })
 	}
-	own, ownErr := url.Parse(agents.Address(g.URL))
+	own, ownErr := url.Parse(display.MaskURL(g.URL, nil))
 	other, err := url.Parse(server.URL)
 	return ownErr == nil && err == nil && g.URL != "" && originOf(own) == originOf(other) &&
 		places.Within(path.Join("/", other.Path), path.Dir(path.Join("/", own.Path)))

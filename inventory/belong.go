@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/scan"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/scan"
 )
 
@@ -156,7 +156,7 @@ func (inv *Inventory) Guide(options *scan.Options, history *History) {
 	}
 	for _, e := range inv.entries() {
 		// A field's name, such as "url", is too common to make a key of whatever it holds.
-		if naming.EnvStyle(e.Name) {
+		if classify.IsEnvName(e.Name) {
 			options.Names = append(options.Names, e.Name)
 		}
 		options.Fingerprints = append(options.Fingerprints, e.Fingerprint...)

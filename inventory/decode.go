@@ -13,8 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/looks"
-	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 )
 
 // A decoder fills the format's structs from YAML nodes. The library's own
@@ -200,11 +199,11 @@ func withMerges(n *yaml.Node) []*yaml.Node {
 	return append(own, merged...)
 }
 
-func snakeCase(name string) string { return strings.Join(naming.Words(name), "_") }
+func snakeCase(name string) string { return strings.Join(classify.Words(name), "_") }
 
 // shown quotes a name, unless it may be a secret that was pasted in the wrong place.
 func shown(name string) string {
-	if len(name) > 64 || looks.Unguessable(name) || strings.ContainsAny(name, "=:") {
+	if len(name) > 64 || classify.IsUnguessable(name) || strings.ContainsAny(name, "=:") {
 		return "(not shown)"
 	}
 	return strconv.Quote(name)

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/ledger"
+	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/scan"
 )
 

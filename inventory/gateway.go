@@ -151,7 +151,7 @@ func (e *expectation) validate(found *problems) {
 
 // checkURL refuses a login in an address, as the call with no identity would carry it.
 func checkURL(address string) error {
-	parsed, err := outbound.Parse(address)
+	parsed, err := outbound.ParseURL(address)
 	if err == nil && parsed.User != nil {
 		return errors.New(`has a login in it; send that under "headers:"`)
 	}

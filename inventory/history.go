@@ -5,11 +5,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/hostfs"
-	"github.com/keysweep/keysweep/internal/issuer"
-	"github.com/keysweep/keysweep/internal/ledger"
-	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
+	"github.com/keysweep/keysweep/internal/issuer/advice"
+	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/state/ledger"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/scan"
 )
 
@@ -78,7 +78,7 @@ func (v *value) putFirst(e *entry) {
 func (d *differ) recallName(name *ledger.Name, e *entry) {
 	for _, v := range d.values {
 		underName := slices.Contains(v.entries, e) || slices.Contains(v.namesakeOf, e) ||
-			e.remembered && naming.EnvStyle(e.Name) && d.named(e, v) ||
+			e.remembered && classify.IsEnvName(e.Name) && d.named(e, v) ||
 			e.spares(v) && v.record != nil && v.record.Is(name.Declaration) && !e.hasOnlyOtherNames(v)
 		pinned := slices.ContainsFunc(v.entries, func(kept *entry) bool { return kept.Action == keep && slices.Contains(kept.Fingerprint, v.Fingerprint) })
 		switch {
@@ -140,7 +140,7 @@ func noteRevocation(row *Row, records []*ledger.Key) {
 	if i := slices.IndexFunc(records, func(k *ledger.Key) bool { return k.Revoked.IsZero() }); i >= 0 {
 		if row.Status == Gone {
 			first := map[bool]string{true: "once the gateway has another value, "}[row.Action == move]
-			row.note(`It is removed, not revoked, so a copy may still work: %s%s.`, first, issuer.ByHand(records[i].Kind))
+			row.note(`It is removed, not revoked, so a copy may still work: %s%s.`, first, advice.HowToRevoke(records[i].Kind))
 		}
 		if row.Status == Gone || !row.Removed.IsZero() {
 			row.Revocation = "not-revoked"
@@ -162,7 +162,7 @@ func guideByHistory(history *History, options *scan.Options) {
 		} else {
 			options.Fingerprints = append(options.Fingerprints, k.Fingerprint)
 		}
-		if naming.EnvStyle(k.Name) {
+		if classify.IsEnvName(k.Name) {
 			options.Names = append(options.Names, k.Name)
 		}
 		if k.Root == root {
@@ -170,7 +170,7 @@ func guideByHistory(history *History, options *scan.Options) {
 		}
 	}
 	for _, name := range history.Names {
-		if naming.EnvStyle(name.Name) {
+		if classify.IsEnvName(name.Name) {
 			options.Names = append(options.Names, name.Name)
 		}
 	}

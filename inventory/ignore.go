@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/looks"
-	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/scan"
 )
 
@@ -33,7 +33,7 @@ func (d *differ) applyIgnores(gaps []scan.Gap) (ignored []Ignored, left []scan.G
 	ignored, left = []Ignored{}, append([]scan.Gap{}, gaps...)
 	for _, i := range d.Ignore {
 		taken := Ignored{
-			Fingerprint: i.Fingerprint, Unit: i.Unit, Path: looks.WithoutRandomRuns(i.Path), Reason: looks.WithoutRandomRuns(i.Reason),
+			Fingerprint: i.Fingerprint, Unit: i.Unit, Path: display.WithoutRandomRuns(i.Path), Reason: display.WithoutRandomRuns(i.Reason),
 			Expires: string(i.Expires), Expired: i.Expires.passed(d.now), Keys: []IgnoredKey{}, Gaps: []scan.Gap{},
 		}
 		if !taken.Expired {

@@ -34,7 +34,7 @@ func (i *issuers) validate(found *problems) {
 	sites := i.byName()
 	for _, name := range slices.Sorted(maps.Keys(sites)) {
 		s := sites[name]
-		switch address, err := outbound.Parse(s.URL); {
+		switch address, err := outbound.ParseURL(s.URL); {
 		case err != nil:
 			found.add(s.of("url"), "the url of %s %v", name, err)
 		case address.User != nil:

@@ -16,7 +16,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/keysweep/keysweep/internal/trust"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/rules"
 )
 
@@ -27,7 +27,7 @@ const (
 
 // Load reads an inventory file, or every .yaml and .yml file under a folder. Its
 // error names the file, the line and the fix of each problem, and quotes no value.
-func Load(path string) (*Inventory, error) { return (&loader{trust: trust.Check}).load(path) }
+func Load(path string) (*Inventory, error) { return (&loader{trust: hostfs.CheckTrusted}).load(path) }
 
 type loader struct {
 	// trust refuses a file or folder that others can write.

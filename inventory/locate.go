@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/ledger"
-	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/rules"
 	"github.com/keysweep/keysweep/scan"
 )
@@ -63,7 +63,7 @@ func (d *differ) locate() {
 	}
 	bind(func(e *entry, v *value) bool { return slices.Contains(e.Fingerprint, v.Fingerprint) })
 	bind(func(e *entry, v *value) bool {
-		return naming.EnvStyle(e.Name) && d.named(e, v) || len(v.entries) == 0 && !found[e] && d.namedAsField(e, v)
+		return classify.IsEnvName(e.Name) && d.named(e, v) || len(v.entries) == 0 && !found[e] && d.namedAsField(e, v)
 	})
 	// A kept entry goes first, lest an entry for the rest of its file take its key.
 	for _, kept := range []bool{true, false} {
@@ -97,14 +97,14 @@ func (d *differ) placed(e *entry, v *value) bool {
 		return false
 	}
 	if e.Rotates && len(e.In) == 0 {
-		return !isGeneric(e.Kind) && !naming.EnvStyle(e.Name) && v.anywhere(func(s scan.Sighting) bool { return s.Source == scan.SourceLogin && d.allows(e, s) })
+		return !isGeneric(e.Kind) && !classify.IsEnvName(e.Name) && v.anywhere(func(s scan.Sighting) bool { return s.Source == scan.SourceLogin && d.allows(e, s) })
 	}
 	return v.anywhere(e.hasInItsFile)
 }
 
 // hasInItsFile does not let an entry for one variable stand for the other variables there.
 func (e *entry) hasInItsFile(s scan.Sighting) bool {
-	return e.lists(s) && (!naming.EnvStyle(e.Name) || !naming.EnvStyle(s.Name))
+	return e.lists(s) && (!classify.IsEnvName(e.Name) || !classify.IsEnvName(s.Name))
 }
 
 // superseded spots the earlier tokens of a login that rotates, which stay in its agent's memory.

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/ledger"
 	"github.com/keysweep/keysweep/internal/outbound"
+	"github.com/keysweep/keysweep/internal/state/ledger"
+	"github.com/keysweep/keysweep/internal/text/display"
 )
 
 // This file compares what a kept key can do with what its entry says.
@@ -49,7 +49,7 @@ func (e *entry) validateRights(found *problems) {
 }
 
 func (c *cluster) validate(found *problems) {
-	if address, err := outbound.Parse(c.URL); err != nil {
+	if address, err := outbound.ParseURL(c.URL); err != nil {
 		found.add(c.of("url"), "the cluster's url %v", err)
 	} else if address.User != nil {
 		found.add(c.of("url"), "the cluster's url has a login in it; take that out")

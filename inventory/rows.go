@@ -7,21 +7,21 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/ledger"
-	"github.com/keysweep/keysweep/internal/looks"
-	"github.com/keysweep/keysweep/internal/naming"
-	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/state/ledger"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/rules"
 	"github.com/keysweep/keysweep/scan"
 )
 
 func declaredRow(e *entry) Row {
 	row := Row{
-		Name: looks.WithoutRandomRuns(e.Name), Kind: looks.WithoutRandomRuns(e.Kind), Action: e.Action, Reason: looks.WithoutRandomRuns(e.Reason),
+		Name: display.WithoutRandomRuns(e.Name), Kind: display.WithoutRandomRuns(e.Kind), Action: e.Action, Reason: display.WithoutRandomRuns(e.Reason),
 		Expires: string(e.Expires), ReadableBy: []string{}, Notes: []string{}, Sightings: []Sighting{},
 	}
 	if e.agent != nil {
-		row.Agent, row.Owner = e.agent.Name, looks.WithoutRandomRuns(e.agent.Owner)
+		row.Agent, row.Owner = e.agent.Name, display.WithoutRandomRuns(e.agent.Owner)
 	}
 	return row
 }
@@ -54,7 +54,7 @@ func (d *differ) absentRow(e *entry, report *Report) Row {
 		d.noteRecords(&row, e)
 	}
 	for _, v := range d.values {
-		if i := slices.IndexFunc(v.Sightings, func(s scan.Sighting) bool { return calls(s, e.Name) }); i >= 0 && len(v.entries)+len(v.namesakeOf) == 0 && naming.EnvStyle(e.Name) {
+		if i := slices.IndexFunc(v.Sightings, func(s scan.Sighting) bool { return calls(s, e.Name) }); i >= 0 && len(v.entries)+len(v.namesakeOf) == 0 && classify.IsEnvName(e.Name) {
 			row.note(`The name is set in %s, which is not this agent's; "in" would make it so.`, cmp.Or(v.Sightings[i].Path, fmt.Sprint("pid ", v.Sightings[i].PID)))
 			break
 		}
@@ -195,7 +195,7 @@ func (d *differ) objection(e *entry, v *value) string {
 	case len(e.Fingerprint) > 0 && !pinned:
 		return "The declared fingerprint is " + strings.Join(e.Fingerprint, " or ") + "."
 	case e.Kind != "" && !v.hasKind(e.Kind) && (!pinned || !isGeneric(e.Kind) && len(v.Kinds) > 0):
-		return "The declared kind is " + looks.WithoutRandomRuns(e.Kind) + "."
+		return "The declared kind is " + display.WithoutRandomRuns(e.Kind) + "."
 	case !pinned && !e.Rotates && slices.ContainsFunc(d.values, func(rival *value) bool {
 		return rival.Fingerprint != v.Fingerprint && rival.listed() && slices.Contains(rival.entries, e) && rival.hasKind(e.Kind) && (d.atHome(e, rival) || !d.atHome(e, v))
 	}):
@@ -212,11 +212,11 @@ func (d *differ) undeclaredRow(v *value) Row {
 	row := Row{Status: Unexpected, Notes: []string{}}
 	// A variable's name is the one that a person would declare.
 	for _, s := range v.Sightings {
-		if row.Name == "" || !naming.EnvStyle(row.Name) && naming.EnvStyle(s.Name) {
+		if row.Name == "" || !classify.IsEnvName(row.Name) && classify.IsEnvName(s.Name) {
 			row.Name = s.Name
 		}
 		if owners := d.owners(s); row.Agent == "" && len(owners) == 1 {
-			row.Agent, row.Owner = owners[0].Name, looks.WithoutRandomRuns(owners[0].Owner)
+			row.Agent, row.Owner = owners[0].Name, display.WithoutRandomRuns(owners[0].Owner)
 		}
 	}
 	if first := v.Sightings[0]; row.Name == "" && (first.Role == places.Login || first.Role == places.Config || first.Line <= 1 && first.Role == places.Other) {

@@ -12,7 +12,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/keysweep/keysweep/internal/reach"
+	"github.com/keysweep/keysweep/internal/declared"
 )
 
 func parsedSchema(t *testing.T) *jsonschema.Schema {
@@ -52,7 +52,7 @@ func TestTheSchemaHasEachFieldAndNoOther(t *testing.T) {
 		}
 	}
 	compare(reflect.TypeFor[document](), top)
-	if !slices.EqualFunc(top.Defs["acceptance"].Properties["kind"].Enum, reach.Kinds, func(a any, b string) bool { return a == b }) {
+	if !slices.EqualFunc(top.Defs["acceptance"].Properties["kind"].Enum, declared.AccessKinds, func(a any, b string) bool { return a == b }) {
 		t.Error("the kinds of access differ")
 	}
 }

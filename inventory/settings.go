@@ -10,7 +10,7 @@ import (
 	"github.com/theory/jsonpath"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
 )
 
 // Settings returns what the keysweep command acts on. Its type is internal, and may change.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/ledger"
+	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/scan"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/keysweep/keysweep/internal/looks"
 	"github.com/keysweep/keysweep/internal/outbound"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/text/display"
 )
 
 var kindForm = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]*$`)
@@ -24,7 +24,7 @@ func (s nameSet) add(what, name string, at position, found *problems) {
 	switch first, taken := s[name]; {
 	case name == "":
 		found.add(at, `this %s has no name; add "name:"`, what)
-	case looks.HoldsValue(name):
+	case display.NameHoldsValue(name):
 		found.add(at.of("name"), "this name seems to hold a value; write the name alone")
 	case taken:
 		found.add(at, "%s %s is also declared at %s; remove or rename one", what, shown(name), first)
@@ -62,7 +62,7 @@ func (inv *Inventory) validate(found *problems) {
 		inv.Gateway.validate(found)
 	}
 	if inv.Doppler != nil && inv.Doppler.APIHost != "" {
-		if _, err := outbound.Parse(inv.Doppler.APIHost); err != nil {
+		if _, err := outbound.ParseURL(inv.Doppler.APIHost); err != nil {
 			found.add(inv.Doppler.position, `"api_host" %v`, err)
 		}
 	}

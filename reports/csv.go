@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/fleet"
+	"github.com/keysweep/keysweep/internal/text/display"
+	"github.com/keysweep/keysweep/reports/internal/fleet"
 )
 
 // Columns are only ever added at the end.

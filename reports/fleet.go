@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/fleet"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
+	"github.com/keysweep/keysweep/reports/internal/fleet"
 )
 
 // A Fleet is the reports of one machine or of many, merged.
@@ -123,3 +123,9 @@ func (f *Fleet) Write(w io.Writer, format string, options TableOptions) error {
 	}
 	return fmt.Errorf("there is no format %q", format)
 }
+
+// ReadHostList reads a file for LoadOptions.Hosts: one name a line, with comments after "#".
+func ReadHostList(file string) ([]string, error) { return fleet.ReadHostList(file) }
+
+// Files lists the files that Load would read for paths, so that a caller can avoid writing over one.
+func Files(paths []string) ([]string, error) { return fleet.Files(paths) }

@@ -11,9 +11,9 @@ import (
 	"io"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/fleet"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
+	"github.com/keysweep/keysweep/reports/internal/fleet"
 )
 
 var (

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/fleet"
 	"github.com/keysweep/keysweep/inventory"
+	"github.com/keysweep/keysweep/reports/internal/fleet"
 )
 
 // A chart has a bar of the machines, one of all keys, and one for each agent with the most left to do.

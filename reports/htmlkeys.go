@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/fleet"
+	"github.com/keysweep/keysweep/internal/text/display"
+	"github.com/keysweep/keysweep/reports/internal/fleet"
 )
 
 // A keyView is one key of the page's table.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/fleet"
+	"github.com/keysweep/keysweep/reports/internal/fleet"
 )
 
 // A matrix shows which services each agent holds a key for, or can read one for.

@@ -5,7 +5,7 @@ package reports
 import (
 	"io"
 
-	"github.com/keysweep/keysweep/internal/display"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/fleet"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
+	"github.com/keysweep/keysweep/reports/internal/fleet"
 )
 
 // This file words keys alike for every format. Nothing in it is escaped yet.

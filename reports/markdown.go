@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/fleet"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
+	"github.com/keysweep/keysweep/reports/internal/fleet"
 )
 
 // A markdown document is in GitHub's flavour. Text that is not ours goes through prose or code.

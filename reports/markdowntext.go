@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/display"
+	"github.com/keysweep/keysweep/internal/text/display"
 )
 
 // Backslashes would not do here: a forge makes links, mentions and emoji of text after it has undone them. It leaves code alone.

@@ -8,7 +8,7 @@ import (
 	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
 
-	"github.com/keysweep/keysweep/internal/display"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
 )
 

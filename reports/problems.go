@@ -5,8 +5,8 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/fleet"
 	"github.com/keysweep/keysweep/inventory"
+	"github.com/keysweep/keysweep/reports/internal/fleet"
 )
 
 // A problem is anything but a key that keeps a verdict from being clean. CSV and SARIF list

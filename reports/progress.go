@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/fleet"
 	"github.com/keysweep/keysweep/inventory"
+	"github.com/keysweep/keysweep/reports/internal/fleet"
 )
 
 // A stage is how far a key has come. The worst is first.

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/fleet"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
+	"github.com/keysweep/keysweep/reports/internal/fleet"
 	"github.com/keysweep/keysweep/scan"
 )
 

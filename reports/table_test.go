@@ -9,8 +9,8 @@ import (
 	"testing"
 	"unicode"
 
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/fixture"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/scan"
 )

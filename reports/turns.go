@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/keysweep/keysweep/internal/fleet"
 	"github.com/keysweep/keysweep/inventory"
+	"github.com/keysweep/keysweep/reports/internal/fleet"
 )
 
 // This file cuts long lists. An agent can make as many findings as it likes, and they must not push out another's.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/keysweep/keysweep/internal/display"
+	"github.com/keysweep/keysweep/internal/text/display"
 )
 
 // This file puts phrases together.

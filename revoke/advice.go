@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/procs"
+	"github.com/keysweep/keysweep/internal/host/procs"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/scan"
 )

@@ -9,11 +9,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/keysweep/keysweep/internal/hostfs"
-	"github.com/keysweep/keysweep/internal/journal"
-	"github.com/keysweep/keysweep/internal/ledger"
-	"github.com/keysweep/keysweep/internal/undofile"
+	"github.com/keysweep/keysweep/internal/declared"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
+	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/inventory"
+	"github.com/keysweep/keysweep/revoke/internal/journal"
+	"github.com/keysweep/keysweep/revoke/internal/undofile"
 )
 
 // ApplyOptions say who can undo a run. With neither field set, that is whom the
@@ -140,7 +141,7 @@ func (r *run) chooseRecipients(options ApplyOptions) (err error) {
 			return errNoRecipient
 		}
 	}
-	r.recipients, err = undofile.Recipients(r.undoTo)
+	r.recipients, err = declared.UndoRecipients(r.undoTo)
 	return err
 }
 

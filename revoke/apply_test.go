@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 	"github.com/keysweep/keysweep/inventory"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/keysweep/keysweep/internal/approval"
-	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
 )
 
 // This file refuses a plan that asks for more than the inventory does, or than was approved.

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/keysweep/keysweep/internal/approval"
-	"github.com/keysweep/keysweep/internal/hostfs"
-	"github.com/keysweep/keysweep/internal/journal"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/revoke/internal/journal"
 )
 
 // This file gathers what a decision on a plan rests on.

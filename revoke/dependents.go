@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/keysweep/keysweep/internal/formats"
-	"github.com/keysweep/keysweep/internal/scrub"
+	"github.com/keysweep/keysweep/revoke/internal/editor"
 	"github.com/keysweep/keysweep/scan"
 )
 
@@ -23,22 +23,22 @@ var (
 
 // dependents are the variables of a file that other files need.
 type dependents struct {
-	*editor
+	*fileEditor
 	used map[string]bool
 	// all says that any of them may be needed.
 	all bool
 }
 
 // usedElsewhere returns whether a variable of a file is needed by a unit that it serves, or by a Compose file or a script near it.
-func (e *editor) usedElsewhere(s scan.Sighting) func(variable string) bool {
+func (e *fileEditor) usedElsewhere(s scan.Sighting) func(variable string) bool {
 	found := sync.OnceValue(func() *dependents {
-		d := &dependents{editor: e, used: map[string]bool{}}
+		d := &dependents{fileEditor: e, used: map[string]bool{}}
 		for _, name := range append([]string{s.Path}, s.Aliases...) {
 			d.lookIn(path.Dir(name), path.Base(name))
 			d.lookIn(path.Dir(path.Dir(name)), path.Join(path.Base(path.Dir(name)), path.Base(name)))
 		}
 		for _, unit := range e.unitFiles(s) {
-			maps.Copy(d.used, scrub.VariablesUsedIn(d.read(unit)))
+			maps.Copy(d.used, editor.VariablesUsedIn(d.read(unit)))
 		}
 		return d
 	})
@@ -49,7 +49,7 @@ func (e *editor) usedElsewhere(s scan.Sighting) func(variable string) bool {
 func (d *dependents) lookIn(folder, file string) {
 	for _, script := range d.filesIn(folder, func(name string) bool { return path.Ext(name) == ".sh" }) {
 		if text := d.read(script); strings.Contains(text, file) {
-			maps.Copy(d.used, scrub.VariablesUsedIn(text))
+			maps.Copy(d.used, editor.VariablesUsedIn(text))
 		}
 	}
 	for _, compose := range d.filesIn(folder, composeName.MatchString) {
@@ -73,7 +73,7 @@ func (d *dependents) read(name string) string {
 }
 
 // unitFiles returns the files of the units that a file serves, with their drop-ins.
-func (e *editor) unitFiles(s scan.Sighting) (names []string) {
+func (e *fileEditor) unitFiles(s scan.Sighting) (names []string) {
 	units, folders := s.ForUnits, slices.Clone(unitFolders)
 	if len(units) == 0 {
 		return nil
@@ -94,7 +94,7 @@ func (e *editor) unitFiles(s scan.Sighting) (names []string) {
 }
 
 // filesIn returns the regular files of a folder whose names are wanted. A folder that cannot be listed is a gap of the sweep's.
-func (e *editor) filesIn(folder string, wanted func(name string) bool) (names []string) {
+func (e *fileEditor) filesIn(folder string, wanted func(name string) bool) (names []string) {
 	dir, err := e.files.Open(folder)
 	if err != nil {
 		return nil

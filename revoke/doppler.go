@@ -8,11 +8,12 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/dopplerclient"
-	"github.com/keysweep/keysweep/internal/hostfs"
-	"github.com/keysweep/keysweep/internal/ledger"
-	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/doppler"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/state/ledger"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/rules"
 )
@@ -20,7 +21,7 @@ import (
 // A config is an agent's Doppler config. It has no secrets if it could not be read for want of a token.
 type config struct {
 	agent   declared.Agent
-	secrets map[string]dopplerclient.Secret
+	secrets map[string]doppler.Secret
 }
 
 func (p *planner) removes(agent declared.Agent, entry declared.Key) bool {
@@ -62,9 +63,9 @@ func (p *planner) readDoppler(ctx context.Context) error {
 }
 
 // valuesOf reads a secret as a sweep would read the variable, so that a URL gives its password.
-func (p *planner) valuesOf(s dopplerclient.Secret) []rules.Match {
+func (p *planner) valuesOf(s doppler.Secret) []rules.Match {
 	matches := p.rules.FindField(rules.Field{Name: s.Name, Value: s.Computed, Setting: rules.InVariable})
-	if text := strings.TrimSpace(s.Computed.Reveal()); len(matches) == 0 && text != "" && !looks.Placeholder(text) && !looks.Harmless(text) {
+	if text := strings.TrimSpace(s.Computed.Reveal()); len(matches) == 0 && text != "" && !classify.IsPlaceholder(text) && !classify.IsHarmless(text) {
 		return []rules.Match{{Kind: rules.KindSecret, Value: secret.New(text)}}
 	}
 	return matches
@@ -83,7 +84,7 @@ func (p *planner) planDoppler(ctx context.Context) error {
 		var tasks []task
 		var names []string
 		for _, name := range slices.Sorted(maps.Keys(c.secrets)) {
-			t := task{Step: Step{Action: DopplerDelete, Doppler: scope.String(), Secret: looks.WithoutRandomRuns(name)}, scope: scope, secret: c.secrets[name]}
+			t := task{Step: Step{Action: DopplerDelete, Doppler: scope.String(), Secret: display.WithoutRandomRuns(name)}, scope: scope, secret: c.secrets[name]}
 			if taken, err := p.takeSecret(c.agent, &t); err != nil {
 				return err
 			} else if !taken {
@@ -157,22 +158,22 @@ func (p *planner) takeSecret(agent declared.Agent, t *task) (bool, error) {
 }
 
 // isCopy reports whether a secret is to go for having a row's value, whatever its name. A guessable value is not followed so.
-func (p *planner) isCopy(s dopplerclient.Secret, row inventory.Row) bool {
+func (p *planner) isCopy(s doppler.Secret, row inventory.Row) bool {
 	guessable := slices.ContainsFunc(p.valuesOf(s), func(m rules.Match) bool {
-		return p.fingerprint(m.Value) == row.Fingerprint && !looks.Unguessable(m.Value.Reveal())
+		return p.fingerprint(m.Value) == row.Fingerprint && !classify.IsUnguessable(m.Value.Reveal())
 	})
 	return !guessable && p.holds(s, row)
 }
 
 // holds matches a guessable value only where the secret is read as one.
-func (p *planner) holds(s dopplerclient.Secret, row inventory.Row) bool {
+func (p *planner) holds(s doppler.Secret, row inventory.Row) bool {
 	return p.contains(s, p.seen.Values[row.Fingerprint]) || slices.ContainsFunc(p.valuesOf(s), func(m rules.Match) bool {
 		return p.fingerprint(m.Value) == row.Fingerprint && (!row.Guessable || m.Value.Reveal() != s.Computed.Reveal())
 	})
 }
 
 // contains finds a long, random value in a secret's text, in any encoding that a sweep would.
-func (p *planner) contains(s dopplerclient.Secret, value secret.Value) bool {
+func (p *planner) contains(s doppler.Secret, value secret.Value) bool {
 	if len(s.Computed.Reveal()) < len(value.Reveal()) {
 		return false
 	}

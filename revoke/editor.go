@@ -10,14 +10,14 @@ import (
 
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/formats"
-	"github.com/keysweep/keysweep/internal/hostfs"
-	"github.com/keysweep/keysweep/internal/places"
-	"github.com/keysweep/keysweep/internal/rewrite"
-	"github.com/keysweep/keysweep/internal/scrub"
+	"github.com/keysweep/keysweep/internal/formats/sqlite"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
+	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/secret"
-	"github.com/keysweep/keysweep/internal/sqlite"
-	"github.com/keysweep/keysweep/internal/undofile"
 	"github.com/keysweep/keysweep/inventory"
+	"github.com/keysweep/keysweep/revoke/internal/editor"
+	"github.com/keysweep/keysweep/revoke/internal/safewrite"
+	"github.com/keysweep/keysweep/revoke/internal/undofile"
 	"github.com/keysweep/keysweep/rules"
 	"github.com/keysweep/keysweep/scan"
 )
@@ -34,9 +34,9 @@ var (
 	errByHand   = errors.New("each place in it is a step by hand")
 )
 
-// An editor works out changes to files, and makes them.
-type editor struct {
-	root   *rewrite.Root
+// A fileEditor works out changes to files, and makes them.
+type fileEditor struct {
+	root   *safewrite.Root
 	files  *hostfs.FS
 	rules  *rules.Set
 	values map[string]secret.Value
@@ -48,16 +48,16 @@ type editor struct {
 	lists func(stray) bool
 }
 
-func (p *planner) newEditor(strays []stray) (*editor, error) {
+func (p *planner) newEditor(strays []stray) (*fileEditor, error) {
 	files, err := hostfs.New(cmp.Or(p.Sweep.Root, "/"))
 	if err != nil {
 		return nil, err
 	}
-	root, err := rewrite.OpenRoot(cmp.Or(p.Sweep.Root, "/"))
+	root, err := safewrite.OpenRoot(cmp.Or(p.Sweep.Root, "/"))
 	if err != nil {
 		return nil, errors.Join(err, files.Close())
 	}
-	e := &editor{root: root, files: files, rules: p.rules, values: p.seen.Values, kept: map[string][]secret.Value{}}
+	e := &fileEditor{root: root, files: files, rules: p.rules, values: p.seen.Values, kept: map[string][]secret.Value{}}
 	e.lists = func(s stray) bool {
 		return slices.ContainsFunc(p.removalsFor(s.row), func(d inventory.Declaration) bool { return p.lists(d, s) })
 	}
@@ -77,9 +77,9 @@ func (p *planner) newEditor(strays []stray) (*editor, error) {
 }
 
 // close has nothing to report, as each change is synced.
-func (e *editor) close() { _, _ = e.root.Close(), e.files.Close() }
+func (e *fileEditor) close() { _, _ = e.root.Close(), e.files.Close() }
 
-func (e *editor) isInstalledCode(name string) bool {
+func (e *fileEditor) isInstalledCode(name string) bool {
 	return places.IsInstalledCode(name, func(name string) bool {
 		_, _, err := e.files.Stat(name)
 		return err == nil
@@ -91,14 +91,14 @@ type change struct {
 	undofile.File
 	// bare says that the file has nothing but the values.
 	bare   bool
-	places []scrub.Place
+	places []editor.Place
 	notes  []string
 	// strandedInode is set if the file has a name that keeps the old content, and that the sweep has not seen.
 	strandedInode uint64
 }
 
 // prepare works on a copy, and changes nothing.
-func (e *editor) prepare(ctx context.Context, t task, open func(string) (*rewrite.File, error)) (*change, error) {
+func (e *fileEditor) prepare(ctx context.Context, t task, open func(string) (*safewrite.File, error)) (*change, error) {
 	file, err := open(t.Path)
 	if err != nil {
 		return nil, err
@@ -118,7 +118,7 @@ func (e *editor) prepare(ctx context.Context, t task, open func(string) (*rewrit
 	}
 	if file.Links > 1 {
 		c.notes = append(c.notes, "The file has other names, as hard links. This one is parted from them.")
-		if errors.Is(file.Obstacle(true, e.paths...), rewrite.ErrHardLinked) {
+		if errors.Is(file.Obstacle(true, e.paths...), safewrite.ErrHardLinked) {
 			c.strandedInode = file.ID.Inode
 		}
 	}
@@ -129,30 +129,30 @@ func (e *editor) prepare(ctx context.Context, t task, open func(string) (*rewrit
 	if c.Removed = t.Action == Remove; c.Removed && (c.Cache || isDopplerCache(first.Sighting.Sighting)) {
 		return c, nil
 	} else if c.Removed && isSealed(first) {
-		return c, scrub.RefuseBinary(placeOf(first.Sighting.Sighting), c.Before)
+		return c, editor.RefuseBinary(placeOf(first.Sighting.Sighting), c.Before)
 	}
 	return c, e.edit(t, c)
 }
 
 func isSealed(s stray) bool { return s.Encoding == "encrypted" || s.row.Kind == scan.KindSealedStore }
 
-func (e *editor) scrubber(t task) *scrub.Scrubber {
-	var keys []scrub.Key
+func (e *fileEditor) scrubber(t task) *editor.Scrubber {
+	var keys []editor.Key
 	for _, copies := range groupBy(t.copies, func(s stray) string { return s.row.Fingerprint }) {
-		key := scrub.Key{Value: e.values[copies[0].row.Fingerprint], Listed: e.lists(copies[0])}
+		key := editor.Key{Value: e.values[copies[0].row.Fingerprint], Listed: e.lists(copies[0])}
 		key.Shaped = e.hasShape(copies[0].row.Kind, key.Value)
 		for _, s := range copies {
 			key.Names = append(key.Names, s.Name)
 		}
 		keys = append(keys, key)
 	}
-	scrubber := scrub.New(e.rules, keys)
+	scrubber := editor.New(e.rules, keys)
 	scrubber.Kept, scrubber.UsedElsewhere = e.kept[t.Path], e.usedElsewhere(t.copies[0].Sighting.Sighting)
 	return scrubber
 }
 
 // hasShape does not go by a kind such as "registry-login", which any password gets in a tool's file.
-func (e *editor) hasShape(kind string, value secret.Value) bool {
+func (e *fileEditor) hasShape(kind string, value secret.Value) bool {
 	if places.GivesKind(kind) {
 		return slices.ContainsFunc(e.rules.Find([]byte(value.Reveal())), func(m rules.Match) bool { return !extract.Generic(m.Kind) })
 	}
@@ -171,9 +171,9 @@ func placeOf(s scan.Sighting) places.File {
 	return file
 }
 
-func (e *editor) edit(t task, c *change) error {
+func (e *fileEditor) edit(t task, c *change) error {
 	if len(c.Before) > formats.MaxSize {
-		return rewrite.ErrTooLarge
+		return safewrite.ErrTooLarge
 	}
 	edit, err := e.scrubber(t).Document(placeOf(t.copies[0].Sighting.Sighting), c.Before)
 	switch c.bare, c.places = edit.Bare, edit.Places; {
@@ -196,8 +196,8 @@ func (c *change) whyUnchanged() error {
 	return errNotThere
 }
 
-func (e *editor) blank(ctx context.Context, t task, file *rewrite.File, c *change) (err error) {
-	var patches []scrub.Patch
+func (e *fileEditor) blank(ctx context.Context, t task, file *safewrite.File, c *change) (err error) {
+	var patches []editor.Patch
 	patches, c.places, err = e.scrubber(t).Blanks(ctx, placeOf(t.copies[0].Sighting.Sighting), file, file.Size)
 	switch {
 	case err != nil:
@@ -214,8 +214,8 @@ func (e *editor) blank(ctx context.Context, t task, file *rewrite.File, c *chang
 	return nil
 }
 
-// commit returns rewrite.ErrChanged if the file is no longer what the change was worked out from.
-func (e *editor) commit(c *undofile.File) error {
+// commit returns safewrite.ErrChanged if the file is no longer what the change was worked out from.
+func (e *fileEditor) commit(c *undofile.File) error {
 	file, err := e.root.Open(string(c.Path))
 	if err != nil {
 		return err
@@ -227,9 +227,9 @@ func (e *editor) commit(c *undofile.File) error {
 	case c.Patches == nil:
 		return file.Replace(c.Before, c.After)
 	}
-	var patches []rewrite.Patch
+	var patches []safewrite.Patch
 	for _, patch := range c.Patches {
-		patches = append(patches, rewrite.Patch(patch))
+		patches = append(patches, safewrite.Patch(patch))
 	}
 	return file.Overwrite(patches, e.paths...)
 }

@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/places"
-	"github.com/keysweep/keysweep/internal/rewrite"
-	"github.com/keysweep/keysweep/internal/scrub"
+	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
+	"github.com/keysweep/keysweep/revoke/internal/editor"
+	"github.com/keysweep/keysweep/revoke/internal/safewrite"
 	"github.com/keysweep/keysweep/scan"
 )
 
@@ -60,7 +60,7 @@ func (p *planner) leave(copies []stray, instructions ...string) {
 }
 
 // planFile adds a step for the places that keysweep can change, and one for those that it cannot.
-func (p *planner) planFile(ctx context.Context, e *editor, copies []stray) {
+func (p *planner) planFile(ctx context.Context, e *fileEditor, copies []stray) {
 	t := fileTask(Manual, copies)
 	c, err := p.chooseAction(ctx, e, &t)
 	switch notItsOwn := p.notTheAgents(copies[0]); {
@@ -73,7 +73,7 @@ func (p *planner) planFile(ctx context.Context, e *editor, copies []stray) {
 	}
 	having := func(byHand bool) []stray {
 		return slices.DeleteFunc(slices.Clone(copies), func(s stray) bool {
-			return !slices.ContainsFunc(c.places, func(place scrub.Place) bool { return place.Way.ByHand() == byHand && e.isOf(place, s) })
+			return !slices.ContainsFunc(c.places, func(place editor.Place) bool { return place.Way.ByHand() == byHand && e.isOf(place, s) })
 		})
 	}
 	if left := having(true); len(left) > 0 {
@@ -106,7 +106,7 @@ func (p *planner) orphanedCaches() (strays []stray) {
 }
 
 // leftToAPerson gives the manual step for a place that keysweep must not try, or "".
-func (p *planner) leftToAPerson(e *editor, s stray) string {
+func (p *planner) leftToAPerson(e *fileEditor, s stray) string {
 	hasHome := slices.ContainsFunc(s.row.Sightings, func(other inventory.Sighting) bool { return isFile(other) && !other.Misplaced })
 	switch stray := s.row.Status == inventory.Misplaced && !places.IsStream(s.Role) && !isDopplerCache(s.Sighting.Sighting); {
 	case s.PID == 0 && e.isInstalledCode(s.Path):
@@ -130,7 +130,7 @@ func (p *planner) leftToAPerson(e *editor, s stray) string {
 }
 
 // chooseAction takes the first action that will work. With errByHand, the change says where the places are.
-func (p *planner) chooseAction(ctx context.Context, e *editor, t *task) (_ *change, err error) {
+func (p *planner) chooseAction(ctx context.Context, e *fileEditor, t *task) (_ *change, err error) {
 	first := t.copies[0]
 	actions := []Action{Edit, Blank}
 	switch {
@@ -188,9 +188,9 @@ func advice(t task, err error, holdsKept bool) string {
 	case errors.Is(err, errDatabase):
 		return fmt.Sprintf("Stop the program that uses it, delete the value%s, and then run: %s",
 			strings.TrimSuffix(" at "+strings.Join(t.Fields, ", "), " at "), display.Command("sqlite3", strings.TrimSuffix(name, "-wal"), "VACUUM; PRAGMA wal_checkpoint(TRUNCATE);"))
-	case errors.Is(err, rewrite.ErrImmutable):
+	case errors.Is(err, safewrite.ErrImmutable):
 		return "Run this, and plan again: " + display.Command("chattr", "-ia", name, path.Dir(name))
-	case errors.Is(err, rewrite.ErrReadOnly), errors.Is(err, rewrite.ErrMountPoint):
+	case errors.Is(err, safewrite.ErrReadOnly), errors.Is(err, safewrite.ErrMountPoint):
 		return "Take the key out where the mount comes from."
 	case first.Role == places.Login && first.Tool != "":
 		return fmt.Sprintf("Log out with %s itself.", first.Tool)

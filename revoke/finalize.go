@@ -10,10 +10,10 @@ import (
 	"filippo.io/age"
 
 	"github.com/keysweep/keysweep/internal/issuer"
-	"github.com/keysweep/keysweep/internal/journal"
 	"github.com/keysweep/keysweep/internal/state"
-	"github.com/keysweep/keysweep/internal/undofile"
 	"github.com/keysweep/keysweep/inventory"
+	"github.com/keysweep/keysweep/revoke/internal/journal"
+	"github.com/keysweep/keysweep/revoke/internal/undofile"
 )
 
 // planFinalize works from the journal, as the values are only in the undo file. credentials may be nil.

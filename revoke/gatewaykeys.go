@@ -9,9 +9,10 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/dopplerclient"
-	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/doppler"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/rules"
 )
 
@@ -19,7 +20,7 @@ import (
 
 // gatewayKeys are the gateway's own secrets.
 type gatewayKeys struct {
-	secrets map[string]dopplerclient.Secret
+	secrets map[string]doppler.Secret
 	// unread says why its Doppler config could not be read, and doubt what else a comparison may miss.
 	unread, doubt string
 }
@@ -36,7 +37,7 @@ func (p *planner) readGatewayKeys(ctx context.Context) (keys gatewayKeys, err er
 	if err != nil {
 		keys.unread = fmt.Sprintf("the gateway's %s cannot be compared with it (%v)", scope, err)
 	}
-	if slices.ContainsFunc(slices.Collect(maps.Values(keys.secrets)), func(s dopplerclient.Secret) bool { return s.Hidden }) {
+	if slices.ContainsFunc(slices.Collect(maps.Values(keys.secrets)), func(s doppler.Secret) bool { return s.Hidden }) {
 		keys.doubt = fmt.Sprintf("Your token cannot read the restricted secrets of the gateway's %s, so a key that it has under another name would be missed.", scope)
 	}
 	return keys, ctx.Err()
@@ -49,7 +50,7 @@ func (p *planner) objectToRevoking(key Key, gateway gatewayKeys) string {
 	}
 	for _, name := range slices.Sorted(maps.Keys(gateway.secrets)) {
 		if p.hasValue(gateway.secrets[name], key.Fingerprint) {
-			return fmt.Sprintf("the gateway uses the same value, as %s in %s; give it a new one first", looks.WithoutRandomRuns(name), p.settings.Gateway.Doppler)
+			return fmt.Sprintf("the gateway uses the same value, as %s in %s; give it a new one first", display.WithoutRandomRuns(name), p.settings.Gateway.Doppler)
 		}
 	}
 	for _, agent := range append(p.settings.Agents, p.settings.Agent("")) {
@@ -96,7 +97,7 @@ func (p *planner) uncompared(key Key, gateway gatewayKeys) string {
 		return ""
 	case counterpart.Hidden:
 		return fmt.Sprintf(`the gateway's %s is restricted, so it cannot be compared; use a token that can read it, or declare "gateway_fingerprint"`, name)
-	case looks.Reference(strings.TrimSpace(counterpart.Computed.Reveal())):
+	case classify.IsReference(strings.TrimSpace(counterpart.Computed.Reveal())):
 		return fmt.Sprintf(`the gateway's %s only refers to a value that is kept elsewhere, so it cannot be compared; declare "gateway_fingerprint"`, name)
 	case moved && (!there || len(p.valuesOf(counterpart)) == 0):
 		return `it has moved, and the gateway's value cannot be compared with it; name that with "gateway_secret" in the gateway's "doppler" config, or with "gateway_fingerprint"`
@@ -105,7 +106,7 @@ func (p *planner) uncompared(key Key, gateway gatewayKeys) string {
 }
 
 // hasValue finds a key inside a longer text too, once its value is at hand.
-func (p *planner) hasValue(s dopplerclient.Secret, fingerprint string) bool {
+func (p *planner) hasValue(s doppler.Secret, fingerprint string) bool {
 	return p.contains(s, p.credentials[fingerprint].Value) || p.fingerprint(secret.New(strings.TrimSpace(s.Computed.Reveal()))) == fingerprint ||
 		slices.ContainsFunc(p.valuesOf(s), func(m rules.Match) bool { return p.fingerprint(m.Value) == fingerprint })
 }

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/keysweep/keysweep/internal/extract"
-	"github.com/keysweep/keysweep/internal/hostfs"
-	"github.com/keysweep/keysweep/internal/ledger"
-	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
+	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/internal/survey"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/scan"

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/keysweep/keysweep/internal/looks"
-	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/inventory"
 )
 
@@ -16,7 +16,7 @@ func (p *planner) mayBeAnothers(s stray) string {
 	const mayBeOwn = `The value is short or easy to guess, and this place %s, so it may be another service's own. If it is a copy, %s; if not, "ignore" it there.`
 	entries := p.entriesFor(s.row)
 	// A row is also marked guessable for a random value that is only too short for a trace. Chance does not repeat that.
-	if !looks.Unguessable(p.seen.Values[s.row.Fingerprint].Reveal()) {
+	if !classify.IsUnguessable(p.seen.Values[s.row.Fingerprint].Reveal()) {
 		entries = slices.DeleteFunc(entries, func(d inventory.Declaration) bool { return !p.isUnderNameOf(d, s) })
 	}
 	switch {

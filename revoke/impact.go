@@ -6,13 +6,12 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/dopplerclient"
-	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/doppler"
+	"github.com/keysweep/keysweep/internal/text/display"
 )
 
 // weigh notes whom a delete reaches, and refuses one that would take a key from the gateway or from an agent that keeps it.
-func (p *planner) weigh(t *task, impact dopplerclient.Impact, going []string) error {
+func (p *planner) weigh(t *task, impact doppler.Impact, going []string) error {
 	switch {
 	case len(impact.InheritedFrom) > 0:
 		t.Action, t.Irreversible, t.beyondSweep = Manual, false, true
@@ -49,7 +48,7 @@ func (p *planner) weigh(t *task, impact dopplerclient.Impact, going []string) er
 	}
 	slices.Sort(t.Notes)
 	if broken := slices.DeleteFunc(impact.Breaks, func(name string) bool { return slices.Contains(going, name) }); len(broken) > 0 {
-		t.note("It is referred to by %s, which will then hold the reference's own text.", looks.WithoutRandomRuns(strings.Join(broken, ", ")))
+		t.note("It is referred to by %s, which will then hold the reference's own text.", display.WithoutRandomRuns(strings.Join(broken, ", ")))
 	}
 	if t.Irreversible {
 		t.note("It is restricted, so your token cannot read it, and it is deleted whatever it holds.")

@@ -8,13 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/display"
 	"github.com/keysweep/keysweep/internal/issuer"
-	"github.com/keysweep/keysweep/internal/issuing"
-	"github.com/keysweep/keysweep/internal/journal"
 	"github.com/keysweep/keysweep/internal/secret"
-	"github.com/keysweep/keysweep/internal/undofile"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
+	"github.com/keysweep/keysweep/revoke/internal/journal"
+	"github.com/keysweep/keysweep/revoke/internal/undofile"
 )
 
 // This file plans the steps at the keys' issuers.
@@ -41,7 +40,7 @@ func (p *planner) gatherCredentials() {
 	p.credentials, p.sorts = map[string]issuer.Credential{}, map[string]issuer.Sort{}
 	for _, key := range p.Keys {
 		if value, known := values[key.Fingerprint]; known && !key.kept() {
-			p.credentials[key.Fingerprint] = issuing.CredentialOf(rows[key.Fingerprint], value, p.Sweep, environments...)
+			p.credentials[key.Fingerprint] = issuer.CredentialOf(rows[key.Fingerprint], value, p.Sweep, environments...)
 			p.sorts[key.Fingerprint] = issuer.SortOf(p.credentials[key.Fingerprint])
 		}
 	}
@@ -88,7 +87,7 @@ func (p *planner) planIssuers(ctx context.Context) error {
 func (p *planner) issuerTask(key Key, gateway gatewayKeys) (task, error) {
 	entry, sort := p.settings.Agent(key.Agent).Key(key.Name), p.sorts[key.Fingerprint]
 	t := task{Step: Step{Action: AtIssuer, Fingerprints: []string{key.Fingerprint}}}
-	terms, objection := issuing.New(p.settings).TermsOf(sort), p.objectToRevoking(key, gateway)
+	terms, objection := issuer.NewClient(p.settings).TermsOf(sort), p.objectToRevoking(key, gateway)
 	switch {
 	case p.leaves(key):
 		t.note("Its issuer is not asked, and once the undo file is destroyed keysweep never can.")

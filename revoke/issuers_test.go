@@ -13,9 +13,9 @@ import (
 
 	"github.com/keysweep/keysweep/internal/issuer"
 	"github.com/keysweep/keysweep/internal/issuer/issuertest"
-	"github.com/keysweep/keysweep/internal/mint"
 	"github.com/keysweep/keysweep/internal/secret"
-	"github.com/keysweep/keysweep/internal/undofile"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
+	"github.com/keysweep/keysweep/revoke/internal/undofile"
 )
 
 // issued returns a bench whose key is live at a stand-in, in a dotenv file under the entry's name KEY_TO_GO.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/scan"
 )

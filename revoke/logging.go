@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/keysweep/keysweep/internal/approval"
-	"github.com/keysweep/keysweep/internal/audit"
-	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
+	"github.com/keysweep/keysweep/internal/state/audit"
 )
 
 // This file writes a run's records in the audit log.

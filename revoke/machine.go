@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/keysweep/keysweep/internal/dopplerclient"
-	"github.com/keysweep/keysweep/internal/ledger"
+	"github.com/keysweep/keysweep/internal/doppler"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/internal/survey"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/rules"
@@ -53,11 +53,11 @@ func (m *Machine) fingerprint(value secret.Value) string {
 	return secret.Fingerprint(m.Sweep.FingerprintKey, value)
 }
 
-func (m *Machine) doppler() (*dopplerclient.Client, error) {
+func (m *Machine) doppler() (*doppler.Client, error) {
 	if m.DopplerToken.Reveal() == "" {
 		return nil, errNoToken
 	}
-	return dopplerclient.New(m.Inventory.Settings().DopplerHost, m.DopplerToken)
+	return doppler.New(m.Inventory.Settings().DopplerHost, m.DopplerToken)
 }
 
 func (m *Machine) ruleSet() (*rules.Set, error) {

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/keysweep/keysweep/internal/journal"
-	"github.com/keysweep/keysweep/internal/undofile"
 	"github.com/keysweep/keysweep/inventory"
+	"github.com/keysweep/keysweep/revoke/internal/journal"
+	"github.com/keysweep/keysweep/revoke/internal/undofile"
 	"github.com/keysweep/keysweep/scan"
 )
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/looks"
-	"github.com/keysweep/keysweep/internal/mint"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 	"github.com/keysweep/keysweep/inventory"
 )
 
@@ -28,7 +28,7 @@ func newPasswordBench(t *testing.T, more string, files map[string]string) *bench
 	return b
 }
 
-var anyFiller = regexp.MustCompile(looks.FillerPattern)
+var anyFiller = regexp.MustCompile(classify.FillerPattern)
 
 // revoked applies a plan, and returns the notes of its steps for one file.
 func (b *bench) revoked(name string, status Status) (notes string, run *Outcome) {

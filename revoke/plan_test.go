@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/mint"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 func TestWhatAPlanTakes(t *testing.T) {

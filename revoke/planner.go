@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/dopplerclient"
+	"github.com/keysweep/keysweep/internal/doppler"
 	"github.com/keysweep/keysweep/internal/issuer"
-	"github.com/keysweep/keysweep/internal/ledger"
+	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/internal/survey"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/rules"
 )
@@ -23,7 +23,7 @@ type task struct {
 	Step
 	copies []stray
 	scope  declared.Scope
-	secret dopplerclient.Secret
+	secret doppler.Secret
 	dir    string
 	// reached are the Doppler configs that lose the secret.
 	reached []declared.Scope

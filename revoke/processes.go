@@ -8,7 +8,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/formats"
-	"github.com/keysweep/keysweep/internal/procs"
+	"github.com/keysweep/keysweep/internal/host/procs"
 	"github.com/keysweep/keysweep/scan"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/keysweep/keysweep/internal/procs"
+	"github.com/keysweep/keysweep/internal/host/procs"
 	"github.com/keysweep/keysweep/scan"
 )
 

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/dopplerclient"
-	"github.com/keysweep/keysweep/internal/rewrite"
-	"github.com/keysweep/keysweep/internal/scrub"
+	"github.com/keysweep/keysweep/internal/doppler"
 	"github.com/keysweep/keysweep/internal/secret"
-	"github.com/keysweep/keysweep/internal/undofile"
+	"github.com/keysweep/keysweep/internal/text/display"
+	"github.com/keysweep/keysweep/revoke/internal/editor"
+	"github.com/keysweep/keysweep/revoke/internal/safewrite"
+	"github.com/keysweep/keysweep/revoke/internal/undofile"
 	"github.com/keysweep/keysweep/scan"
 )
 
@@ -32,23 +32,23 @@ func describeRestore(s Step) string {
 }
 
 // restore says "left" where someone has changed the place since, and "failed" where it is worth trying again.
-func (r *run) restore(ctx context.Context, root *rewrite.Root, entry undofile.Entry) (result string, err error) {
+func (r *run) restore(ctx context.Context, root *safewrite.Root, entry undofile.Entry) (result string, err error) {
 	result = stepRestored
 	if s := entry.Secret; s != nil {
 		client, _ := r.doppler() // the caller has checked it
-		err = client.Restore(ctx, s.Scope, dopplerclient.Secret{Name: s.Name, Raw: secret.New(s.Raw), Visibility: s.Visibility, Note: s.Note, Type: s.Type})
+		err = client.Restore(ctx, s.Scope, doppler.Secret{Name: s.Name, Raw: secret.New(s.Raw), Visibility: s.Visibility, Note: s.Note, Type: s.Type})
 	} else {
 		var paths []string
 		for _, step := range r.plan.Steps {
 			paths = append(paths, step.Path)
 		}
 		for range editTries {
-			if result, err = restoreFile(root, entry.File, paths); !errors.Is(err, rewrite.ErrChanged) {
+			if result, err = restoreFile(root, entry.File, paths); !errors.Is(err, safewrite.ErrChanged) {
 				break
 			}
 		}
 	}
-	for _, changed := range []error{errReplaced, errGone, scrub.ErrConflict, rewrite.ErrChanged, rewrite.ErrLink, rewrite.ErrFolder, dopplerclient.ErrChanged} {
+	for _, changed := range []error{errReplaced, errGone, editor.ErrConflict, safewrite.ErrChanged, safewrite.ErrLink, safewrite.ErrFolder, doppler.ErrChanged} {
 		if errors.Is(err, changed) {
 			return stepLeft, err
 		}
@@ -59,7 +59,7 @@ func (r *run) restore(ctx context.Context, root *rewrite.Root, entry undofile.En
 	return result, nil
 }
 
-func restoreFile(root *rewrite.Root, saved *undofile.File, paths []string) (result string, err error) {
+func restoreFile(root *safewrite.Root, saved *undofile.File, paths []string) (result string, err error) {
 	name := string(saved.Path)
 	file, err := root.Open(name)
 	switch {
@@ -79,9 +79,9 @@ func restoreFile(root *rewrite.Root, saved *undofile.File, paths []string) (resu
 		return "", errReplaced
 	}
 	if saved.Patches != nil {
-		var patches []rewrite.Patch
+		var patches []safewrite.Patch
 		for _, patch := range saved.Patches {
-			patches = append(patches, rewrite.Patch{Offset: patch.Offset, Old: patch.New, New: patch.Old})
+			patches = append(patches, safewrite.Patch{Offset: patch.Offset, Old: patch.New, New: patch.Old})
 		}
 		return stepRestored, file.Overwrite(patches, paths...)
 	}
@@ -95,7 +95,7 @@ func restoreFile(root *rewrite.Root, saved *undofile.File, paths []string) (resu
 	case saved.Removed:
 		return "", errReplaced
 	case !bytes.Equal(current, saved.After):
-		if restored, err = scrub.Merge(placeOf(scan.Sighting{Path: name, Format: saved.Format}), saved.Before, saved.After, current); err != nil {
+		if restored, err = editor.Merge(placeOf(scan.Sighting{Path: name, Format: saved.Format}), saved.Before, saved.After, current); err != nil {
 			return "", err
 		}
 	}

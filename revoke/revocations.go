@@ -9,9 +9,8 @@ import (
 	"time"
 
 	"github.com/keysweep/keysweep/internal/issuer"
-	"github.com/keysweep/keysweep/internal/issuing"
-	"github.com/keysweep/keysweep/internal/journal"
-	"github.com/keysweep/keysweep/internal/ledger"
+	"github.com/keysweep/keysweep/internal/state/ledger"
+	"github.com/keysweep/keysweep/revoke/internal/journal"
 )
 
 // This file takes the steps at the keys' issuers.
@@ -54,29 +53,29 @@ func (r *run) revokeAtIssuer(ctx context.Context, j *job, planned Key) (result, 
 	if j.task == nil || r.plan.leaves(planned) {
 		return past.unasked(j.step)
 	}
-	desk, sent := issuing.New(r.fresh.settings), false
-	desk.Wait, desk.Sending = r.issuerWait, func(before issuer.Answer) error {
+	client, sent := issuer.NewClient(r.fresh.settings), false
+	client.Wait, client.Sending = r.issuerWait, func(before issuer.Answer) error {
 		sent = true
 		return r.intendToRevoke(j, before)
 	}
-	key := issuing.Key{
+	key := issuer.Key{
 		Credential: r.fresh.credentials[planned.Fingerprint], Agent: planned.Agent, Entry: r.fresh.settings.Agent(planned.Agent).Key(planned.Name), LiveAt: past.liveAt,
 	}
 	// Some issuers show a key dead only straight after its revocation, so only a live one undoes that proof.
 	if past.result == stepRevoked && past.liveAt != "" {
-		if answer := desk.Check(ctx, key); answer.State != issuer.Live {
+		if answer := client.CheckKey(ctx, key); answer.State != issuer.Live {
 			return stepRevoked, "an earlier attempt revoked it, and saw it refused; now " + answer.Why
 		}
 	}
 	var answer issuer.Answer
 	var err error
 	if j.task.Irreversible {
-		answer, err = desk.Revoke(ctx, key)
-	} else if answer = desk.Check(ctx, key); answer.State != issuer.Dead {
+		answer, err = client.RevokeKey(ctx, key)
+	} else if answer = client.CheckKey(ctx, key); answer.State != issuer.Dead {
 		return stepManual, strings.Join(j.task.Notes, " ")
 	}
 	switch {
-	case errors.Is(err, issuer.ErrUnprovable), errors.Is(err, issuing.ErrUnchecked):
+	case errors.Is(err, issuer.ErrUnprovable), errors.Is(err, issuer.ErrUnchecked):
 		return stepUnconfirmed, err.Error()
 	case err != nil && past.begun && answer.State != issuer.Live:
 		return stepFailed, err.Error() + "; " + mayBeDead

@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/keysweep/keysweep/internal/audit"
 	"github.com/keysweep/keysweep/internal/issuer/issuertest"
-	"github.com/keysweep/keysweep/internal/ledger"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/state/audit"
+	"github.com/keysweep/keysweep/internal/state/ledger"
 )
 
 // logged reports whether the audit log has a step with this result, and these words in its detail.

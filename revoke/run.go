@@ -10,9 +10,9 @@ import (
 	"filippo.io/age"
 
 	"github.com/keysweep/keysweep/internal/approval"
-	"github.com/keysweep/keysweep/internal/journal"
 	"github.com/keysweep/keysweep/internal/state"
-	"github.com/keysweep/keysweep/internal/undofile"
+	"github.com/keysweep/keysweep/revoke/internal/journal"
+	"github.com/keysweep/keysweep/revoke/internal/undofile"
 )
 
 // A run is one attempt at a plan, or at undoing or finalizing it.
@@ -34,7 +34,7 @@ type run struct {
 	// fresh is the machine as it is now. Each step of the plan has an item in jobs or in revocations.
 	fresh             *planner
 	jobs, revocations []*job
-	editor            *editor
+	editor            *fileEditor
 
 	undoTo     []string
 	recipients []age.Recipient
@@ -57,7 +57,7 @@ func (m *Machine) newRun(command string, plan *Plan) (r *run, lock *os.File, err
 	if lock, err = state.Lock(m.Sweep.StateDir, "revoke", false); errors.Is(err, state.ErrLocked) {
 		err = errors.New("another revoke, undo or finalize is running with this state folder, so this one did not start")
 	}
-	return &run{Machine: m, Outcome: NewOutcome("", ""), id: journal.NewID(m.Sweep.StateDir, time.Now()), command: command, plan: plan}, lock, err
+	return &run{Machine: m, Outcome: NewOutcome("", ""), id: state.NewRunID(m.Sweep.StateDir, time.Now()), command: command, plan: plan}, lock, err
 }
 
 // notBegun ends an attempt that has taken no step.

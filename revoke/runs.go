@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/keysweep/keysweep/internal/approval"
-	"github.com/keysweep/keysweep/internal/hostfs"
-	"github.com/keysweep/keysweep/internal/journal"
-	"github.com/keysweep/keysweep/internal/undofile"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
+	"github.com/keysweep/keysweep/revoke/internal/journal"
+	"github.com/keysweep/keysweep/revoke/internal/undofile"
 )
 
 // This file finds earlier runs.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/keysweep/keysweep/internal/issuer"
 	"github.com/keysweep/keysweep/internal/issuer/issuertest"
-	"github.com/keysweep/keysweep/internal/mint"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 const othersDotenv = "/home/deploy/.env"

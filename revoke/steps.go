@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/journal"
-	"github.com/keysweep/keysweep/internal/launch"
-	"github.com/keysweep/keysweep/internal/looks"
-	"github.com/keysweep/keysweep/internal/procs"
-	"github.com/keysweep/keysweep/internal/rewrite"
-	"github.com/keysweep/keysweep/internal/undofile"
+	"github.com/keysweep/keysweep/internal/host/procs"
+	"github.com/keysweep/keysweep/internal/outbound"
+	"github.com/keysweep/keysweep/internal/text/display"
+	"github.com/keysweep/keysweep/revoke/internal/journal"
+	"github.com/keysweep/keysweep/revoke/internal/safewrite"
+	"github.com/keysweep/keysweep/revoke/internal/undofile"
 )
 
 const (
@@ -51,7 +51,7 @@ func (r *run) carryOut(ctx context.Context) (Status, error) {
 }
 
 func (r *run) report(number int, result, text, detail string) {
-	detail = looks.WithoutRandomRuns(detail)
+	detail = display.WithoutRandomRuns(detail)
 	r.Steps = append(r.Steps, StepOutcome{number, r.plan.Steps[number-1].Action, result, text, detail})
 	r.logStep(r.Steps[len(r.Steps)-1])
 	if r.show("%3d. %-8s  %s", number, result, text); detail != "" {
@@ -64,7 +64,7 @@ func (r *run) take(ctx context.Context, j *job) (result, detail string, err erro
 	case j.task == nil && j.step.changesFile() && r.journal.Has(journal.Intent, j.number):
 		// Opening it clears the old copy that a crash may have left beside it.
 		file, err := r.editor.root.Open(j.step.Path)
-		if _, conflict := errors.AsType[*rewrite.ConflictError](err); conflict {
+		if _, conflict := errors.AsType[*safewrite.ConflictError](err); conflict {
 			return "", "", err
 		} else if err == nil {
 			_ = file.Close()
@@ -119,8 +119,8 @@ func (r *run) changeFile(ctx context.Context, j *job) (result, detail string, er
 			return "", "", err
 		}
 		err := r.editor.commit(j.entry.File)
-		busy := errors.Is(err, rewrite.ErrBusy)
-		if !busy && !errors.Is(err, rewrite.ErrChanged) && !errors.Is(err, fs.ErrNotExist) {
+		busy := errors.Is(err, safewrite.ErrBusy)
+		if !busy && !errors.Is(err, safewrite.ErrChanged) && !errors.Is(err, fs.ErrNotExist) {
 			return stepDone, detail, err
 		}
 		if j.entry.File.Patches == nil { // some of those may have been applied
@@ -153,7 +153,7 @@ func (r *run) changeFile(ctx context.Context, j *job) (result, detail string, er
 func runCommand(ctx context.Context, words []string, dir string) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commandTimeout)
 	defer cancel()
-	cmd, err := launch.Prepare(ctx, declared.Command{Words: words, Dir: dir}, nil)
+	cmd, err := outbound.Command(ctx, declared.Command{Words: words, Dir: dir}, nil)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/journal"
+	"github.com/keysweep/keysweep/revoke/internal/journal"
 	"github.com/keysweep/keysweep/rules"
 	"github.com/keysweep/keysweep/scan"
 )

@@ -5,8 +5,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/issuer"
-	"github.com/keysweep/keysweep/internal/issuing"
-	"github.com/keysweep/keysweep/internal/journal"
+	"github.com/keysweep/keysweep/revoke/internal/journal"
 )
 
 // This file says what a run's journal knows of a key's revocation.
@@ -50,7 +49,7 @@ func (past tries) unasked(step Step) (result, detail string) {
 }
 
 // deadAlready words a key that was refused when this attempt first asked.
-func (past tries) deadAlready(key issuing.Key, answer issuer.Answer) string {
+func (past tries) deadAlready(key issuer.Key, answer issuer.Answer) string {
 	if past.liveAt == answer.From {
 		return "an earlier attempt saw it live and began to revoke it; now " + answer.Why
 	}

@@ -10,12 +10,12 @@ import (
 
 	"filippo.io/age"
 
-	"github.com/keysweep/keysweep/internal/audit"
-	"github.com/keysweep/keysweep/internal/journal"
-	"github.com/keysweep/keysweep/internal/ledger"
-	"github.com/keysweep/keysweep/internal/rewrite"
-	"github.com/keysweep/keysweep/internal/undofile"
+	"github.com/keysweep/keysweep/internal/state/audit"
+	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/inventory"
+	"github.com/keysweep/keysweep/revoke/internal/journal"
+	"github.com/keysweep/keysweep/revoke/internal/safewrite"
+	"github.com/keysweep/keysweep/revoke/internal/undofile"
 )
 
 // Undo puts a run back, and restarts the agents that it restarted. It asks
@@ -147,7 +147,7 @@ func (r *run) rollBack(ctx context.Context, cause error) (Status, error) {
 
 // putBack restores all that it can, whatever fails.
 func (r *run) putBack(ctx context.Context, whole Status) (Status, error) {
-	root, err := rewrite.OpenRoot(cmp.Or(r.Sweep.Root, "/"))
+	root, err := safewrite.OpenRoot(cmp.Or(r.Sweep.Root, "/"))
 	if err != nil {
 		return Stopped, err
 	}

@@ -2,7 +2,6 @@ package revoke
 
 import (
 	"crypto/ed25519"
-	"encoding/pem"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,9 +9,10 @@ import (
 	"time"
 
 	"filippo.io/age"
+	"filippo.io/age/agessh"
 	"golang.org/x/crypto/ssh"
 
-	"github.com/keysweep/keysweep/internal/undofile"
+	"github.com/keysweep/keysweep/revoke/internal/undofile"
 )
 
 func TestUndoOverwritesNoLaterEdit(t *testing.T) {
@@ -41,7 +41,7 @@ func TestOnlyARecipientCanUndo(t *testing.T) {
 	b := newBench(t, deleteKey, map[string]string{dotenv: withKey})
 	public, private, _ := ed25519.GenerateKey(nil)
 	recipient, _ := ssh.NewPublicKey(public)
-	locked, err := ssh.MarshalPrivateKeyWithPassphrase(private, "", []byte("open"))
+	identity, err := agessh.NewEd25519Identity(private)
 	b.Must(err)
 	outcome, err := b.Apply(t.Context(), b.planned(Request{}, "edit "+dotenv), ApplyOptions{UndoTo: []string{string(ssh.MarshalAuthorizedKey(recipient))}})
 	run := b.ends(outcome, err, Done, "").Run
@@ -53,8 +53,7 @@ func TestOnlyARecipientCanUndo(t *testing.T) {
 	if _, err := b.Undo(t.Context(), run, []age.Identity{b.identity}, agree); err == nil || !strings.Contains(err.Error(), "not encrypted to this key") {
 		t.Errorf("with another key: %v", err)
 	}
-	identities, err := undofile.Identities(pem.EncodeToMemory(locked), func() ([]byte, error) { return []byte("open"), nil })
-	b.Must(err)
+	identities := []age.Identity{identity}
 	outcome, err = b.Undo(t.Context(), run, identities, func([]string) bool { return false })
 	b.ends(outcome, err, Refused, "not confirmed")
 	b.is(dotenv, withoutKey)

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/journal"
-	"github.com/keysweep/keysweep/internal/launch"
-	"github.com/keysweep/keysweep/internal/procs"
+	"github.com/keysweep/keysweep/internal/host/procs"
+	"github.com/keysweep/keysweep/internal/outbound"
+	"github.com/keysweep/keysweep/internal/text/display"
+	"github.com/keysweep/keysweep/revoke/internal/journal"
 )
 
 // This file has what a run needs to know of systemd.
@@ -57,7 +57,7 @@ func showUnit(ctx context.Context, unit string) map[string]string {
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
 	words := []string{"systemctl", "show", "--property=KillMode,ActiveState,Result,NRestarts,Type,TriggeredBy", "--", unit}
-	output, _ := launch.Output(ctx, declared.Command{Words: words, Dir: "/"}, nil, 1<<16)
+	output, _ := outbound.CommandOutput(ctx, declared.Command{Words: words, Dir: "/"}, nil, 1<<16)
 	properties := map[string]string{}
 	for line := range strings.Lines(string(output)) {
 		name, value, _ := strings.Cut(strings.TrimSpace(line), "=")

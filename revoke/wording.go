@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/scrub"
+	"github.com/keysweep/keysweep/internal/text/display"
+	"github.com/keysweep/keysweep/revoke/internal/editor"
 )
 
 // This file says in words what is done at each place in a file.
@@ -15,20 +15,20 @@ const mayBeChecked = "A server on this machine may check this password, and then
 
 // wayWords are in the order of the ways. Each takes the places.
 var wayWords = []string{
-	scrub.Unsure:       "keysweep cannot tell exactly which bytes are the value at %s, so an edit might damage what is round it. Take it out with an editor.",
-	scrub.InAnother:    "At %s it is a part of another credential, which is to stay: have that replaced first.",
-	scrub.MayBeChecked: "It is at %s. " + mayBeChecked + ` If none does, take it out, or list the file under the entry's "in" and plan again to have it replaced with filler.`,
-	scrub.Overwritten:  "Overwrites the value at %s; the file keeps its length.",
-	scrub.OutOfAddress: "Takes the secret out of the address at %s, and keeps the address.",
-	scrub.TakenOut:     "Takes out the entry at %s.",
-	scrub.Replaced:     "Replaces the value at %s with filler, and keeps the statement.",
+	editor.Unsure:       "keysweep cannot tell exactly which bytes are the value at %s, so an edit might damage what is round it. Take it out with an editor.",
+	editor.InAnother:    "At %s it is a part of another credential, which is to stay: have that replaced first.",
+	editor.MayBeChecked: "It is at %s. " + mayBeChecked + ` If none does, take it out, or list the file under the entry's "in" and plan again to have it replaced with filler.`,
+	editor.Overwritten:  "Overwrites the value at %s; the file keeps its length.",
+	editor.OutOfAddress: "Takes the secret out of the address at %s, and keeps the address.",
+	editor.TakenOut:     "Takes out the entry at %s.",
+	editor.Replaced:     "Replaces the value at %s with filler, and keeps the statement.",
 }
 
 // describeWays has a sentence for each way that keysweep takes, or for each that it leaves to a person.
-func (e *editor) describeWays(t task, all []scrub.Place, byHand bool) (notes []string) {
+func (e *fileEditor) describeWays(t task, all []editor.Place, byHand bool) (notes []string) {
 	for way, words := range wayWords {
-		places := slices.DeleteFunc(slices.Clone(all), func(place scrub.Place) bool { return place.Way != scrub.Way(way) })
-		if len(places) > 0 && scrub.Way(way).ByHand() == byHand {
+		places := slices.DeleteFunc(slices.Clone(all), func(place editor.Place) bool { return place.Way != editor.Way(way) })
+		if len(places) > 0 && editor.Way(way).ByHand() == byHand {
 			notes = append(notes, fmt.Sprintf(words, e.describePlaces(t, places)))
 		}
 	}
@@ -36,9 +36,9 @@ func (e *editor) describeWays(t task, all []scrub.Place, byHand bool) (notes []s
 }
 
 // describePlaces takes the names of fields from the sweep, which has masked them.
-func (e *editor) describePlaces(t task, all []scrub.Place) string {
+func (e *fileEditor) describePlaces(t task, all []editor.Place) string {
 	const listed = 8
-	all = slices.CompactFunc(all, func(a, b scrub.Place) bool { return a.Line == b.Line && a.Value.Reveal() == b.Value.Reveal() })
+	all = slices.CompactFunc(all, func(a, b editor.Place) bool { return a.Line == b.Line && a.Value.Reveal() == b.Value.Reveal() })
 	var words []string
 	for _, place := range all[:min(len(all), listed)] {
 		onLine := slices.DeleteFunc(slices.Clone(t.copies), func(s stray) bool { return s.Line != place.Line || !e.isOf(place, s) })
@@ -52,6 +52,6 @@ func (e *editor) describePlaces(t task, all []scrub.Place) string {
 	return strings.Join(slices.Compact(words), ", ")
 }
 
-func (e *editor) isOf(place scrub.Place, s stray) bool {
+func (e *fileEditor) isOf(place editor.Place, s stray) bool {
 	return place.Value.Reveal() == e.values[s.row.Fingerprint].Reveal()
 }

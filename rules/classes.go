@@ -4,7 +4,7 @@ import (
 	"hash/maphash"
 	"sync/atomic"
 
-	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 )
 
 // A classCache has the names that were judged last: a transcript repeats a few in every record.
@@ -16,7 +16,7 @@ type classCache struct {
 
 type judgedName struct {
 	name  string
-	class naming.Class
+	class classify.NameClass
 }
 
 func (c *classCache) recall(name []byte) (slots *[2]atomic.Pointer[judgedName], _ *judgedName) {
@@ -32,13 +32,13 @@ func (c *classCache) recall(name []byte) (slots *[2]atomic.Pointer[judgedName], 
 // ruledOut reports whether name is remembered to be no secret's.
 func (c *classCache) ruledOut(name []byte) bool {
 	_, judged := c.recall(name)
-	return judged != nil && judged.class == naming.None
+	return judged != nil && judged.class == classify.None
 }
 
-func (c *classCache) classify(name string) naming.Class {
+func (c *classCache) classify(name string) classify.NameClass {
 	slots, judged := c.recall([]byte(name))
 	if judged == nil {
-		judged = &judgedName{name, naming.Classify(name)}
+		judged = &judgedName{name, classify.Name(name)}
 		slots[1].Store(slots[0].Swap(judged))
 	}
 	return judged.class

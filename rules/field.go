@@ -8,10 +8,9 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/looks"
-	"github.com/keysweep/keysweep/internal/naming"
-	"github.com/keysweep/keysweep/internal/origin"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/text/origin"
 	"github.com/keysweep/keysweep/rules/internal/decode"
 )
 
@@ -75,7 +74,7 @@ func (f Field) ownSecrets(value string) []candidate {
 	}
 	if strings.Contains(value, "${") {
 		for _, at := range shellDefault.FindAllStringSubmatchIndex(value, -1) {
-			inner := max(class, naming.Classify(value[at[2]:at[3]]))
+			inner := max(class, classify.Name(value[at[2]:at[3]]))
 			literal := strings.TrimLeft(value[at[4]:at[5]], `"'`)
 			c, ok := named(f.Name, inner, strings.TrimRight(literal, `"'`), min(f.Setting, InVariable))
 			add(at[5]-len(literal), c, ok)
@@ -89,7 +88,7 @@ func (f Field) ownSecrets(value string) []candidate {
 		for _, c := range parts {
 			add(offset, c, true)
 		}
-	} else if class != naming.None || f.Setting == AsSecret {
+	} else if class != classify.None || f.Setting == AsSecret {
 		c, ok = f.wholeValue(class, trimmed)
 		add(offset, c, ok)
 	}
@@ -97,8 +96,8 @@ func (f Field) ownSecrets(value string) []candidate {
 }
 
 // class also hears the parent, for names that say little alone.
-func (f Field) class() naming.Class {
-	class, parent := naming.Classify(f.Name), ""
+func (f Field) class() classify.NameClass {
+	class, parent := classify.Name(f.Name), ""
 	for _, key := range f.Parents {
 		if !strings.HasPrefix(key, "[") {
 			parent = key
@@ -107,20 +106,20 @@ func (f Field) class() naming.Class {
 	bareKey := strings.EqualFold(f.Name, "key") || strings.EqualFold(f.Name, "--key")
 	switch {
 	case parent == "encryptedData", strings.HasSuffix(strings.ToLower(parent), "dependencies"): // of a SealedSecret, and of a package
-		return naming.None
+		return classify.None
 	case parent == "vocab" && strings.Trim(f.Value.Reveal(), "0123456789") == "": // a model's words, and their numbers
-		return naming.None
-	case class == naming.Hint && slices.ContainsFunc(f.Parents, isEnvBlock):
+		return classify.None
+	case class == classify.Hint && slices.ContainsFunc(f.Parents, isEnvBlock):
 		return class
 	case bareKey || strings.EqualFold(f.Name, "value"):
-		if joined := naming.Classify(parent + "_" + f.Name); joined > naming.Hint || naming.HoldsSecrets(parent) {
-			return max(joined, naming.Hint)
+		if joined := classify.Name(parent + "_" + f.Name); joined > classify.Hint || classify.NamesSecretMap(parent) {
+			return max(joined, classify.Hint)
 		}
 		if f.Setting < InVariable && f.Name != "--key" {
-			return naming.None
+			return classify.None
 		}
-	case class == naming.None && naming.HoldsSecrets(parent) && !naming.Describes(f.Name):
-		return naming.Hint
+	case class == classify.None && classify.NamesSecretMap(parent) && !classify.NamesNoSecret(f.Name):
+		return classify.Hint
 	}
 	return class
 }
@@ -129,9 +128,9 @@ func isEnvBlock(key string) bool {
 	return slices.Contains([]string{"env", "envs", "environment", "headers", "http_headers"}, strings.ToLower(key))
 }
 
-func (f Field) wholeValue(class naming.Class, value string) (candidate, bool) {
+func (f Field) wholeValue(class classify.NameClass, value string) (candidate, bool) {
 	setting := f.Setting
-	if setting == InConfig && (naming.EnvStyle(f.Name) || f.Name == "--key" || slices.ContainsFunc(f.Parents, isEnvBlock)) {
+	if setting == InConfig && (classify.IsEnvName(f.Name) || f.Name == "--key" || slices.ContainsFunc(f.Parents, isEnvBlock)) {
 		setting = InVariable
 	}
 	encoded := candidate{name: f.Name, value: value, end: len(value)}
@@ -166,13 +165,13 @@ func (f Field) secretURL(value string) (candidate, bool) {
 	webhook := strings.Contains(strings.ToLower(f.Name), "webhook")
 	mcp := (f.Name == "url" || f.Name == "serverUrl" || f.Name == "") && slices.ContainsFunc(f.Parents, func(key string) bool { return strings.HasPrefix(key, "mcp") })
 	for part := range strings.SplitSeq(address.Path, "/") {
-		if len(part) < 24 || !looks.Random(part) || hasWords(part) || looks.Placeholder(part) || looks.Reference(part) {
+		if len(part) < 24 || !classify.IsRandom(part) || hasWords(part) || classify.IsPlaceholder(part) || classify.IsReference(part) {
 			continue
 		}
 		if webhook {
 			return candidate{kind: "webhook-url", name: f.Name, value: value, end: len(value), basis: byName}, true
 		}
-		if start := strings.Index(value, part); mcp && start >= 0 && !looks.Hex(part) {
+		if start := strings.Index(value, part); mcp && start >= 0 && !classify.IsHex(part) {
 			return candidate{kind: KindSecret, name: f.Name, value: part, start: start, end: start + len(part), basis: byName}, true
 		}
 	}

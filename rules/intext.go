@@ -6,9 +6,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/lazy"
-	"github.com/keysweep/keysweep/internal/looks"
-	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/text/lazy"
 )
 
 const (
@@ -80,25 +79,25 @@ func (r *textReader) assignment(start, end int) {
 	name := string(r.text[start:end])
 	inQuery := start > 0 && how == tight && (r.text[start-1] == '?' || r.text[start-1] == '&')
 	class, setting := r.weigh(name, how, inQuery, quoted)
-	if class == naming.None || name == "passwd" && start > 0 && r.text[start-1] == '/' || name == "secret" && how != tight && r.inARN(start) {
+	if class == classify.None || name == "passwd" && start > 0 && r.text[start-1] == '/' || name == "secret" && how != tight && r.inARN(start) {
 		return
 	}
 	ends := &endsToken
-	if class == naming.Password && !inQuery && !r.inConnectionString(start) {
+	if class == classify.Password && !inQuery && !r.inConnectionString(start) {
 		ends = &endsPassword
 	}
 	from, to, quoted = r.valueAt(at, ends)
-	if class == naming.Token && setting == InText && !quoted {
+	if class == classify.Token && setting == InText && !quoted {
 		to = r.endOfBold(from, to)
 	}
 	value := string(r.text[from:to])
 	// Reading a long run again for each name inside it would take quadratic time.
 	if !quoted && to-from >= maxPassword-1 {
-		if r.resume = to; class == naming.Password {
+		if r.resume = to; class == classify.Password {
 			return
 		}
 	}
-	if class == naming.Token && setting == InText && !quoted && r.endsEarly(from, to) {
+	if class == classify.Token && setting == InText && !quoted && r.endsEarly(from, to) {
 		return
 	}
 	if !quoted && inQuery {
@@ -108,13 +107,13 @@ func (r *textReader) assignment(start, end int) {
 			value = decoded
 		}
 	}
-	if inQuery && class == naming.Token && strings.IndexAny(value, "$[") == 0 { // a template or a pattern, as a real address would escape these
+	if inQuery && class == classify.Token && strings.IndexAny(value, "$[") == 0 { // a template or a pattern, as a real address would escape these
 		return
 	}
 	if how == spaced && (r.endsPhrase(start, end) || !quoted && isRedirection(value) || !isFlag(name) && !standsAlone(name, value)) || inQuery && r.inPublicLink(start, name) {
 		return
 	}
-	if c, ok := named(name, class, value, setting); ok && (class != naming.Password || inQuery || !r.inScript(name, end, value, quoted)) {
+	if c, ok := named(name, class, value, setting); ok && (class != classify.Password || inQuery || !r.inScript(name, end, value, quoted)) {
 		if c.start, c.end = from+c.start, to; inQuery {
 			c.basis = bySyntax
 		}
@@ -123,21 +122,21 @@ func (r *textReader) assignment(start, end int) {
 }
 
 // weigh says how much a name counts for, given how it is written.
-func (r *textReader) weigh(name string, how link, inQuery, quoted bool) (naming.Class, Setting) {
+func (r *textReader) weigh(name string, how link, inQuery, quoted bool) (classify.NameClass, Setting) {
 	class := r.classes.classify(name)
-	variable := how == tight && naming.EnvStyle(name)
+	variable := how == tight && classify.IsEnvName(name)
 	switch {
 	case inQuery && strings.EqualFold(name, "key"):
-		return naming.Token, InText
+		return classify.Token, InText
 	case strings.EqualFold(name, "pass") && how != tight && !quoted: // a test's result
-		return naming.None, InText
-	case class == naming.Hint && variable && strings.Contains(name, "_"):
+		return classify.None, InText
+	case class == classify.Hint && variable && strings.Contains(name, "_"):
 		return class, InVariable
-	case class == naming.Hint && (how == spaced || !naming.EnvStyle(name)):
-		return naming.None, InText
-	case variable && class == naming.Token:
+	case class == classify.Hint && (how == spaced || !classify.IsEnvName(name)):
+		return classify.None, InText
+	case variable && class == classify.Token:
 		return class, InConfig
-	case variable && r.setting == InText && looks.HasDigit(r.tightValue()):
+	case variable && r.setting == InText && classify.HasDigit(r.tightValue()):
 		return class, InConfig
 	case how == tight:
 		return class, r.setting
@@ -158,7 +157,7 @@ func (r *textReader) inConnectionString(nameStart int) bool {
 
 // endsPhrase spots the last word of one string in a list, which says nothing of the next string.
 func (r *textReader) endsPhrase(start, end int) bool {
-	return start > 0 && r.text[start-1] == ' ' && (r.text[end] == '"' || r.text[end] == '\'') && !isFlag(string(r.text[start:end])) && !naming.EnvStyle(string(r.text[start:end]))
+	return start > 0 && r.text[start-1] == ' ' && (r.text[end] == '"' || r.text[end] == '\'') && !isFlag(string(r.text[start:end])) && !classify.IsEnvName(string(r.text[start:end]))
 }
 
 // inPublicLink spots a token that is for anyone to see: that of a README's badge, and the id of a PayPal order.
@@ -186,6 +185,6 @@ func isFlag(name string) bool { return strings.HasPrefix(name, "--") }
 // standsAlone reports whether a value is sure enough to count with only a
 // space before it. "token 3f9a..." in a log is as often a hash or an id.
 func standsAlone(name, value string) bool {
-	return looks.Unguessable(value) && isToken(value) && !hasWords(value) &&
-		(!looks.Hex(value) || naming.EnvStyle(name) || strings.Contains(name, "_") || strings.EqualFold(name, "bearer"))
+	return classify.IsUnguessable(value) && isToken(value) && !hasWords(value) &&
+		(!classify.IsHex(value) || classify.IsEnvName(name) || strings.Contains(name, "_") || strings.EqualFold(name, "bearer"))
 }

@@ -8,8 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/looks"
-	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 )
 
 // A Setting is where a named value stands. The more it says, the less the
@@ -25,14 +24,14 @@ const (
 )
 
 // named judges a value by the name that it has. The span is within value.
-func named(name string, class naming.Class, value string, setting Setting) (candidate, bool) {
+func named(name string, class classify.NameClass, value string, setting Setting) (candidate, bool) {
 	c := candidate{kind: KindSecret, name: name, value: value, end: len(value), basis: byName}
-	if class == naming.Password {
+	if class == classify.Password {
 		c.kind = KindPassword
 	}
 	if scheme, token, ok := strings.Cut(value, " "); ok && isAuthScheme(scheme) {
 		c.value = strings.TrimLeft(token, " ")
-		c.start, class = len(value)-len(c.value), naming.Token
+		c.start, class = len(value)-len(c.value), classify.Token
 		if strings.EqualFold(scheme, "basic") {
 			return basicLogin(c, setting)
 		}
@@ -67,10 +66,10 @@ func loginSecret(c candidate, user, password string, setting Setting) (candidate
 	c.basis = bySyntax
 	if !isNoPassword(password) {
 		c.kind, c.value = KindPassword, password
-		return c, plausible("", naming.Password, password, setting)
+		return c, plausible("", classify.Password, password, setting)
 	}
 	c.kind, c.value = KindSecret, user
-	return c, len(user) >= 20 && plausible("", naming.Token, user, InText)
+	return c, len(user) >= 20 && plausible("", classify.Token, user, InText)
 }
 
 func isNoPassword(password string) bool {
@@ -82,40 +81,40 @@ func printable(text string) bool {
 }
 
 // plausible reports whether value can be the secret that a name of this class promises.
-func plausible(name string, class naming.Class, value string, setting Setting) bool {
+func plausible(name string, class classify.NameClass, value string, setting Setting) bool {
 	if len(value) < 3 || len(value) > limits.ValueSize || !printable(value) || !fits(name, class, value, setting) {
 		return false
 	}
-	if looks.Reference(value) && !isSymbolKey(value) || looks.Placeholder(value) {
+	if classify.IsReference(value) && !isSymbolKey(value) || classify.IsPlaceholder(value) {
 		return false
 	}
-	return setting == AsSecret || !looks.Harmless(value)
+	return setting == AsSecret || !classify.IsHarmless(value)
 }
 
-func fits(name string, class naming.Class, value string, setting Setting) bool {
+func fits(name string, class classify.NameClass, value string, setting Setting) bool {
 	spaced := strings.Contains(value, " ")
 	switch {
 	case setting == AsSecret:
 		return true
-	case looks.Hex(value) && len(value) <= 40 && strings.Contains(strings.ToLower(name), "gpg") && class != naming.Password: // a key's id
+	case classify.IsHex(value) && len(value) <= 40 && strings.Contains(strings.ToLower(name), "gpg") && class != classify.Password: // a key's id
 		return false
-	case class == naming.None, spaced && class != naming.Password, isStructure(value):
+	case class == classify.None, spaced && class != classify.Password, isStructure(value):
 		return false
-	case class == naming.Hint:
+	case class == classify.Hint:
 		// Hex under a vague name is more often a hash or an id, as a shell's session has.
 		hexCounts := setting == InVariable && !strings.HasSuffix(strings.ToLower(name), "session")
-		return len(value) >= 16 && isToken(value) && looks.Random(value) && (hexCounts || !looks.Hex(value)) && !hasWords(value)
-	case class == naming.Token && isSymbolKey(value):
+		return len(value) >= 16 && isToken(value) && classify.IsRandom(value) && (hexCounts || !classify.IsHex(value)) && !hasWords(value)
+	case class == classify.Token && isSymbolKey(value):
 		return true
-	case class == naming.Token && setting == InText:
-		return len(value) >= 16 && isToken(value) && looks.Random(value) && !isCode(value) && !hasWords(value) && !isTypeOfKey(value)
-	case class == naming.Token:
-		return len(value) >= 8 && !isCode(value) && !isOpenExpression(value) && (looks.Random(value) && !isResourceName(value) || looks.Mixed(value) && !isCamelCase(value) ||
+	case class == classify.Token && setting == InText:
+		return len(value) >= 16 && isToken(value) && classify.IsRandom(value) && !isCode(value) && !hasWords(value) && !isTypeOfKey(value)
+	case class == classify.Token:
+		return len(value) >= 8 && !isCode(value) && !isOpenExpression(value) && (classify.IsRandom(value) && !isResourceName(value) || classify.IsMixed(value) && !isCamelCase(value) ||
 			setting == InVariable && !isResourceName(value) && !isPhrase(value))
 	case setting == InText:
-		return len(value) >= 8 && !spaced && value != name && !isCode(value) && !isSourceText(value) && (looks.Unguessable(value) || looks.Mixed(value) && !isCamelCase(value))
+		return len(value) >= 8 && !spaced && value != name && !isCode(value) && !isSourceText(value) && (classify.IsUnguessable(value) || classify.IsMixed(value) && !isCamelCase(value))
 	case setting == InConfig:
-		return looks.Unguessable(value) && !spaced || !isLabel(name, value) && !isCode(value)
+		return classify.IsUnguessable(value) && !spaced || !isLabel(name, value) && !isCode(value)
 	}
 	return !spaced || !isSentence(value)
 }

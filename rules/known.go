@@ -10,9 +10,9 @@ import (
 	"sync/atomic"
 
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/looks"
-	"github.com/keysweep/keysweep/internal/origin"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/text/origin"
 	"github.com/keysweep/keysweep/rules/internal/decode"
 )
 
@@ -102,7 +102,7 @@ func (k *Known) addForms(value string) {
 		}
 	}
 	for _, written := range forms {
-		if looks.Unguessable(written) {
+		if classify.IsUnguessable(written) {
 			k.beyondASCII = k.beyondASCII || !isASCII(written)
 			k.values[written] = cmp.Or(k.values[written], value)
 		}

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/keysweep/keysweep/internal/fixture"
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 var traceKey = bytes.Repeat([]byte{1}, 32)

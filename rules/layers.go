@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/origin"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/text/origin"
 	"github.com/keysweep/keysweep/rules/internal/decode"
 )
 

@@ -9,8 +9,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/looks"
-	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 )
 
 var endsAuthority = byteSet(" \t\r\n\x00\"'`<>/\\")
@@ -33,7 +32,7 @@ func (r *textReader) urlLogin(at int) {
 	if last < 0 {
 		return
 	}
-	login := looks.WithoutHosts(string(r.text[start:last]), string(r.text[last+1:min(last+maxName, len(r.text))]))
+	login := classify.WithoutHosts(string(r.text[start:last]), string(r.text[last+1:min(last+maxName, len(r.text))]))
 	start = last - len(login)
 	user, password, hasPassword := strings.Cut(login, ":")
 	host, _, _ := strings.Cut(string(r.text[last+1:end]), ":")
@@ -72,7 +71,7 @@ func slashedLogin(text []byte, start, slash int) int {
 	}
 	near := text[slash:min(slash+maxName, len(text))]
 	end := slash + len(near) - len(bytes.TrimLeft(near, base64Chars+"="))
-	if end < len(text) && text[end] == '@' && looks.Unguessable(string(text[slash-len(first):end])) {
+	if end < len(text) && text[end] == '@' && classify.IsUnguessable(string(text[slash-len(first):end])) {
 		return end
 	}
 	return -1
@@ -103,7 +102,7 @@ var mysqlCommand = regexp.MustCompile(`\b(?:mysql|mariadb)(?:dump|admin)?(?: +-[
 func (r *textReader) mysqlPassword(flag, end int) {
 	if before := r.text[max(0, flag-maxName):flag]; (bytes.Contains(before, []byte("mysql")) || bytes.Contains(before, []byte("mariadb"))) && mysqlCommand.Match(before) {
 		from, to, _ := r.valueAt(end, &endsPassword)
-		if c, ok := named("password", naming.Password, string(r.text[from:to]), InText); ok {
+		if c, ok := named("password", classify.Password, string(r.text[from:to]), InText); ok {
 			c.start, c.end = from, to
 			r.found = append(r.found, c)
 		}
@@ -114,7 +113,7 @@ func (r *textReader) addLogin(c candidate, user, password string) {
 	setting := r.setting
 	if setting > InText {
 		setting = InVariable // the syntax leaves no doubt that this is a password
-	} else if len(password) >= 10 && looks.HasDigit(password) {
+	} else if len(password) >= 10 && classify.HasDigit(password) {
 		setting = InConfig
 	}
 	if c, ok := loginSecret(c, user, password, setting); ok {

@@ -5,9 +5,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/keysweep/keysweep/internal/looks"
-	"github.com/keysweep/keysweep/internal/naming"
-	"github.com/keysweep/keysweep/internal/origin"
+	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/text/origin"
 	"github.com/keysweep/keysweep/rules/internal/decode"
 )
 
@@ -31,8 +30,8 @@ func doubtfulInMemory(c candidate) bool {
 	if c.kind != KindSecret && c.kind != KindPassword {
 		return false
 	}
-	named := naming.EnvStyle(c.name) && strings.Contains(c.name, "_") && naming.Classify(c.name) > naming.Hint || strings.EqualFold(c.name, "Authorization")
-	return !named || len(c.value) < shortest || !looks.Unguessable(c.value)
+	named := classify.IsEnvName(c.name) && strings.Contains(c.name, "_") && classify.Name(c.name) > classify.Hint || strings.EqualFold(c.name, "Authorization")
+	return !named || len(c.value) < shortest || !classify.IsUnguessable(c.value)
 }
 
 var stringBuffers = sync.Pool{New: func() any { return new(decode.Strings) }}

@@ -5,8 +5,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/looks"
-	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 )
 
 // This file knows the values of which only parts are secrets.
@@ -19,29 +18,29 @@ var (
 	listItem    = regexp.MustCompile(`(?:^|, ?)([^,]+)`)
 )
 
-func (f Field) secretParts(class naming.Class, value string) []candidate {
+func (f Field) secretParts(class classify.NameClass, value string) []candidate {
 	if found := f.partsBySyntax(class, value); len(found) > 0 {
 		return found
 	}
 	return f.leadingSecrets(class, value)
 }
 
-func (f Field) partsBySyntax(class naming.Class, value string) (found []candidate) {
+func (f Field) partsBySyntax(class classify.NameClass, value string) (found []candidate) {
 	name := strings.ToLower(f.Name)
 	pattern, setting := listItem, InText
 	switch {
 	case strings.Contains(value, "@tcp(") || strings.Contains(value, "@unix("):
-		pattern, class, setting = driverLogin, naming.Password, min(f.Setting, InVariable)
-	case class == naming.None || len(value) > limits.ValueSize:
+		pattern, class, setting = driverLogin, classify.Password, min(f.Setting, InVariable)
+	case class == classify.None || len(value) > limits.ValueSize:
 		return nil
-	case class == naming.Hint && (strings.HasSuffix(name, "auth") || strings.Contains(name, "cred")) && !looks.Reference(value):
-		pattern, class = plainLogin, naming.Password
+	case class == classify.Hint && (strings.HasSuffix(name, "auth") || strings.Contains(name, "cred")) && !classify.IsReference(value):
+		pattern, class = plainLogin, classify.Password
 	case strings.HasSuffix(name, "cookie"):
-		pattern, class = cookie, naming.Token
-	case class == naming.Password || !strings.Contains(value, ","):
+		pattern, class = cookie, classify.Token
+	case class == classify.Password || !strings.Contains(value, ","):
 		return nil
 	default:
-		class = naming.Token
+		class = classify.Token
 	}
 	for _, at := range pattern.FindAllStringSubmatchIndex(value, -1) {
 		if c, ok := named(f.Name, class, value[at[2]:at[3]], setting); ok {
@@ -63,8 +62,8 @@ var (
 
 // leadingSecrets reads "KEY=… python run.py" and "key = … (the old one)", which a parser takes for one phrase.
 // A random word further on is some other thing, such as a command's argument.
-func (f Field) leadingSecrets(class naming.Class, value string) (found []candidate) {
-	if class == naming.None || f.Setting == AsSecret || !strings.ContainsAny(value, " \t") || strings.Contains(value, "\n") || len(value) > limits.ValueSize {
+func (f Field) leadingSecrets(class classify.NameClass, value string) (found []candidate) {
+	if class == classify.None || f.Setting == AsSecret || !strings.ContainsAny(value, " \t") || strings.Contains(value, "\n") || len(value) > limits.ValueSize {
 		return nil
 	}
 	for end, at := 0, firstWord.FindStringSubmatchIndex(value); at != nil; at = nextWord.FindStringSubmatchIndex(value[end:]) {
@@ -72,7 +71,7 @@ func (f Field) leadingSecrets(class naming.Class, value string) (found []candida
 		end += at[3]
 		word := strings.TrimRight(value[start:end], ",;")
 		// The name speaks for the first word. A further one has to look like a token by itself.
-		if !looks.Unguessable(word) || len(found) > 0 && (!isToken(word) || hasWords(word) || nextVariable.MatchString(word)) {
+		if !classify.IsUnguessable(word) || len(found) > 0 && (!isToken(word) || hasWords(word) || nextVariable.MatchString(word)) {
 			break
 		}
 		c, ok := f.wholeValue(class, word)

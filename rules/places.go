@@ -5,8 +5,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/looks"
-	"github.com/keysweep/keysweep/internal/origin"
+	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/text/origin"
 	"github.com/keysweep/keysweep/rules/internal/catalogue"
 	"github.com/keysweep/keysweep/rules/internal/decode"
 	"github.com/keysweep/keysweep/rules/internal/match"
@@ -49,15 +49,17 @@ func (c *candidate) inBase64(plain []byte) {
 }
 
 // fillerShape has filler hide what the key before it hid: a list, a header or an encoding that has a secret's name.
-var fillerShape = catalogue.Shape{Kind: KindSecret, Pattern: match.Pattern{Regexp: looks.FillerPattern}}
+var fillerShape = catalogue.Shape{Kind: KindSecret, Pattern: match.Pattern{Regexp: classify.FillerPattern}}
 
 // blankIn does the same for a key that was overwritten within base64.
 func blankIn(decoded []byte) []candidate {
-	at := bytes.Index(decoded, []byte(looks.BlankMark))
+	at := bytes.Index(decoded, []byte(classify.BlankMark))
 	if at < 0 {
 		return nil
 	}
-	return []candidate{{value: looks.BlankMark, start: at, end: at + len(looks.BlankMark), basis: byShape}}
+	return []candidate{{value: classify.BlankMark, start: at, end: at + len(classify.BlankMark), basis: byShape}}
 }
 
-func (c candidate) isFiller() bool { return c.value == looks.BlankMark || looks.Filler(c.value) }
+func (c candidate) isFiller() bool {
+	return c.value == classify.BlankMark || classify.IsFiller(c.value)
+}

@@ -5,7 +5,7 @@ import (
 	"encoding/base64"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 )
 
 // privateKey gives a PEM block the form that it has in a file of its own,
@@ -30,7 +30,7 @@ func privateKey(c candidate) (candidate, bool) {
 	}
 	lines = strings.Fields(strings.Join(lines, " "))
 	data := strings.Join(lines, "")
-	if len(data) < 60 || len(lines[0]) < 40 || !looks.Random(data) || strings.Contains(body, "...") {
+	if len(data) < 60 || len(lines[0]) < 40 || !classify.IsRandom(data) || strings.Contains(body, "...") {
 		return c, false
 	}
 	if strings.Contains(c.value, "ENCRYPTED") || lockedOpenSSH(data) {

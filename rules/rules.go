@@ -12,9 +12,9 @@ import (
 	"slices"
 
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/naming"
-	"github.com/keysweep/keysweep/internal/origin"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/text/origin"
 	"github.com/keysweep/keysweep/rules/internal/catalogue"
 	"github.com/keysweep/keysweep/rules/internal/decode"
 	"github.com/keysweep/keysweep/rules/internal/match"
@@ -82,7 +82,7 @@ func New(custom ...Rule) (*Set, error) {
 	for i, shape := range set.shapes {
 		patterns[i] = shape.Pattern
 	}
-	if set.matcher, err = match.Compile(patterns, slices.Concat(naming.Stems, textCues)); err != nil {
+	if set.matcher, err = match.Compile(patterns, slices.Concat(classify.NameStems, textCues)); err != nil {
 		return nil, fmt.Errorf("rules: %w", err)
 	}
 	return set, nil

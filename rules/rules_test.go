@@ -8,8 +8,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/fixture"
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 var builtIn = sync.OnceValues(func() (*Set, error) { return New() })

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/lazy"
-	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/text/lazy"
 )
 
 // This file knows minified code, in which what follows "password:" runs on to the next space, and has as many signs as a password.
@@ -43,7 +43,7 @@ const endsStatement = `[;{})](?:let|var|const|return|function|throw|case|else|ge
 // inScript reports whether the value of the name that ends at nameEnd is code.
 func (r *textReader) inScript(name string, nameEnd int, value string, quoted bool) bool {
 	switch {
-	case r.setting != InText, naming.EnvStyle(name) && r.text[nameEnd] == '=':
+	case r.setting != InText, classify.IsEnvName(name) && r.text[nameEnd] == '=':
 		return false
 	case value[0] == ')' || value[0] == ',': // a quote before it has closed a label, such as "Password:"
 		return isScript("a" + value)
@@ -59,7 +59,7 @@ func isScript(value string) bool {
 	// A log prints an object without quotes too, so what follows the first field proves nothing of a password there.
 	for _, ends := range fieldEnds {
 		at := append(ends().FindStringIndex(value), len(value))[0]
-		if first := value[:at]; at > 0 && fits("", naming.Password, first, InText) && !hasMarksOfScript(first) {
+		if first := value[:at]; at > 0 && fits("", classify.Password, first, InText) && !hasMarksOfScript(first) {
 			return false
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/mint"
-	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 func TestCodeAfterAPasswordsNameIsNoPassword(t *testing.T) {
@@ -86,7 +86,7 @@ func TestARandomPasswordSeldomPassesForCode(t *testing.T) {
 					password[i] = alphabet[random.IntN(len(alphabet))]
 				}
 				alone := string(password)
-				if fits("", naming.Password, alone, InText) && (isScript(alone) || isScript(alone+",hostName:db}") || isScript(alone+";set")) {
+				if fits("", classify.Password, alone, InText) && (isScript(alone) || isScript(alone+",hostName:db}") || isScript(alone+";set")) {
 					taken++
 				}
 			}

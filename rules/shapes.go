@@ -6,8 +6,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/looks"
-	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/rules/internal/catalogue"
 	"github.com/keysweep/keysweep/rules/internal/match"
 )
@@ -30,13 +29,13 @@ func (s *Set) shaped(text []byte, hit match.Hit) (candidate, bool) {
 	case shape.Kind == catalogue.PrivateKey:
 		return privateKey(c)
 	case shape.NeedsName:
-		if naming.Classify(c.name) == naming.None && !slices.Contains(shape.Keywords, strings.ToLower(c.name)) || looks.Harmless(c.value) {
+		if classify.Name(c.name) == classify.None && !slices.Contains(shape.Keywords, strings.ToLower(c.name)) || classify.IsHarmless(c.value) {
 			return c, false
 		}
 	case insideBlob(text, hit):
 		return c, false
 	}
-	return c, looks.Random(c.value) && !looks.Placeholder(c.value)
+	return c, classify.IsRandom(c.value) && !classify.IsPlaceholder(c.value)
 }
 
 // insideBlob spots a match that is a chance stretch of a long base64 text, as
@@ -47,14 +46,14 @@ func insideBlob(text []byte, hit match.Hit) bool {
 		return false
 	}
 	before := text[hit.Start-reach : hit.Start]
-	if len(bytes.TrimLeft(before, base64Chars)) > 0 || looks.Hex(string(before[reach/2:reach-1])) {
+	if len(bytes.TrimLeft(before, base64Chars)) > 0 || classify.IsHex(string(before[reach/2:reach-1])) {
 		return false
 	}
 	// A real token's prefix is mostly marked off by a character that the blob lacks.
 	prefix := text[hit.Start:min(hit.Start+12, hit.End)]
 	urlSafe := bytes.ContainsAny(before, "-_") && !bytes.ContainsAny(before, "+/")
 	marked := bytes.ContainsAny(prefix, ".:~") || !urlSafe && bytes.ContainsAny(prefix, "-_")
-	return !marked && looks.Random(string(before[:reach/2])) && looks.Random(string(before[reach/2:]))
+	return !marked && classify.IsRandom(string(before[:reach/2])) && classify.IsRandom(string(before[reach/2:]))
 }
 
 const (

@@ -6,8 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/looks"
-	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 )
 
 // This file knows the keys that a framework such as Django draws from letters, digits and symbols.
@@ -35,14 +34,14 @@ func isSymbolKey(value string) bool {
 		}
 	}
 	calls := strings.Count(value, "(") // of minified code
-	return count >= fewestSymbols && (calls < 3 || calls != strings.Count(value, ")")) && looks.Random(value)
+	return count >= fewestSymbols && (calls < 3 || calls != strings.Count(value, ")")) && classify.IsRandom(value)
 }
 
 // startsWithToken reports whether value is likelier a plain token with some text after it.
 func startsWithToken(value string) bool {
 	const shortest = 20
 	head := value[:len(value)-len(strings.TrimLeft(value, base64Chars+".=~:|"))]
-	return len(head) >= shortest && looks.Random(head)
+	return len(head) >= shortest && classify.IsRandom(head)
 }
 
 // endsEarly reports whether the bare value at text[start:end] is only the start of such a key.
@@ -61,7 +60,7 @@ func isEscaped(c candidate) bool {
 		return false
 	}
 	everyByte := len(c.value) == 3*len(decoded)
-	return everyByte || !escapedAlphanumeric.MatchString(c.value) && (!naming.EnvStyle(c.name) || !strings.ContainsAny(c.value, "@#$^"))
+	return everyByte || !escapedAlphanumeric.MatchString(c.value) && (!classify.IsEnvName(c.name) || !strings.ContainsAny(c.value, "@#$^"))
 }
 
 // withoutRereadings drops the percent-decoded readings of those plain ones that are meant as written.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 func TestAKeyOfSymbolsIsTakenWholeAndAsItIsWritten(t *testing.T) {

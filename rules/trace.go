@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/keysweep/keysweep/internal/looks"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 )
 
 // A trace is stored in ledgers, so its form and its hashes never change.
@@ -36,7 +36,7 @@ func Trace(key []byte, value Value) string {
 	if text == strings.ToLower(text) || text == strings.ToUpper(text) {
 		shortest = shortestTracedNarrow
 	}
-	if len(text) < shortest || len(text) > Overlap/4 || !looks.Unguessable(text) || !isASCII(text) {
+	if len(text) < shortest || len(text) > Overlap/4 || !classify.IsUnguessable(text) || !isASCII(text) {
 		return ""
 	}
 	first, h := windowsOf(text, traceWindows, multiplierOf(key))

@@ -6,8 +6,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/looks"
-	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/rules/internal/catalogue"
 	"github.com/keysweep/keysweep/rules/internal/match"
 )
@@ -64,7 +63,7 @@ func (r *textReader) isSecretField(start, end int) bool {
 	after := bytes.TrimLeft(r.text[to:min(to+maxName, len(r.text))], " \t")
 	opens := len(before) == 0 || strings.IndexByte("\n{,", before[len(before)-1]) >= 0
 	closes := quoted || len(after) == 0 || strings.IndexByte("\r\n#,}", after[0]) >= 0
-	return (opens && closes || how == tight && naming.EnvStyle(name)) && len(Field{Name: name, Setting: InConfig}.ownSecrets(string(r.text[from:to]))) > 0
+	return (opens && closes || how == tight && classify.IsEnvName(name)) && len(Field{Name: name, Setting: InConfig}.ownSecrets(string(r.text[from:to]))) > 0
 }
 
 // isKeyMaterial tells the body of a key from the prose or code that follows a mention of its header.
@@ -72,7 +71,7 @@ func isKeyMaterial(text []byte) bool {
 	const shortestLine = 40
 	inLines := 0
 	for word := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r > 0x7f || !inName[r] && r != '+' && r != '/' }) {
-		if len(word) >= shortestLine && looks.Random(string(word[:min(len(word), maxName)])) {
+		if len(word) >= shortestLine && classify.IsRandom(string(word[:min(len(word), maxName)])) {
 			inLines += len(word)
 		}
 	}

@@ -8,9 +8,8 @@ import (
 
 	"golang.org/x/text/width"
 
-	"github.com/keysweep/keysweep/internal/lazy"
-	"github.com/keysweep/keysweep/internal/looks"
-	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/text/lazy"
 )
 
 // This file knows the values that stand under a secret's name and are words:
@@ -27,7 +26,7 @@ func isCode(value string) bool {
 	if i < 0 || !code.MatchString(value) {
 		return false
 	}
-	return !slices.ContainsFunc(strings.FieldsFunc(value, isPunctuation), func(part string) bool { return len(part) >= 10 && looks.Random(part) })
+	return !slices.ContainsFunc(strings.FieldsFunc(value, isPunctuation), func(part string) bool { return len(part) >= 10 && classify.IsRandom(part) })
 }
 
 // openExpression is a call, a literal or a joined element that has been cut short, an address, a group of a pattern, minified code's "true",
@@ -50,7 +49,7 @@ var startOfCode = lazy.Regexp(`^(?:_?[a-z]{3,}(?:[A-Z][a-z]+){2,}\(|\(_[a-z]{3,}
 func isSourceText(value string) bool {
 	word := strings.TrimRight(strings.TrimLeft(value, "!"), ">") // of a negation, or a list of types
 	return isOpenExpression(value) || typeOrObject.MatchString(value) || startOfCode().MatchString(value) ||
-		naming.Classify(word) != naming.None && isToken(word) && !looks.Random(word) && !unicode.IsDigit(rune(word[len(word)-1]))
+		classify.Name(word) != classify.None && isToken(word) && !classify.IsRandom(word) && !unicode.IsDigit(rune(word[len(word)-1]))
 }
 
 func isPunctuation(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
@@ -61,7 +60,7 @@ var capitalisedWords = lazy.Regexp(`^(?:[A-Z][a-z]{2,}\d{0,3}){3,}$`)
 
 // isTypeOfKey spots a type such as "Aes256CbcHmac512SigningKey", whose numbers make it pass for random.
 func isTypeOfKey(value string) bool {
-	return capitalisedWords().MatchString(value) && naming.Classify(value) == naming.Token
+	return capitalisedWords().MatchString(value) && classify.Name(value) == classify.Token
 }
 
 // isStructure spots a list or a map that was left as text.
@@ -78,31 +77,31 @@ func isToken(value string) bool { return strings.Trim(value, base64Chars+".=~:|"
 func hasWords(value string) bool {
 	parts := strings.FieldsFunc(value, isPunctuation)
 	oneCase := value == strings.ToLower(value) || value == strings.ToUpper(value)
-	return oneCase && !looks.Hex(value) && len(parts) > 2 && !slices.ContainsFunc(parts, func(part string) bool { return len(part) >= 10 })
+	return oneCase && !classify.IsHex(value) && len(parts) > 2 && !slices.ContainsFunc(parts, func(part string) bool { return len(part) >= 10 })
 }
 
 // isResourceName spots the name of a secret in some store, such as
 // "prod/db/login" or "web-tls-cert".
 func isResourceName(value string) bool {
-	if value != strings.ToLower(value) || looks.Hex(value) || !strings.ContainsAny(strings.TrimRight(value, "."), "/._-") {
+	if value != strings.ToLower(value) || classify.IsHex(value) || !strings.ContainsAny(strings.TrimRight(value, "."), "/._-") {
 		return false
 	}
-	if slices.ContainsFunc(strings.FieldsFunc(value, isPunctuation), looks.Unguessable) {
+	if slices.ContainsFunc(strings.FieldsFunc(value, isPunctuation), classify.IsUnguessable) {
 		return false
 	}
-	return strings.ContainsAny(value, "/.") || slices.ContainsFunc(naming.Words(value), func(word string) bool {
+	return strings.ContainsAny(value, "/.") || slices.ContainsFunc(classify.Words(value), func(word string) bool {
 		return slices.Contains([]string{"tls", "cert", "certs", "ssl", "creds", "credentials", "secrets", "config", "regcred"}, word)
-	}) || naming.Classify(value) != naming.None
+	}) || classify.Name(value) != classify.None
 }
 
 // isPhrase spots a filler such as "set-by-the-proxy".
 func isPhrase(value string) bool {
-	return strings.ContainsAny(value, "-_") && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz-_") == "" && !looks.Random(value)
+	return strings.ContainsAny(value, "-_") && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz-_") == "" && !classify.IsRandom(value)
 }
 
 // isLabel spots the text of a form or a translation, as in "password": "Passwort".
 func isLabel(name, value string) bool {
-	if looks.HasDigit(value) && !strings.Contains(value, " ") {
+	if classify.HasDigit(value) && !strings.Contains(value, " ") {
 		return false
 	}
 	value = width.Fold.String(value) // an input method can leave Latin letters wide
@@ -115,6 +114,6 @@ func isLabel(name, value string) bool {
 // isSentence tells a prompt from a passphrase by whether it speaks of one.
 func isSentence(value string) bool {
 	return strings.HasSuffix(strings.TrimSpace(value), ":") || slices.ContainsFunc(strings.Fields(value), func(word string) bool {
-		return naming.Classify(word) == naming.Password
+		return classify.Name(word) == classify.Password
 	})
 }

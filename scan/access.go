@@ -3,8 +3,9 @@ package scan
 import (
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/procs"
-	"github.com/keysweep/keysweep/internal/reach"
+	"github.com/keysweep/keysweep/internal/declared"
+	"github.com/keysweep/keysweep/internal/host/procs"
+	"github.com/keysweep/keysweep/scan/internal/access"
 )
 
 // An Access is one thing that an agent can do without a key.
@@ -21,32 +22,32 @@ type Access struct {
 	Detail   string
 }
 
-func (s *sweep) reachSubject(sub *subject, table *procs.Table) reach.Subject {
+func (s *sweep) accessSubject(sub *subject, table *procs.Table) access.Subject {
 	account := sub.account
 	if !s.hasAccount(account.UID) {
 		account.Name = ""
 	}
-	return reach.Subject{Account: account, Processes: sub.processes(table), ProcDir: s.live.dir, Unit: sub.Unit, Forbidden: sub.Forbidden}
+	return access.Subject{Account: account, Processes: sub.processes(table), ProcDir: s.live.dir, Unit: sub.Unit, Forbidden: sub.Forbidden}
 }
 
-func (s *sweep) findAccess(sub *subject, table *procs.Table) (access []Access) {
+func (s *sweep) findAccess(sub *subject, table *procs.Table) (all []Access) {
 	if !sub.known && sub.Name == "" {
 		s.agentGap(Gap{Path: "/etc/passwd", Unit: sub.Unit, Reason: "no account for an agent's unit, so its access was not looked for"})
 	}
 	if !sub.known && len(sub.Forbidden) == 0 {
 		return nil
 	}
-	ways, gaps := reach.Find(s.ctx, s.host.FS, s.accounts, s.hostName, s.reachSubject(sub, table))
+	ways, gaps := access.Find(s.ctx, s.host.FS, s.accounts, s.hostName, s.accessSubject(sub, table))
 	for _, way := range ways {
 		// Without an account, only the system's PATH says anything of it.
-		if sub.known || way.Kind == reach.ForbiddenProgram {
-			access = append(access, Access{way.Kind, sub.Name, sub.account.Name, way.Path, way.Line, way.PID, strings.Fields(way.Programs), way.Detail})
+		if sub.known || way.Kind == declared.AccessForbiddenProgram {
+			all = append(all, Access{way.Kind, sub.Name, sub.account.Name, way.Path, way.Line, way.PID, strings.Fields(way.Programs), way.Detail})
 		}
 	}
 	for _, gap := range gaps {
 		s.agentGap(Gap{Path: gap.Path, PID: gap.PID, Reason: gap.Reason})
 	}
-	return access
+	return all
 }
 
 // processes leaves out other accounts' processes, such as the wrapper that drops root for it.

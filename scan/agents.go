@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/agents"
-	"github.com/keysweep/keysweep/internal/hostfs"
-	"github.com/keysweep/keysweep/internal/procs"
-	"github.com/keysweep/keysweep/internal/reach"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
+	"github.com/keysweep/keysweep/internal/host/procs"
+	"github.com/keysweep/keysweep/scan/internal/access"
+	"github.com/keysweep/keysweep/scan/internal/agents"
 )
 
 // A DeclaredAgent is one that the caller knows of. User and Unit may be empty.
@@ -73,12 +73,12 @@ func (s *sweep) findAgents() (accounts []hostfs.Account) {
 		s.agentGap(Gap{Path: gap.Path, Reason: gap.Reason})
 	}
 	for _, sub := range s.subjectsOf(seen) {
-		found, access := s.describeAgents(sub, table), s.findAccess(sub, table)
+		found, rows := s.describeAgents(sub, table), s.findAccess(sub, table)
 		unlock := s.tally.lock()
-		s.tally.agents, s.tally.access = append(s.tally.agents, found...), append(s.tally.access, access...)
+		s.tally.agents, s.tally.access = append(s.tally.agents, found...), append(s.tally.access, rows...)
 		if unlock(); sub.known {
 			account := sub.account
-			account.Groups = reach.Groups(s.ctx, s.host.FS, s.accounts, s.reachSubject(sub, table))
+			account.Groups = access.Groups(s.ctx, s.host.FS, s.accounts, s.accessSubject(sub, table))
 			accounts = append(accounts, account)
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/keysweep/keysweep/internal/fixture"
-	"github.com/keysweep/keysweep/internal/lifetime/keypair/certtest"
+	"github.com/keysweep/keysweep/internal/testkit/certtest"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
 )
 
 func TestWhichAgentsAreDeclared(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/extract"
-	"github.com/keysweep/keysweep/internal/hostfs"
-	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/rules"
 )
 
@@ -74,7 +74,7 @@ func (s *sweep) keys(m *mask) (keys []Key, leftOut int) {
 			if _, seen := index[value]; !seen {
 				index[value] = len(keys)
 				keys = append(keys, Key{
-					Fingerprint: secret.Fingerprint(s.FingerprintKey, found.Value), Guessable: !looks.Unguessable(value), Trace: rules.Trace(s.FingerprintKey, found.Value),
+					Fingerprint: secret.Fingerprint(s.FingerprintKey, found.Value), Guessable: !classify.IsUnguessable(value), Trace: rules.Trace(s.FingerprintKey, found.Value),
 					ValidUntil: s.tally.lives[value].Expires, Endless: s.tally.lives[value].Never,
 				})
 				if s.Found != nil {

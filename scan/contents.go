@@ -11,12 +11,12 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/keysweep/keysweep/internal/doppler"
+	"github.com/keysweep/keysweep/internal/doppler/fallback"
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/formats"
-	"github.com/keysweep/keysweep/internal/hostfs"
-	"github.com/keysweep/keysweep/internal/places"
-	"github.com/keysweep/keysweep/internal/sqlite"
+	"github.com/keysweep/keysweep/internal/formats/sqlite"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
+	"github.com/keysweep/keysweep/internal/host/places"
 )
 
 // A textBuffer is reused from file to file.
@@ -80,14 +80,14 @@ func (s *sweep) text(v *view, opened *hostfs.File, file *places.File, raw *bufio
 	start := buffer.Bytes()
 	file.Format = extract.FormatOf(*file, start)
 	whole := len(start) < extract.ChunkSize
-	if !whole && opened.Size <= formats.MaxSize && (file.Format != "" || doppler.LooksLikeFallback(start)) {
+	if !whole && opened.Size <= formats.MaxSize && (file.Format != "" || fallback.LooksLikeFallback(start)) {
 		if _, err := buffer.ReadFrom(io.LimitReader(text, formats.MaxSize)); err != nil {
 			return nil, err
 		}
 		whole = buffer.Len() <= formats.MaxSize
 	}
 	data := buffer.Bytes()
-	if doppler.LooksLikeFallback(data) || isDopplerCache(*file) && len(data) > 0 {
+	if fallback.LooksLikeFallback(data) || isDopplerCache(*file) && len(data) > 0 {
 		s.noteCache(v, opened, *file, data, whole)
 	}
 	if !whole {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/formats"
-	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
+	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/places"
 )
 
 // readTarget reads a file that was named, unless a walk has read it in the same way.

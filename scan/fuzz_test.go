@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/fixture"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
 )
 
 // FuzzArchives also covers what tells a file's sort by its first bytes.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/fixture"
-	"github.com/keysweep/keysweep/internal/mint"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 var testKey = mint.Bytes(secret.KeySize)

@@ -7,9 +7,9 @@ import (
 
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/formats"
-	"github.com/keysweep/keysweep/internal/lifetime"
-	"github.com/keysweep/keysweep/internal/lifetime/keypair"
-	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/formats/keypair"
+	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/scan/internal/expiry"
 )
 
 // maxLookedUp bounds the times that files are parsed again for an expiry, which only informs.
@@ -20,13 +20,13 @@ func (s *sweep) noteLifetimes() {
 	unlock := s.tally.lock()
 	holdings := slices.SortedFunc(maps.Values(s.tally.holdings), compareHoldings)
 	unlock()
-	lives, lookedUp := map[string]lifetime.Life{}, 0
+	lives, lookedUp := map[string]expiry.Life{}, 0
 	for _, held := range holdings {
 		for _, found := range held.Values {
 			if lives[found.Value.Reveal()].Source != "" || s.ctx.Err() != nil {
 				continue
 			}
-			life := lifetime.Of(found.Value, "", "", nil)
+			life := expiry.Of(found.Value, "", "", nil)
 			if life.Source == "" && held.key.path != "" && (held.Role == places.Login || keypair.IsPEM(found.Value)) && lookedUp < maxLookedUp {
 				life, lookedUp = s.lifeInFile(held.holder, found), lookedUp+1
 			}
@@ -39,18 +39,18 @@ func (s *sweep) noteLifetimes() {
 	s.tally.lives = lives
 }
 
-func (s *sweep) lifeInFile(h holder, found *extract.Found) lifetime.Life {
+func (s *sweep) lifeInFile(h holder, found *extract.Found) expiry.Life {
 	v := cmp.Or(s.views[h.key.view], s.host)
 	texts := [][]byte{nil}
 	if keypair.IsPEM(found.Value) {
 		texts = keypair.TextsBeside(v.FS, h.key.path)
 	} else {
-		texts[0], _ = v.ReadFile(h.key.path, lifetime.MaxText) // then the expiry stays unknown
+		texts[0], _ = v.ReadFile(h.key.path, expiry.MaxText) // then the expiry stays unknown
 	}
 	for _, text := range texts {
-		if life := lifetime.Of(found.Value, formats.Format(h.Format), found.Spots[0].Field, text); life.Source != "" {
+		if life := expiry.Of(found.Value, formats.Format(h.Format), found.Spots[0].Field, text); life.Source != "" {
 			return life
 		}
 	}
-	return lifetime.Life{}
+	return expiry.Life{}
 }

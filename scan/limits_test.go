@@ -11,13 +11,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/agents"
 	"github.com/keysweep/keysweep/internal/extract"
-	"github.com/keysweep/keysweep/internal/fixture"
+	"github.com/keysweep/keysweep/internal/host/procs"
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/mint"
-	"github.com/keysweep/keysweep/internal/procs"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 	"github.com/keysweep/keysweep/rules"
+	"github.com/keysweep/keysweep/scan/internal/agents"
 )
 
 func inLayers(text string, layers int) string {

@@ -4,8 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/looks"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/rules"
 )
 
@@ -38,7 +39,7 @@ func newMask(set *rules.Set, values []secret.Value) *mask {
 	for _, value := range values {
 		// Masking a plain word, such as "postgres" in a path, would give it away.
 		text := value.Reveal()
-		if !looks.HasDigit(text) && !looks.Mixed(text) && !looks.Random(text) && len(text) < 16 {
+		if !classify.HasDigit(text) && !classify.IsMixed(text) && !classify.IsRandom(text) && len(text) < 16 {
 			continue
 		}
 		for at := 0; at+maskWindow <= min(len(text), maxIndexed); at += telltalePart - maskWindow + 1 {
@@ -54,7 +55,7 @@ func (m *mask) path(text string) string {
 	if result, ok := m.done[text]; ok {
 		return result
 	}
-	hidden := looks.Logins(text)
+	hidden := classify.Logins(text)
 	for _, match := range slices.Concat(m.rules.Find([]byte(text)), m.known.Find([]byte(text))) {
 		hidden = append(hidden, [2]int{match.Start, match.End})
 	}
@@ -64,12 +65,12 @@ func (m *mask) path(text string) string {
 			for n < len(rest) && at+n < len(text) && rest[n] == text[at+n] {
 				n++
 			}
-			if p.whole && n == len(rest) || n >= telltalePart && looks.Random(rest[:n]) {
+			if p.whole && n == len(rest) || n >= telltalePart && classify.IsRandom(rest[:n]) {
 				hidden = append(hidden, [2]int{at, at + n})
 			}
 		}
 	}
-	m.done[text] = looks.Without(text, hidden)
+	m.done[text] = display.Without(text, hidden)
 	return m.done[text]
 }
 
@@ -84,7 +85,7 @@ func (m *mask) paths(texts []string) []string {
 // label masks a field or a name. There a random run may be a secret that no
 // rule knows, such as the key of a map of sessions.
 func (m *mask) label(text string) string {
-	if text = looks.WithoutRandomRuns(m.path(text)); len(text) > maxLabel {
+	if text = display.WithoutRandomRuns(m.path(text)); len(text) > maxLabel {
 		return "..." + strings.ToValidUTF8(text[len(text)-maxLabel:], "")
 	}
 	return text

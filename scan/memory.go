@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/keysweep/keysweep/internal/extract"
-	"github.com/keysweep/keysweep/internal/hostfs"
-	"github.com/keysweep/keysweep/internal/places"
-	"github.com/keysweep/keysweep/internal/procs"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
+	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/internal/host/procs"
 	"github.com/keysweep/keysweep/internal/secret"
 )
 

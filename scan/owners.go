@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/places"
 )
 
 // A fileKey is a path without links, in one view.

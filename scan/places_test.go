@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/fixture"
-	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
 )
 
 // sealed stands for a file that is encrypted, and so counts as a key itself.

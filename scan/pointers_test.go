@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/fixture"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
 )
 
 func TestPointersLeadOutOfTheUsualPlaces(t *testing.T) {

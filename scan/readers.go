@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
 )
 
 // noteReaders works out who can read each place that holds a key. It comes

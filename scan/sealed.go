@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/doppler"
+	"github.com/keysweep/keysweep/internal/doppler/fallback"
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/formats"
-	"github.com/keysweep/keysweep/internal/hostfs"
-	"github.com/keysweep/keysweep/internal/keystore"
-	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
+	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/scan/internal/keystore"
 )
 
 // The kinds of an encrypted file that could not be opened, and so counts as one key.
@@ -60,7 +60,7 @@ func withEncoding(haul *extract.Haul, encoding string) *extract.Haul {
 // A cache is a Doppler fallback file. It waits for the end of the first pass,
 // when all tokens on the machine are known.
 type cache struct {
-	*doppler.Fallback
+	*fallback.Fallback
 	holder    holder
 	standIn   *extract.Haul
 	plaintext []byte
@@ -79,7 +79,7 @@ func (s *sweep) noteCache(v *view, opened *hostfs.File, file places.File, data [
 		file.Role = places.Cache
 	}
 	c := &cache{holder: s.fileHolder(v, opened.Path, opened.Info, file), standIn: standIn(data, KindSealedCache)}
-	c.Fallback, c.err = doppler.ParseFallback(path.Base(opened.Path), slices.Clone(data))
+	c.Fallback, c.err = fallback.ParseFallback(path.Base(opened.Path), slices.Clone(data))
 	if !whole {
 		c.err = fmt.Errorf("a Doppler cache of more than %d MiB", formats.MaxSize>>20)
 	}
@@ -91,7 +91,7 @@ func (s *sweep) noteCache(v *view, opened *hostfs.File, file places.File, data [
 
 // openCaches goes round while it opens any, as one cache can hold the token of another.
 func (s *sweep) openCaches() {
-	caches, opener := s.tally.caches, &doppler.Opener{Clues: s.tally.clues}
+	caches, opener := s.tally.caches, &fallback.Opener{Clues: s.tally.clues}
 	slices.SortFunc(caches, func(a, b *cache) int { return strings.Compare(a.holder.Path, b.holder.Path) })
 	for _, scope := range s.DopplerScopes {
 		project, config, _ := strings.Cut(scope, "/")

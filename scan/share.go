@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/places"
 	"github.com/keysweep/keysweep/internal/secret"
 )
 

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/keysweep/keysweep/internal/extract"
-	"github.com/keysweep/keysweep/internal/hostfs"
-	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/rules"
 )
 
@@ -199,7 +199,7 @@ func (s *sweep) startPass(known *rules.Known) {
 		return
 	}
 	s.pass.Sought = func(name string, value secret.Value) bool {
-		return slices.Contains(s.Names, name) || len(s.Fingerprints) > 0 && looks.Unguessable(value.Reveal()) &&
+		return slices.Contains(s.Names, name) || len(s.Fingerprints) > 0 && classify.IsUnguessable(value.Reveal()) &&
 			slices.Contains(s.Fingerprints, secret.Fingerprint(s.FingerprintKey, value))
 	}
 }

@@ -9,13 +9,13 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/keysweep/keysweep/internal/doppler"
+	"github.com/keysweep/keysweep/internal/doppler/fallback"
 	"github.com/keysweep/keysweep/internal/extract"
-	"github.com/keysweep/keysweep/internal/hostfs"
-	"github.com/keysweep/keysweep/internal/lifetime"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
+	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/places"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/scan/internal/expiry"
 )
 
 const listedPaths = 5
@@ -72,9 +72,9 @@ type tally struct {
 	agents      []Agent
 	access      []Access
 	// lives is by value.
-	lives map[string]lifetime.Life
+	lives map[string]expiry.Life
 
-	clues      doppler.Clues
+	clues      fallback.Clues
 	caches     []*cache
 	cacheBytes int
 }
@@ -236,7 +236,7 @@ func (t *tally) alias(key fileKey, link string) {
 	}
 }
 
-func (t *tally) addClues(clues *doppler.Clues) {
+func (t *tally) addClues(clues *fallback.Clues) {
 	defer t.lock()()
 	t.clues.Merge(clues)
 }

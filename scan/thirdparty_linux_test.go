@@ -13,8 +13,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/fixture"
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 // run runs a real program with the agent's home and no other environment. A missing one fails the test.

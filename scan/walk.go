@@ -5,9 +5,9 @@ import (
 	"path"
 
 	"github.com/keysweep/keysweep/internal/extract"
-	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
+	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/places"
 )
 
 // A folder is read again only if it has turned out to stand in for a tool's usual one.

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/formats"
-	"github.com/keysweep/keysweep/internal/hostfs"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
+	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/naming"
-	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 )
 
 // A partialFolder lies within a working folder, and has something that was not read.
@@ -23,7 +23,7 @@ func isConfig(file places.File) bool {
 	base := path.Base(file.Name)
 	return file.Path != "" || strings.HasPrefix(base, ".") || strings.Contains(base, "config") ||
 		slices.Contains([]string{".pem", ".db", ".sqlite", ".sqlite3", ".db-wal", ".sqlite-wal"}, path.Ext(base)) ||
-		formats.Detect(file.Name, nil) != "" || naming.Classify(strings.TrimSuffix(base, ".txt")) != naming.None
+		formats.Detect(file.Name, nil) != "" || classify.Name(strings.TrimSuffix(base, ".txt")) != classify.None
 }
 
 // takesExtra decides on a file of a working folder that is no config.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/display"
+	"github.com/keysweep/keysweep/internal/text/display"
 )
 
 // clockSkew is how far a plan's date may lie ahead, for a clock that has been set back.

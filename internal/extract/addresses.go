@@ -5,9 +5,8 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/formats"
-	"github.com/keysweep/keysweep/internal/lazy"
-	"github.com/keysweep/keysweep/internal/looks"
-	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/text/lazy"
 )
 
 // This file knows what goes with a secret that is a part of a URL or a connection string.
@@ -51,7 +50,7 @@ func addressCut(name, text string, secret formats.Span) (cut formats.Span, ok bo
 		return cut, isURL && strings.HasSuffix(inURL, "/")
 	case isURL && strings.ContainsAny(inURL, "?&"):
 		return secret, endsAt("&# \t\"'")
-	case naming.EnvStyle(setting) && setting != "PWD": // a variable before a command
+	case classify.IsEnvName(setting) && setting != "PWD": // a variable before a command
 		return cut, false
 	case setting == "password" && endsAt(" \"'") && strings.Contains(name+"="+before+after, "dbname="):
 		return cut, true // PostgreSQL would take the next setting for the value of an empty one
@@ -68,5 +67,5 @@ func isDriversHost(text string) bool {
 func isOnlyAnAddress(value string) bool {
 	parts := strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(":/@?&=;,. ", r) })
 	return (strings.Contains(value, "://") || isDriversHost(value) || serverSetting().MatchString(value)) &&
-		!secretSetting().MatchString(value) && !slices.ContainsFunc(parts, looks.Random)
+		!secretSetting().MatchString(value) && !slices.ContainsFunc(parts, classify.IsRandom)
 }

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/mint"
-	"github.com/keysweep/keysweep/internal/places"
-	"github.com/keysweep/keysweep/internal/sqlite"
+	"github.com/keysweep/keysweep/internal/formats/sqlite"
+	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 	"github.com/keysweep/keysweep/rules"
 )
 

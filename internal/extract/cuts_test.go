@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/mint"
-	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 // gapsOf reads text as a file that is too large to parse.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/formats"
-	"github.com/keysweep/keysweep/internal/places"
-	"github.com/keysweep/keysweep/internal/sqlite"
+	"github.com/keysweep/keysweep/internal/formats/sqlite"
+	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/rules"
 )
 

@@ -10,11 +10,10 @@ import (
 	"unicode"
 
 	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/looks"
-	"github.com/keysweep/keysweep/internal/naming"
-	"github.com/keysweep/keysweep/internal/origin"
-	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/text/origin"
 	"github.com/keysweep/keysweep/rules"
 )
 
@@ -152,14 +151,14 @@ func (r *reading) bareValue(data []byte) (formats.Entry, bool) {
 	e := formats.Entry{Name: strings.TrimSuffix(name, ".txt"), Value: string(data), Line: 1, Site: whole}
 	switch r.file.Bare {
 	case "":
-		e.Stored = naming.HoldsSecrets(path.Base(path.Dir(r.file.Name)))
-		return e, (e.Stored || naming.Classify(e.Name) != naming.None) && !strings.Contains(e.Value, " ") && formats.Detect(r.file.Name, nil) == "" &&
+		e.Stored = classify.NamesSecretMap(path.Base(path.Dir(r.file.Name)))
+		return e, (e.Stored || classify.Name(e.Name) != classify.None) && !strings.Contains(e.Value, " ") && formats.Detect(r.file.Name, nil) == "" &&
 			!strings.Contains(r.file.Name, ".git/") // a branch can be called "fix-token"
 	case "*":
-		e.Stored, e.Secret = true, !naming.Describes(e.Name) && !looks.Harmless(e.Value)
+		e.Stored, e.Secret = true, !classify.NamesNoSecret(e.Name) && !classify.IsHarmless(e.Value)
 	default:
 		e.Name = r.file.Bare
-		e.Secret = naming.Classify(e.Name) > naming.Hint && !looks.Harmless(e.Value)
+		e.Secret = classify.Name(e.Name) > classify.Hint && !classify.IsHarmless(e.Value)
 		e.Stored = !e.Secret
 	}
 	return e, true

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/fixture"
+	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
 )
 
 func FuzzSources(f *testing.F) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 )
 
 // A half says nothing alone, and can make a secret together with the other half of its kind at the same place.
@@ -74,7 +74,7 @@ func (p *pieceEdges) note(e formats.Entry) {
 	case len(e.Words) > 0:
 		p.noteList(e)
 	case last < 0:
-	case formats.IsPairName(e.Path[last]) && naming.Classify(e.Value) != naming.None:
+	case formats.IsPairName(e.Path[last]) && classify.Name(e.Value) != classify.None:
 		p.add(half{kind: nameAndValue}, e.Path[:last])
 	case formats.IsPairValue(e.Path[last]) && e.Name == e.Path[last]:
 		p.add(half{kind: nameAndValue, isSecond: true}, e.Path[:last])
@@ -104,7 +104,7 @@ func (p *pieceEdges) end() halves {
 }
 
 func (p *pieceEdges) noteList(e formats.Entry) {
-	if last := e.Words[len(e.Words)-1].Value; strings.HasPrefix(last, "-") && naming.Classify(last) != naming.None {
+	if last := e.Words[len(e.Words)-1].Value; strings.HasPrefix(last, "-") && classify.Name(last) != classify.None {
 		p.add(half{kind: optionAndValue}, e.Path)
 	}
 	if slices.ContainsFunc(e.Words[:min(len(e.Words), mostPrograms)], hasSecretOptions) {

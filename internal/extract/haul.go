@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/keysweep/keysweep/internal/doppler"
+	"github.com/keysweep/keysweep/internal/doppler/fallback"
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/rules"
@@ -35,7 +35,7 @@ type Haul struct {
 	Pointers []Pointer
 	// Users are the accounts that a unit or a crontab runs as.
 	Users []string
-	Clues doppler.Clues
+	Clues fallback.Clues
 	// Project and Config are set where Doppler has named them.
 	Project, Config string
 

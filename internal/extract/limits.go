@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/naming"
-	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/rules"
 )
 
@@ -106,15 +106,15 @@ var settingsName = regexp.MustCompile(`(?i)^\.?(?:config|settings|secrets|creden
 // under it. None is cut in two, as half a key in one would escape the mask.
 func withShortNames(e formats.Entry) formats.Entry {
 	if len(e.Name) > limits.NameSize {
-		e.Name = naming.StandIn(e.Name)
+		e.Name = classify.ShortName(e.Name)
 	}
 	if last := len(e.Path) - 1; last >= 0 && len(e.Path[last]) > limits.NameSize {
-		e.Path = append(slices.Clone(e.Path[:last]), naming.StandIn(e.Path[last]))
+		e.Path = append(slices.Clone(e.Path[:last]), classify.ShortName(e.Path[last]))
 	}
 	room := limits.FieldSize
 	for i, step := range slices.Backward(e.Path) {
 		if room -= len(step) + 1; room < 0 || len(step) > limits.NameSize {
-			e.Path = append([]string{naming.StandIn(step)}, e.Path[i+1:]...)
+			e.Path = append([]string{classify.ShortName(step)}, e.Path[i+1:]...)
 			break
 		}
 	}

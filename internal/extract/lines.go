@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/rules"
 )
 
@@ -48,7 +48,7 @@ func (p *parsedLines) prepare() {
 
 func (p *parsedLines) noteName(line int, name string) {
 	name = name[strings.LastIndexAny(name, "/: ")+1:] // the part that a search of the text takes for the name
-	if line > 0 && naming.Classify(name) != naming.None {
+	if line > 0 && classify.Name(name) != classify.None {
 		p.prepare()
 		p.names[onLine{line, strings.TrimLeft(name, "-")}] = true
 	}

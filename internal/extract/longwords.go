@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/formats"
-	"github.com/keysweep/keysweep/internal/lazy"
-	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/text/lazy"
 )
 
 // This file reads a word that starts like NAME=value, but is more than that: the lines of a file, a command or a pattern.
@@ -45,7 +45,7 @@ func (r *reading) longWord(c *command, e, word formats.Entry, isLast bool) bool 
 
 // setsSecret reports whether e has a secret's name from the start of its word.
 func setsSecret(e formats.Entry, word string) bool {
-	return strings.HasPrefix(word, e.Name+"=") && !strings.HasPrefix(word, "-") && naming.Classify(e.Name) != naming.None
+	return strings.HasPrefix(word, e.Name+"=") && !strings.HasPrefix(word, "-") && classify.Name(e.Name) != classify.None
 }
 
 // isRemoteCommand is for the last word, as of ssh host 'PGPASSWORD=… psql'.
@@ -80,7 +80,7 @@ func (r *reading) settings(word formats.Entry, settings []formats.Span) {
 		e := word
 		e.Line += lines.before(at.Start)
 		if named := settingStart().FindStringSubmatch(word.Value[at.Start:at.End]); named != nil {
-			e.Name, e.Variable, e.Path = named[1], naming.EnvStyle(named[1]), append(slices.Clip(word.Path), named[1])
+			e.Name, e.Variable, e.Path = named[1], classify.IsEnvName(named[1]), append(slices.Clip(word.Path), named[1])
 			at.Start += len(named[0])
 		}
 		if plainlyQuoted().MatchString(word.Value[at.Start:at.End]) {

@@ -3,7 +3,7 @@ package extract
 import (
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 func TestAPasswordWithADollarIsFoundInSSHsCommand(t *testing.T) {

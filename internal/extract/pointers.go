@@ -7,10 +7,9 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/looks"
-	"github.com/keysweep/keysweep/internal/naming"
-	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 )
 
 // A Reach says how much of a path is read.
@@ -53,7 +52,7 @@ var byLauncherOption = map[string]Pointer{
 	"stdoutlogfile": {}, "stderrlogfile": {}, "standardoutpath": {}, "standarderrorpath": {}, "pmoutlogpath": {}, "pmerrlogpath": {},
 }
 
-func optionKey(name string) string { return strings.Join(naming.Words(name), "") }
+func optionKey(name string) string { return strings.Join(classify.Words(name), "") }
 
 func (r *reading) pointerInEntry(e formats.Entry) {
 	if e.Variable && len(e.Value) <= maxVariable && len(r.variables) < limits.Pointers && strings.Contains(e.Value, "/") || e.Value == substituted {
@@ -112,13 +111,13 @@ func (r *reading) pointerByName(name, value string) {
 	if !known && r.launches {
 		pointer, known = byLauncherOption[key]
 	}
-	secretName, ofSecret := naming.SecretFile(name)
+	secretName, ofSecret := classify.SecretFile(name)
 	switch {
 	case known || strings.HasSuffix(key, "envfile"):
 		r.point(pointer, strings.TrimPrefix(value, "-")) // systemd's mark of an optional file
 	case key == "dataroot":
 		r.point(Pointer{}, value+"/containers/*/config.v2.json")
-	case ofSecret && (secretName != name || looks.Path(value)):
+	case ofSecret && (secretName != name || classify.IsPath(value)):
 		r.point(Pointer{Bare: secretName, Reach: SmallFile}, value)
 	case r.launches && path.IsAbs(value) && formats.Detect(value, nil) != "":
 		r.point(Pointer{Reach: SmallFile}, value)
@@ -163,7 +162,7 @@ func (r *reading) pointAtProgram(word string) {
 // pointerInSubstitution follows TOKEN=$(cat file) and export $(cat file).
 func (r *reading) pointerInSubstitution(e formats.Entry) bool {
 	file, ok := strings.CutPrefix(e.Value, "$(<")
-	if file = strings.TrimSuffix(file, ")"); ok && naming.Classify(e.Name) != naming.None {
+	if file = strings.TrimSuffix(file, ")"); ok && classify.Name(e.Name) != classify.None {
 		r.point(Pointer{Reach: SmallFile, Bare: e.Name}, file)
 	} else if ok && e.Name == "" {
 		r.point(Pointer{Reach: SmallFile}, file)

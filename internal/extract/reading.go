@@ -4,13 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/doppler"
+	"github.com/keysweep/keysweep/internal/doppler/fallback"
 	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/looks"
-	"github.com/keysweep/keysweep/internal/naming"
-	"github.com/keysweep/keysweep/internal/places"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/rules"
 )
 
@@ -95,7 +94,7 @@ func (r *reading) entry(e formats.Entry) {
 
 // noteSetting keeps what an entry says besides its secrets.
 func (r *reading) noteSetting(e formats.Entry) {
-	r.haul.Clues.AddSetting(e.Name, e.Value, doppler.IsOwnFile(r.file.Name))
+	r.haul.Clues.AddSetting(e.Name, e.Value, fallback.IsOwnFile(r.file.Name))
 	switch e.Name {
 	case "DOPPLER_PROJECT":
 		r.haul.Project = e.Value
@@ -146,7 +145,7 @@ func (r *reading) search(e formats.Entry, skip map[string]bool) {
 		}
 		spot := Spot{Line: e.Line + lines.before(m.Start), Field: formats.Field(e.Path), Name: e.Name, Encoding: m.Encoding}
 		// A variable names all that is in it, unless it holds further variables.
-		if m.Name != "" && (e.Name == "" || m.Start > 0 && (naming.EnvStyle(m.Name) || naming.Classify(m.Name) != naming.None && naming.Classify(e.Name) == naming.None && !e.Variable)) {
+		if m.Name != "" && (e.Name == "" || m.Start > 0 && (classify.IsEnvName(m.Name) || classify.Name(m.Name) != classify.None && classify.Name(e.Name) == classify.None && !e.Variable)) {
 			spot.Name = m.Name
 			if isSecondVariable(e, m) { // the field alone would let an inventory's entry for the first take it
 				spot.Field += "." + m.Name
@@ -177,11 +176,11 @@ func (r *reading) linesIn(e formats.Entry) lineIndex {
 
 // isSecondVariable spots the value of B_KEY in "A_KEY=… B_KEY=…".
 func isSecondVariable(e formats.Entry, m rules.Match) bool {
-	return e.Variable && naming.Classify(e.Name) != naming.None && strings.HasSuffix(e.Value[:min(m.Start, len(e.Value))], m.Name+"=")
+	return e.Variable && classify.Name(e.Name) != classify.None && strings.HasSuffix(e.Value[:min(m.Start, len(e.Value))], m.Name+"=")
 }
 
 func (r *reading) add(m rules.Match, spot Spot) {
-	if r.file.Test && m.Kind == rules.KindSecret && naming.Derived(spot.Name) && looks.Hex(m.Value.Reveal()) { // a cipher's test vector
+	if r.file.Test && m.Kind == rules.KindSecret && classify.NamesDerivedKey(spot.Name) && classify.IsHex(m.Value.Reveal()) { // a cipher's test vector
 		return
 	}
 	if m.Kind != "" && Generic(m.Kind) && r.file.Kind != "" {
@@ -204,17 +203,17 @@ func (r *reading) sought(e formats.Entry) []rules.Match {
 	}
 	value := strings.TrimSpace(e.Value)
 	// What follows a random word on its line is a remark or a command.
-	if at := strings.IndexAny(value, " \t"); at > 0 && !strings.Contains(value, "\n") && looks.Unguessable(value[:at]) &&
+	if at := strings.IndexAny(value, " \t"); at > 0 && !strings.Contains(value, "\n") && classify.IsUnguessable(value[:at]) &&
 		r.Sought(e.Name, secret.New(value[:at])) {
 		value = value[:at]
 	} else if !r.Sought(e.Name, secret.New(value)) {
 		return nil
 	}
-	if looks.Reference(value) || looks.Placeholder(value) || looks.Path(value) {
+	if classify.IsReference(value) || classify.IsPlaceholder(value) || classify.IsPath(value) {
 		return nil
 	}
 	// What a removal leaves under the key's name is no key, unless it is sought by its fingerprint.
-	if (looks.HasFiller(value) || isOnlyAnAddress(value)) && !r.Sought("", secret.New(value)) {
+	if (classify.HasFiller(value) || isOnlyAnAddress(value)) && !r.Sought("", secret.New(value)) {
 		return nil
 	}
 	start := strings.Index(e.Value, value)
@@ -270,11 +269,11 @@ func (r *reading) fieldOf(e formats.Entry) rules.Field {
 	switch {
 	case r.isFreeText():
 		field.Setting = rules.InText
-	case e.Secret || r.file.HoldsSecretAt(e.Path) && !naming.Describes(e.Name):
+	case e.Secret || r.file.HoldsSecretAt(e.Path) && !classify.NamesNoSecret(e.Name):
 		field.Setting = rules.AsSecret
 	case e.Stored || r.stored:
 		field.Setting, field.Parents = rules.InVariable, []string{"secrets"}
-	case e.Variable && (!inScript || naming.EnvStyle(e.Name)), r.file.Role == places.Login:
+	case e.Variable && (!inScript || classify.IsEnvName(e.Name)), r.file.Role == places.Login:
 		field.Setting = rules.InVariable
 	}
 	// The name says nothing of what is left of a value when its expansions are unknown.

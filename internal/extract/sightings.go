@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/formats"
-	"github.com/keysweep/keysweep/internal/origin"
-	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/text/origin"
 	"github.com/keysweep/keysweep/rules"
 )
 

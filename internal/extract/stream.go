@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/keysweep/keysweep/internal/formats"
-	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/rules"
 )
 

@@ -10,9 +10,9 @@ import (
 	"sync"
 
 	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/naming"
-	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 )
 
 // A trial parses a source in pieces, to learn whether its search as text has missed a secret.
@@ -156,7 +156,7 @@ func (t *trial) cutMayBeAtFault(piece []byte) bool {
 // isNumbers spots the lists that most of a large file of data is.
 func isNumbers(e formats.Entry) bool {
 	return e.Words != nil && !slices.ContainsFunc(e.Words, func(w formats.Word) bool { return strings.Trim(w.Value, "0123456789.+-e") != "" }) &&
-		naming.Classify(e.Name) == naming.None
+		classify.Name(e.Name) == classify.None
 }
 
 // end makes a gap unless all that was seen is among what has been found.

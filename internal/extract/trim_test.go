@@ -7,8 +7,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/keysweep/keysweep/internal/property"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/testkit/property"
 	"github.com/keysweep/keysweep/rules"
 )
 

@@ -6,10 +6,10 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"github.com/keysweep/keysweep/internal/fixture"
 	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/places"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
 	"github.com/keysweep/keysweep/rules"
 )
 

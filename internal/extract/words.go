@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/formats"
-	"github.com/keysweep/keysweep/internal/naming"
-	"github.com/keysweep/keysweep/internal/origin"
+	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 // shortOptions lists the programs that take a secret after a letter or a verb.
@@ -130,7 +130,7 @@ func (r *reading) words(list formats.Entry) {
 		if len(c.programs) < mostPrograms && (i == 0 || folder == "" || strings.HasSuffix(folder, "bin/")) && (c.previous == "--" || !strings.HasPrefix(c.previous, "-")) {
 			c.programs = append(c.programs, program)
 		}
-		if word.Value == "--password-stdin" || word.Value == "--with-token" || c.afterSetter && naming.EnvStyle(word.Value) {
+		if word.Value == "--password-stdin" || word.Value == "--with-token" || c.afterSetter && classify.IsEnvName(word.Value) {
 			c.awaited = strings.TrimSuffix(strings.TrimPrefix(word.Value, "--with-"), "-stdin")
 		}
 		c.previous = word.Value
@@ -168,7 +168,7 @@ func (c *command) name(e *formats.Entry, listName string) {
 		header = headerWord.FindStringSubmatch(e.Value)
 	}
 	// The "=" of a base64 token is padding, and a form's body has several pairs.
-	if pair != nil && (strings.Trim(e.Value[len(pair[0]):], "=") == "" || !naming.EnvStyle(pair[1]) && formPair.MatchString(e.Value)) {
+	if pair != nil && (strings.Trim(e.Value[len(pair[0]):], "=") == "" || !classify.IsEnvName(pair[1]) && formPair.MatchString(e.Value)) {
 		pair = nil
 	}
 	switch {
@@ -178,19 +178,19 @@ func (c *command) name(e *formats.Entry, listName string) {
 	case header != nil:
 		e.Name = header[1]
 		e.Skip(len(header[0]))
-	case afterName && (naming.Classify(c.previous) == naming.Password || pair == nil && (afterOption || naming.Classify(c.previous) != naming.None)):
+	case afterName && (classify.Name(c.previous) == classify.Password || pair == nil && (afterOption || classify.Name(c.previous) != classify.None)):
 		e.Name = c.previous
 	case pair != nil:
-		e.Name, e.Variable = pair[1], naming.EnvStyle(pair[1])
+		e.Name, e.Variable = pair[1], classify.IsEnvName(pair[1])
 		e.Skip(len(pair[0]))
 		// Aider's "api-key" takes provider=key.
-		if (listName == "api-key" || c.previous == "--api-key") && naming.Classify(e.Name) == naming.None {
+		if (listName == "api-key" || c.previous == "--api-key") && classify.Name(e.Name) == classify.None {
 			e.Name = "api-key"
 		}
-	case afterName && naming.EnvStyle(c.previous) && !slices.Contains(setters, strings.ToLower(c.previous)):
+	case afterName && classify.IsEnvName(c.previous) && !slices.Contains(setters, strings.ToLower(c.previous)):
 		e.Name = c.previous
-	case naming.Classify(listName) != naming.None:
+	case classify.Name(listName) != classify.None:
 		e.Name = listName
 	}
-	e.Variable = e.Variable || c.afterSetter && naming.EnvStyle(e.Name)
+	e.Variable = e.Variable || c.afterSetter && classify.IsEnvName(e.Name)
 }

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/origin"
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 // A Format names a file syntax.

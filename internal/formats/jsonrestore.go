@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/origin"
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 // RestoreJSON puts into current what before has and after lacks, however current

@@ -3,7 +3,7 @@ package formats
 import (
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/origin"
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 // readNetrc reads words, not lines: an entry may span several.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/keysweep/keysweep/internal/origin"
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 // A visitor takes entries. A sweep has no use for their sites, and is spared the work on them.

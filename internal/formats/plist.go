@@ -10,7 +10,7 @@ import (
 	"howett.net/plist"
 
 	"github.com/keysweep/keysweep/internal/limits"
-	"github.com/keysweep/keysweep/internal/origin"
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 const binaryPlist = "bplist00"

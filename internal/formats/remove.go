@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/origin"
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 type change = origin.Change

@@ -3,7 +3,7 @@ package formats
 import (
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/keysweep/keysweep/internal/origin"
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 // This file gives a shell word the value that it has without running anything.

@@ -1,7 +1,7 @@
 package formats
 
 import (
-	"github.com/keysweep/keysweep/internal/origin"
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 // A Span is the bytes from Start up to End.

@@ -3,7 +3,7 @@ package formats
 import (
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/origin"
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 // A layout is how the children of a node are set apart.

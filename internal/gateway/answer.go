@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/keysweep/keysweep/internal/lazy"
+	"github.com/keysweep/keysweep/internal/text/lazy"
 )
 
 // The reasons of a failure are part of the JSON.

@@ -8,8 +8,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/keysweep/keysweep/internal/hostfs"
-	"github.com/keysweep/keysweep/internal/trust"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
 )
 
 // readPEM cannot be made to wait on a pipe, since a client's key is in the agent's hands.
@@ -28,7 +27,7 @@ func readPEM(name string) ([]byte, error) {
 }
 
 func loadCAs(name string) (*x509.CertPool, error) {
-	if err := trust.Check(name); err != nil {
+	if err := hostfs.CheckTrusted(name); err != nil {
 		return nil, err
 	}
 	pool := x509.NewCertPool()

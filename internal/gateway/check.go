@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/looks"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
 )
 
@@ -131,7 +131,7 @@ func (c Checker) probe(ctx context.Context, k call) (inventory.Probe, *answer) {
 
 func (k call) outcome(result inventory.Result, cause string) inventory.Probe {
 	// A cause can name a path or a variable of the inventory's, where a key may have been pasted.
-	return inventory.Probe{Agent: k.agent.Name, Name: k.Name, Anonymous: k.anonymous, Result: result, Cause: looks.WithoutRandomRuns(cause)}
+	return inventory.Probe{Agent: k.agent.Name, Name: k.Name, Anonymous: k.anonymous, Result: result, Cause: display.WithoutRandomRuns(cause)}
 }
 
 // ask makes one call, within its time.

@@ -23,7 +23,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/fixture"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
 	"github.com/keysweep/keysweep/inventory"
 )
 

@@ -11,17 +11,17 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/launch"
+	"github.com/keysweep/keysweep/internal/outbound"
 )
 
 func (c Checker) askCommand(ctx context.Context, k call, who caller) *answer {
-	output, err := launch.Output(ctx, k.Command, who.env, c.Gateway.MaxResponse)
+	output, err := outbound.CommandOutput(ctx, k.Command, who.env, c.Gateway.MaxResponse)
 	switch {
 	case err == nil:
 		return &answer{delivered: true, parts: []string{string(output)}}
 	case ctx.Err() != nil:
 		return &answer{late: true}
-	case errors.Is(err, launch.ErrTooMuch):
+	case errors.Is(err, outbound.ErrTooMuchOutput):
 		return &answer{broken: tooLarge(c.Gateway.MaxResponse)}
 	case is[*exec.ExitError](err):
 		return &answer{broken: finding{reasonCommandFailed, err.Error()}}
@@ -38,7 +38,7 @@ func (c Checker) startGateway(ctx context.Context, who caller, t *tap) (mcp.Tran
 	ctx, kill := context.WithCancel(ctx)
 	var input io.WriteCloser
 	output, outputEnd := io.Pipe()
-	cmd, err := launch.Prepare(ctx, c.Gateway.Command, who.env)
+	cmd, err := outbound.Command(ctx, c.Gateway.Command, who.env)
 	if err == nil {
 		cmd.Stdout = outputEnd
 		input, _ = cmd.StdinPipe() // without a descriptor to spare, Start fails too

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/lazy"
+	"github.com/keysweep/keysweep/internal/text/lazy"
 )
 
 // judgeContent passes only an answer that has what the probe expects.

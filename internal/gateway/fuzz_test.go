@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 func FuzzAnswer(f *testing.F) {

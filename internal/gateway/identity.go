@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/launch"
+	"github.com/keysweep/keysweep/internal/outbound"
 )
 
 // A caller is an identity with its values filled in.
@@ -109,7 +109,7 @@ func (c Checker) addHeaders(ctx context.Context, k call, who caller) error {
 	}
 	if signer.Given() {
 		const mostHeaderBytes = 64 << 10
-		output, err := launch.Output(ctx, signer, who.env, mostHeaderBytes)
+		output, err := outbound.CommandOutput(ctx, signer, who.env, mostHeaderBytes)
 		if err == nil {
 			err = readHeaders(output, set)
 		}

@@ -6,7 +6,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/keysweep/keysweep/internal/display"
+	"github.com/keysweep/keysweep/internal/text/display"
 )
 
 // A tap records what the gateway sent since the last request. The SDK's errors

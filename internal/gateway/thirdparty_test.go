@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/fixture"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
 )
 
 // onLoopback keeps the server from listening on every interface, and has it print the port that it got.

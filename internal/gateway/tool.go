@@ -10,8 +10,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/keysweep/keysweep/internal/naming"
 	"github.com/keysweep/keysweep/internal/outbound"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 )
 
 const (
@@ -145,7 +145,7 @@ func answerOf(result *mcp.CallToolResult, t *tap) *answer {
 }
 
 func (a *answer) noteListing(name string, tools []*mcp.Tool) {
-	spelling := func(name string) string { return "_" + strings.Join(naming.Words(name), "_") }
+	spelling := func(name string) string { return "_" + strings.Join(classify.Words(name), "_") }
 	for _, tool := range tools {
 		a.offered = append(a.offered, tool.Name)
 		readOnly := tool.Annotations != nil && tool.Annotations.ReadOnlyHint

@@ -53,7 +53,7 @@ func (s *service) locate(site Site) (*url.URL, error) {
 	if address == "" {
 		return nil, fmt.Errorf("%s has no fixed address: set issuers.%s.url in the inventory", s.title, s.name)
 	}
-	base, err := outbound.Parse(address)
+	base, err := outbound.ParseURL(address)
 	if err == nil && base.User != nil {
 		// It would be sent as a second credential, and its refusal taken for the key's.
 		err = errors.New("must not hold a user or a password")

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/fixture"
 	"github.com/keysweep/keysweep/internal/issuer"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
 )
 
 func TestNothingIsSentWithoutAFitSite(t *testing.T) {

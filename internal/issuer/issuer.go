@@ -12,8 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/keysweep/keysweep/internal/lazy"
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/text/lazy"
 	"github.com/keysweep/keysweep/rules"
 )
 
@@ -143,4 +144,16 @@ func (c Client) Check(ctx context.Context, key Credential) Answer {
 		return unknown(err.Error())
 	}
 	return q.check(ctx, q)
+}
+
+// NewClient returns a Client for the addresses that an inventory gives.
+func NewClient(settings declared.Settings) Client {
+	sites := map[string]Site{}
+	for name, site := range settings.Issuers {
+		sites[name] = Site(site)
+	}
+	if settings.DopplerHost != "" {
+		sites["doppler"] = Site{URL: settings.DopplerHost}
+	}
+	return Client{Sites: sites}
 }

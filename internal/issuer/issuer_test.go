@@ -5,9 +5,10 @@ import (
 	"testing"
 
 	"github.com/keysweep/keysweep/internal/issuer"
+	"github.com/keysweep/keysweep/internal/issuer/advice"
 	"github.com/keysweep/keysweep/internal/issuer/issuertest"
-	"github.com/keysweep/keysweep/internal/mint"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 func TestAValueIsNeverTakenForAnotherVendors(t *testing.T) {
@@ -68,12 +69,12 @@ func TestAdviceIsTheMostSpecificForAKind(t *testing.T) {
 		"gitlab-pat-routable": "user_settings", "stripe-webhook-secret": "the service that issued it", "npmish-token": "the service that issued it",
 		"": "the service that issued it",
 	} {
-		if got := issuer.ByHand(kind); !strings.Contains(got, want) {
+		if got := advice.HowToRevoke(kind); !strings.Contains(got, want) {
 			t.Errorf("%q: got %q", kind, got)
 		}
 	}
 	for _, name := range issuer.Names() {
-		if issuer.ByHand(name) == issuer.ByHand("") {
+		if advice.HowToRevoke(name) == advice.HowToRevoke("") {
 			t.Errorf("%s has no advice of its own", name)
 		}
 	}

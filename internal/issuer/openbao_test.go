@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/keysweep/keysweep/internal/issuer"
-	"github.com/keysweep/keysweep/internal/mint"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 // OpenBao has one answer for a dead token and for a missing right.

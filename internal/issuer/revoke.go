@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/keysweep/keysweep/internal/issuer/advice"
 )
 
 const (
@@ -32,12 +34,12 @@ type Terms struct {
 
 func (c Client) termsAt(s *service, key Credential) Terms {
 	if s == nil {
-		return Terms{ByHand: ByHand(key.Kind)}
+		return Terms{ByHand: advice.HowToRevoke(key.Kind)}
 	}
 	site := c.Sites[s.name]
-	byHand := ByHand(key.Kind)
-	if byHand == anywhere {
-		byHand = ByHand(s.name)
+	byHand := advice.HowToRevoke(key.Kind)
+	if byHand == advice.General {
+		byHand = advice.HowToRevoke(s.name)
 	}
 	effects, obstacle := s.terms(key, site)
 	if _, err := s.locate(site); err != nil {

@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/keysweep/keysweep/internal/fixture"
 	"github.com/keysweep/keysweep/internal/issuer"
 	"github.com/keysweep/keysweep/internal/issuer/issuertest"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
 )
 
 // A world is one stand-in, a live key of it, and a client that is sent there.

@@ -14,8 +14,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/secret"
-	"github.com/keysweep/keysweep/internal/trust"
 )
 
 // KeyPath returns the path of the fingerprint key in the state folder dir.
@@ -41,7 +41,7 @@ func MakeDir(dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	return trust.Check(dir)
+	return hostfs.CheckTrusted(dir)
 }
 
 // FingerprintKey returns the key in dir, making the folder and the key on first use.
@@ -64,7 +64,7 @@ func FingerprintKey(dir string) ([]byte, error) {
 	if !info.Mode().IsRegular() || info.Size() > 1<<10 {
 		return nil, damaged
 	}
-	if err := trust.Check(name); err != nil {
+	if err := hostfs.CheckTrusted(name); err != nil {
 		return nil, err
 	}
 	data, err := os.ReadFile(name)

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/keysweep/keysweep/internal/ledger"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/scan"
 )

@@ -10,11 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/keysweep/keysweep/internal/alert"
-	"github.com/keysweep/keysweep/internal/hostfs"
-	"github.com/keysweep/keysweep/internal/naming"
+	"github.com/keysweep/keysweep/cmd/internal/monitor/alert"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/internal/state"
-	"github.com/keysweep/keysweep/internal/trust"
 	"github.com/keysweep/keysweep/rules"
 )
 
@@ -61,7 +60,7 @@ func (m *monitor) loadWebhook() (err error) {
 		file = m.defaultWebhookFile()
 	}
 	if file != "" {
-		if err = trust.Check(file); err == nil {
+		if err = hostfs.CheckTrusted(file); err == nil {
 			address, err = readValueFile(file, "the webhook's file")
 		}
 	}
@@ -104,7 +103,7 @@ func (m *monitor) suffix() (suffix string) {
 		suffix = "-deep"
 	}
 	if m.agent != "" {
-		suffix += "-" + strings.Join(naming.Words(m.agent), "-")
+		suffix += "-" + strings.Join(classify.Words(m.agent), "-")
 	}
 	return suffix
 }

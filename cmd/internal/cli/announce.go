@@ -7,8 +7,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/keysweep/keysweep/internal/alert"
-	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/cmd/internal/monitor/alert"
+	"github.com/keysweep/keysweep/internal/text/display"
 )
 
 // This file tells a monitor's channels, the webhook and the metrics, how a run went.
@@ -71,7 +71,7 @@ func (m *monitor) track(before *alert.Tracker, run alert.Run) (*alert.Tracker, a
 		host = cmp.Or(run.Report.Host, host)
 	}
 	if run.Err != nil {
-		run.Err = errors.New(looks.WithoutRandomRuns(run.Err.Error()))
+		run.Err = errors.New(display.WithoutRandomRuns(run.Err.Error()))
 	}
 	t := before.Copy()
 	change := t.Update(run, host)

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/approval"
-	"github.com/keysweep/keysweep/internal/display"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/reports"
 	"github.com/keysweep/keysweep/revoke"

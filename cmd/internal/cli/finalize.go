@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/keysweep/keysweep/internal/journal"
+	"github.com/keysweep/keysweep/internal/state"
 	"github.com/keysweep/keysweep/revoke"
 )
 
@@ -45,7 +45,7 @@ func (r *remover) finalize(ctx context.Context, cmd *cobra.Command, machine *rev
 		return nil, err
 	}
 	var plan *revoke.Plan
-	saved := !journal.IsID(runOrPlan)
+	saved := !state.IsRunID(runOrPlan)
 	if r.request.Finalizes = runOrPlan; saved {
 		plan, err = r.savedPlan(cmd, machine, runOrPlan)
 	} else {

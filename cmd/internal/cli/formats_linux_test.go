@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/alert"
-	"github.com/keysweep/keysweep/internal/fixture"
-	"github.com/keysweep/keysweep/internal/ledger"
+	"github.com/keysweep/keysweep/cmd/internal/monitor/alert"
+	"github.com/keysweep/keysweep/internal/state/ledger"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
 )
 
 // testdata/state-1 is a state folder of version 1. Each later release must read it whole.

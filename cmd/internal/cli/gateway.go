@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/display"
 	"github.com/keysweep/keysweep/internal/gateway"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/reports"
 )

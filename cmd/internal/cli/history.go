@@ -3,8 +3,8 @@ package cli
 import (
 	"slices"
 
-	"github.com/keysweep/keysweep/internal/audit"
 	"github.com/keysweep/keysweep/internal/declared"
+	"github.com/keysweep/keysweep/internal/state/audit"
 	"github.com/keysweep/keysweep/internal/survey"
 	"github.com/keysweep/keysweep/inventory"
 )

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/draft"
+	"github.com/keysweep/keysweep/cmd/internal/draft"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/scan"
 )
 

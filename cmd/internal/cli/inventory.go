@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keysweep/keysweep/internal/approval"
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/undofile"
+	"github.com/keysweep/keysweep/internal/declared"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
 )
 
@@ -69,7 +69,7 @@ func (f *sharedFlags) checkInventory(cmd *cobra.Command, args []string) error {
 	}
 	settings := inv.Settings()
 	// Sweeps let these pass, so that a slip in them does not stop the monitoring.
-	if _, err = undofile.Recipients(settings.UndoTo); err == nil && settings.Approval != nil {
+	if _, err = declared.UndoRecipients(settings.UndoTo); err == nil && settings.Approval != nil {
 		_, err = approval.ReadRoster(*settings.Approval)
 	}
 	if err != nil {

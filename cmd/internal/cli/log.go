@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/keysweep/keysweep/internal/audit"
-	"github.com/keysweep/keysweep/internal/display"
+	"github.com/keysweep/keysweep/internal/state/audit"
+	"github.com/keysweep/keysweep/internal/text/display"
 )
 
 type logFlags struct {

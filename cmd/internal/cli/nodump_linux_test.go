@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/keysweep/keysweep/internal/fixture"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
 )
 
 // Both commands wait for a secret on standard input.

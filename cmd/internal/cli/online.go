@@ -7,11 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/issuing"
-	"github.com/keysweep/keysweep/internal/ledger"
-	"github.com/keysweep/keysweep/internal/rights"
+	"github.com/keysweep/keysweep/cmd/internal/online"
+	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/internal/survey"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
 )
 
@@ -25,14 +24,14 @@ func (s *sweeper) askOnline(ctx context.Context, inv *inventory.Inventory, seen 
 	ctx, cancel := s.withTimeout(ctx)
 	defer cancel()
 	settings := cmp.Or(inv, &inventory.Inventory{}).Settings()
-	seen.Rights = rights.Ask(ctx, settings, report.Keys, seen.Values, options.Root)
+	seen.Rights = online.AskRights(ctx, settings, report.Keys, seen.Values, options.Root)
 	// Unattended, nothing would come of the answers, and a lookup can spend a use of a token.
 	if report = seen.For(s.agent); s.unattended {
 		return report, nil
 	}
-	issuing.Ask(ctx, settings, report.Keys, seen.Values, options)
+	online.AskIssuers(ctx, settings, report.Keys, seen.Values, options)
 	report.Notes = append(report.Notes, countAnswers(report))
-	return report, store.Update(func(l *ledger.Ledger) { issuing.Remember(l, report.Keys, time.Now().UTC()) })
+	return report, store.Update(func(l *ledger.Ledger) { online.RecordAnswers(l, report.Keys, time.Now().UTC()) })
 }
 
 func countAnswers(report *inventory.Report) string {

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/keysweep/keysweep/internal/display"
+	"github.com/keysweep/keysweep/internal/text/display"
 )
 
 // An output is standard output, a device or pipe, or a draft that replaces a file once it is whole.

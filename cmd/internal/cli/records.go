@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/keysweep/keysweep/internal/approval"
-	"github.com/keysweep/keysweep/internal/audit"
-	"github.com/keysweep/keysweep/internal/hostfs"
-	"github.com/keysweep/keysweep/internal/journal"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
+	"github.com/keysweep/keysweep/internal/state"
+	"github.com/keysweep/keysweep/internal/state/audit"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/revoke"
 )
@@ -110,8 +110,8 @@ func (r *remover) logRefusal(machine *revoke.Machine, command, run string, err e
 	if spoilt, is := errors.AsType[spoiltPlan](err); is {
 		record.Plan, record.Reasons = spoilt.digest, spoilt.reasons
 	}
-	if record.Run = run; !journal.IsID(run) {
-		record.Run = journal.NewID(r.stateDir, time.Now())
+	if record.Run = run; !state.IsRunID(run) {
+		record.Run = state.NewRunID(r.stateDir, time.Now())
 	}
 	warn(audit.Append(r.stateDir, record))
 }

@@ -14,14 +14,12 @@ import (
 	"syscall"
 	"time"
 
-	"filippo.io/age"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/keysweep/keysweep/internal/approval"
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/hostfs"
-	"github.com/keysweep/keysweep/internal/undofile"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/revoke"
 )
@@ -120,21 +118,6 @@ func (f *sharedFlags) installedInventory() (*inventory.Inventory, error) {
 	}
 	installed, err := inventory.Load(defaultInventory)
 	return installed, withHint(err, "the installed inventory may require approval, so it must load even when another is given")
-}
-
-func (r *remover) identities() ([]age.Identity, error) {
-	key, err := readValueFile(r.identityFile, "--identity")
-	if err != nil {
-		return nil, err
-	}
-	return undofile.Identities([]byte(key.Reveal()+"\n"), askPassphrase)
-}
-
-func askPassphrase() ([]byte, error) {
-	if !term.IsTerminal(int(os.Stdin.Fd())) {
-		return nil, errors.New("the key has a passphrase, and there is no terminal to ask on")
-	}
-	return prompt(os.Stdin, "Passphrase (not shown): ")
 }
 
 // talk is where a person reads along: standard output, unless that is for the JSON.

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/fleet"
 	"github.com/keysweep/keysweep/reports"
 )
 
@@ -62,7 +61,7 @@ func (f *reportFlags) options(cmd *cobra.Command, paths []string) (options repor
 		}
 	}
 	if f.hosts != "" {
-		if options.Hosts, err = fleet.ReadRoll(f.hosts); err != nil {
+		if options.Hosts, err = reports.ReadHostList(f.hosts); err != nil {
 			return options, fmt.Errorf("--hosts: %w", err)
 		}
 	}
@@ -77,7 +76,7 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	inputs, err := fleet.Files(slices.Concat(paths, f.since))
+	inputs, err := reports.Files(slices.Concat(paths, f.since))
 	if err != nil {
 		return err
 	}

@@ -8,12 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/keysweep/keysweep/internal/audit"
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/hostfs"
-	"github.com/keysweep/keysweep/internal/ledger"
-	"github.com/keysweep/keysweep/internal/looks"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/state/audit"
+	"github.com/keysweep/keysweep/internal/state/ledger"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/rules"
 	"github.com/keysweep/keysweep/scan"
@@ -24,7 +23,7 @@ import (
 // retire records a value as removed.
 func (f *fingerprintFlags) retire(store ledger.Store, key []byte, value secret.Value, kind string) error {
 	name := f.retireAs
-	if name == "" || looks.HoldsValue(name) || name == value.Reveal() {
+	if name == "" || display.NameHoldsValue(name) || name == value.Reveal() {
 		return withHint(errors.New("--retire takes the key's name"), "give the value on standard input")
 	}
 	inv, err := f.loadInventory()

@@ -6,7 +6,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/kube/kubetest"
+	"github.com/keysweep/keysweep/internal/testkit/kubetest"
 )
 
 func TestAKeptClusterTokenIsHeldToReadOnly(t *testing.T) {

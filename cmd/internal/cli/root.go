@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keysweep/keysweep/internal/approval"
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/nodump"
+	"github.com/keysweep/keysweep/internal/host/procs"
+	"github.com/keysweep/keysweep/internal/text/display"
 )
 
 // The exit codes are a contract.
@@ -46,7 +46,7 @@ func withHint(err error, hint string) error {
 // Main runs the command line of this process and returns its exit code.
 func Main() int {
 	postponeCollection()
-	if err := nodump.Forbid(); err != nil {
+	if err := procs.ForbidDumps(); err != nil {
 		warn(fmt.Errorf("a crash could leave keys in a core file: %w", err))
 	}
 	cmd, err := newRootCommand().ExecuteC()

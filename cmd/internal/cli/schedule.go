@@ -16,10 +16,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/keysweep/keysweep/cmd/internal/monitor/schedule"
 	"github.com/keysweep/keysweep/internal/gateway"
-	"github.com/keysweep/keysweep/internal/schedule"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/state"
-	"github.com/keysweep/keysweep/internal/trust"
 )
 
 type scheduleFlags struct {
@@ -127,7 +127,7 @@ func (f *scheduleFlags) verifyCommand(cmd *cobra.Command) ([]string, error) {
 var installRoot = "/"
 
 func (f *scheduleFlags) installPlan(cmd *cobra.Command, plan schedule.Plan, program string) error {
-	if err := trust.Check(program); err != nil {
+	if err := hostfs.CheckTrusted(program); err != nil {
 		return withHint(err, "root will run this program from now on; install it in /usr/local/bin first")
 	}
 	if os.Getenv("KEYSWEEP_WEBHOOK") != "" && f.webhookFile == "" {

@@ -13,11 +13,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/keysweep/keysweep/internal/audit"
-	"github.com/keysweep/keysweep/internal/hostfs"
-	"github.com/keysweep/keysweep/internal/ledger"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/state"
+	"github.com/keysweep/keysweep/internal/state/audit"
+	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/reports"
 )

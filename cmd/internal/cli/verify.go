@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/keysweep/keysweep/internal/alert"
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/procs"
+	"github.com/keysweep/keysweep/cmd/internal/monitor/alert"
+	"github.com/keysweep/keysweep/internal/host/procs"
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/revoke"
 )

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/mint"
 	"github.com/keysweep/keysweep/internal/state"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 const (

@@ -7,13 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/keysweep/keysweep/internal/buildinfo"
-	"github.com/keysweep/keysweep/internal/display"
+	"github.com/keysweep/keysweep/internal/text/display"
 )
 
 // addVersion gives root the version command and --version.
 func addVersion(root *cobra.Command, shared *sharedFlags) {
-	build := buildinfo.Read()
+	build := readBuildInfo()
 	root.Version = build.Version
 	root.Flags().Bool("version", false, "print the version") // cobra's own would take -v as well
 	root.AddCommand(&cobra.Command{
@@ -35,12 +34,12 @@ platform. It needs no root and no state folder.`,
 	})
 }
 
-func printVersion(w io.Writer, format string, build buildinfo.Info) error {
+func printVersion(w io.Writer, format string, build buildInfo) error {
 	switch format {
 	case "json":
 		return display.JSON(w, struct {
 			Schema string `json:"schema"`
-			buildinfo.Info
+			buildInfo
 		}{"keysweep.version/1", build})
 	case "table":
 		if build.Modified {

@@ -3,12 +3,10 @@ package cli
 import (
 	"strings"
 	"testing"
-
-	"github.com/keysweep/keysweep/internal/buildinfo"
 )
 
 func TestVersionTableOfAnEditedCheckout(t *testing.T) {
-	build := buildinfo.Info{Version: "1.2.3+dirty", Commit: "0123abc", Committed: "2026-01-02T03:04:05Z", Modified: true, Go: "go1.26.0", Platform: "linux/arm64"}
+	build := buildInfo{Version: "1.2.3+dirty", Commit: "0123abc", Committed: "2026-01-02T03:04:05Z", Modified: true, Go: "go1.26.0", Platform: "linux/arm64"}
 	const want = `keysweep   1.2.3+dirty
 commit     0123abc (modified)
 committed  2026-01-02T03:04:05Z

@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/keysweep/keysweep/internal/alert"
-	"github.com/keysweep/keysweep/internal/display"
-	"github.com/keysweep/keysweep/internal/procs"
-	"github.com/keysweep/keysweep/internal/watch"
+	"github.com/keysweep/keysweep/cmd/internal/monitor/alert"
+	"github.com/keysweep/keysweep/cmd/internal/monitor/watch"
+	"github.com/keysweep/keysweep/internal/host/procs"
+	"github.com/keysweep/keysweep/internal/text/display"
 )
 
 func newWatchCommand(shared *sharedFlags) *cobra.Command {

@@ -17,7 +17,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/keysweep/keysweep/internal/alert"
+	"github.com/keysweep/keysweep/cmd/internal/monitor/alert"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/rules"
 	"github.com/keysweep/keysweep/scan"

@@ -15,8 +15,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/fixture"
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 	"github.com/keysweep/keysweep/inventory"
 )
 

@@ -9,7 +9,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 // repeated makes a log of 10 MiB of what piece gives.

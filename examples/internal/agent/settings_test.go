@@ -8,8 +8,8 @@ import (
 
 	"github.com/keysweep/keysweep/examples/internal/dopplerapi"
 	"github.com/keysweep/keysweep/examples/internal/dopplerfetch"
-	"github.com/keysweep/keysweep/internal/fixture"
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 func TestAnOutageBringsBackAnOldKeyFromTheFallbackFile(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 // An API is one workplace, served over HTTP.

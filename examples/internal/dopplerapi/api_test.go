@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/keysweep/keysweep/examples/internal/dopplerapi"
-	"github.com/keysweep/keysweep/internal/mint"
 	"github.com/keysweep/keysweep/internal/outbound"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 const inBot = "?project=bot&config=prd"

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/keysweep/keysweep/examples/internal/dopplerapi"
-	"github.com/keysweep/keysweep/internal/dopplerclient"
+	"github.com/keysweep/keysweep/internal/doppler"
 )
 
 func TestDeleteRemovesOneNameOnce(t *testing.T) {
@@ -45,17 +45,17 @@ func TestDeleteLeavesAValueThatHasChanged(t *testing.T) {
 	eitherWay(t, func(w *world) {
 		key, url, locked := w.read(bot, "KEY"), w.read(bot, "URL"), w.read(bot, "LOCKED")
 		w.ask(w.token, "POST /v3/configs/config/secrets"+inBot+` {"change_requests":[{"name":"LOCKED","originalName":"LOCKED","value":"open","visibility":"masked"}]}`, "")
-		w.expect(w.delete(locked), dopplerclient.ErrChanged)
+		w.expect(w.delete(locked), doppler.ErrChanged)
 		w.expectValue("bot/prd", "LOCKED", "open")
 
-		for _, planned := range []dopplerclient.Secret{url, key} {
+		for _, planned := range []doppler.Secret{url, key} {
 			w.beforeWrite("bot/prd " + planned.Name + " = newer")
-			w.expect(w.delete(planned), dopplerclient.ErrChanged)
-			w.expect(w.delete(planned), dopplerclient.ErrChanged)
+			w.expect(w.delete(planned), doppler.ErrChanged)
+			w.expect(w.delete(planned), doppler.ErrChanged)
 			w.expectValue("bot/prd", planned.Name, "newer")
 		}
 		w.build("bot/prd KEY restricted newer")
-		w.expect(w.delete(key), dopplerclient.ErrHidden)
+		w.expect(w.delete(key), doppler.ErrHidden)
 		w.expectWrites(3)
 	}, "bot/prd URL = x:${KEY}", "bot/prd LOCKED restricted sealed")
 }
@@ -64,8 +64,8 @@ func TestDeleteSaysWhenAParentKeepsTheNameListed(t *testing.T) {
 	eitherWay(t, func(w *world) {
 		for _, name := range []string{"KEY", "SHARED"} {
 			planned := w.read(bot, name)
-			w.expect(w.delete(planned), dopplerclient.ErrStillListed)
-			w.expect(w.delete(planned), dopplerclient.ErrStillListed)
+			w.expect(w.delete(planned), doppler.ErrStillListed)
+			w.expect(w.delete(planned), doppler.ErrStillListed)
 			w.expectValue("bot/prd", name, "above")
 		}
 		w.SetQuirks(dopplerapi.Quirks{DeleteInherited: dopplerapi.Masked})
@@ -78,7 +78,7 @@ func TestDeleteDoesNotTrustA200(t *testing.T) {
 	w := newWorld(t)
 	planned := w.read(bot, "KEY")
 	w.IgnoreWrites(1)
-	w.expect(w.delete(planned), dopplerclient.ErrStillListed)
+	w.expect(w.delete(planned), doppler.ErrStillListed)
 	w.onRequest(func(out http.ResponseWriter, r *http.Request) bool {
 		if !strings.HasSuffix(r.URL.Path, "/names") {
 			return false
@@ -113,7 +113,7 @@ func TestALostDeleteIsSentAgainOnlyForTheSameValue(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, "bot/prd OTHER = old")
 	w.dropWrites(1, "bot/prd OTHER = newer")
-	w.expect(w.delete(w.read(bot, "OTHER")), dopplerclient.ErrChanged)
+	w.expect(w.delete(w.read(bot, "OTHER")), doppler.ErrChanged)
 	w.dropWrites(100)
 	w.expectWords(w.delete(w.read(bot, "KEY")), "no answer came")
 	w.expectWrites(0)

@@ -5,14 +5,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/dopplerclient"
+	"github.com/keysweep/keysweep/internal/doppler"
 	"github.com/keysweep/keysweep/internal/secret"
 )
 
 func TestFetchableListsNamesAndReadsNoValue(t *testing.T) {
 	w := newWorld(t, "bot/prd A = x", "gw/prd B = y", "hr/prd C = z", "hr/prd denied")
 	for token, want := range map[string]string{w.ServiceToken("gw", "prd"): "map[/:[B]]", w.CLIToken(): "map[bot/prd:[A KEY] gw/prd:[B]]"} {
-		client, err := dopplerclient.New(w.url, secret.New(token))
+		client, err := doppler.New(w.url, secret.New(token))
 		if err != nil {
 			t.Fatal(err)
 		}

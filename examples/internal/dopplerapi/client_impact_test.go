@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"github.com/keysweep/keysweep/examples/internal/dopplerapi"
-	"github.com/keysweep/keysweep/internal/dopplerclient"
+	"github.com/keysweep/keysweep/internal/doppler"
 )
 
-func (w *world) impact(at string, gateway *dopplerclient.Scope) dopplerclient.Impact {
+func (w *world) impact(at string, gateway *doppler.Scope) doppler.Impact {
 	w.t.Helper()
 	impacts, err := w.client.ImpactOf(w.t.Context(), scope(at), []string{"KEY"}, gateway)
 	w.expect(err, nil)

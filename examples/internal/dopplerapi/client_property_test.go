@@ -11,17 +11,17 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/keysweep/keysweep/examples/internal/dopplerapi"
-	"github.com/keysweep/keysweep/internal/dopplerclient"
-	"github.com/keysweep/keysweep/internal/fixture"
-	"github.com/keysweep/keysweep/internal/property"
+	"github.com/keysweep/keysweep/internal/doppler"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
+	"github.com/keysweep/keysweep/internal/testkit/property"
 )
 
 // Only a later config inherits from an earlier one, so that there is no loop.
-var someConfigs = []dopplerclient.Scope{scope("a/prd"), scope("a/prd_x"), scope("b/prd"), scope("a/dev"), scope("b/prd_x"), scope("c/prd")}
+var someConfigs = []doppler.Scope{scope("a/prd"), scope("a/prd_x"), scope("b/prd"), scope("a/dev"), scope("b/prd_x"), scope("c/prd")}
 
 // drawWorkplace returns one in which the token can read KEY in the config at.
-func drawWorkplace(t *rapid.T, at dopplerclient.Scope) *dopplerapi.API {
+func drawWorkplace(t *rapid.T, at doppler.Scope) *dopplerapi.API {
 	api, oneIn := dopplerapi.New(), func(n int) bool { return rapid.IntRange(1, n).Draw(t, "chance") == n }
 	api.SetQuirks(dopplerapi.Quirks{
 		RootDeleteTakesOverrides: oneIn(2), OriginalValueIsComputed: oneIn(2),
@@ -64,9 +64,9 @@ func TestNoDeleteHarmsTheGatewayUnannounced(t *testing.T) {
 		at := rapid.SampledFrom(someConfigs).Draw(t, "at")
 		api := drawWorkplace(t, at)
 		current.Store(api)
-		client, err := dopplerclient.New(url, secret.New(api.OperatorToken()))
+		client, err := doppler.New(url, secret.New(api.OperatorToken()))
 		must(err)
-		before, foreseen := map[dopplerclient.Scope]map[string]string{}, map[dopplerclient.Scope]dopplerclient.Impact{}
+		before, foreseen := map[doppler.Scope]map[string]string{}, map[doppler.Scope]doppler.Impact{}
 		for _, gateway := range someConfigs {
 			impacts, err := client.ImpactOf(t.Context(), at, []string{"KEY"}, &gateway)
 			must(err)
@@ -74,7 +74,7 @@ func TestNoDeleteHarmsTheGatewayUnannounced(t *testing.T) {
 		}
 		secrets, err := client.Secrets(t.Context(), at)
 		must(err)
-		if err := client.Delete(t.Context(), at, secrets["KEY"]); !errors.Is(err, dopplerclient.ErrStillListed) {
+		if err := client.Delete(t.Context(), at, secrets["KEY"]); !errors.Is(err, doppler.ErrStillListed) {
 			must(err)
 		} else if impact := foreseen[at]; len(impact.InheritedFrom)+len(impact.Unread) == 0 {
 			t.Fatalf("still listed after %+v", impact)

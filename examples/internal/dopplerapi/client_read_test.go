@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/dopplerclient"
-	"github.com/keysweep/keysweep/internal/fixture"
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/doppler"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 func TestSecretsAreReadAsTheTokenSeesThem(t *testing.T) {
@@ -61,7 +61,7 @@ func TestReadsAreTriedAgain(t *testing.T) {
 }
 
 // everyCall returns the error of each of the client's calls.
-func (w *world) everyCall(planned dopplerclient.Secret) []error {
+func (w *world) everyCall(planned doppler.Secret) []error {
 	_, readErr := w.client.Secrets(w.t.Context(), bot)
 	_, impactErr := w.client.ImpactOf(w.t.Context(), bot, []string{"KEY"}, nil)
 	return []error{readErr, impactErr, w.delete(planned), w.restore(planned)}

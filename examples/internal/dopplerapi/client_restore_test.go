@@ -6,11 +6,11 @@ import (
 	"testing"
 
 	"github.com/keysweep/keysweep/examples/internal/dopplerapi"
-	"github.com/keysweep/keysweep/internal/dopplerclient"
+	"github.com/keysweep/keysweep/internal/doppler"
 )
 
 // deleted deletes a name of bot/prd, and returns what it was.
-func (w *world) deleted(name string) dopplerclient.Secret {
+func (w *world) deleted(name string) doppler.Secret {
 	w.t.Helper()
 	saved := w.read(bot, name)
 	w.expect(w.delete(saved), nil)
@@ -40,9 +40,9 @@ func TestRestoreLeavesAValueSetSince(t *testing.T) {
 	w.SetQuirks(dopplerapi.Quirks{NewSecretOverwrites: true})
 	saved := w.deleted("KEY")
 	w.build("bot/prd KEY = newer")
-	w.expect(w.restore(saved), dopplerclient.ErrChanged)
+	w.expect(w.restore(saved), doppler.ErrChanged)
 	w.build("bot/prd KEY restricted newer")
-	w.expect(w.restore(saved), dopplerclient.ErrHidden)
+	w.expect(w.restore(saved), doppler.ErrHidden)
 	w.expectWrites(1)
 }
 
@@ -50,7 +50,7 @@ func TestRestoreLeavesAValueSetWhileItWrites(t *testing.T) {
 	eitherWay(t, func(w *world) {
 		saved := w.deleted("KEY")
 		w.beforeWrite("bot/prd KEY = newer")
-		w.expect(w.restore(saved), dopplerclient.ErrChanged)
+		w.expect(w.restore(saved), doppler.ErrChanged)
 		w.expectValue("bot/prd", "KEY", "newer")
 	})
 }
@@ -58,7 +58,7 @@ func TestRestoreLeavesAValueSetWhileItWrites(t *testing.T) {
 func TestRestoreOverridesAParentAgain(t *testing.T) {
 	eitherWay(t, func(w *world) {
 		saved := w.read(bot, "KEY")
-		w.expect(w.delete(saved), dopplerclient.ErrStillListed)
+		w.expect(w.delete(saved), doppler.ErrStillListed)
 		w.expect(w.restore(saved), nil)
 		w.expectValue("bot/prd", "KEY", w.key)
 		w.expectValue("base/prd", "KEY", "above")
@@ -71,7 +71,7 @@ func TestRestoreOfARestrictedSecretNeedsItsValue(t *testing.T) {
 	w.use(w.ServiceAccountToken())
 	saved := w.deleted("KEY")
 	w.use(user)
-	w.expect(w.restore(hidden), dopplerclient.ErrHidden)
+	w.expect(w.restore(hidden), doppler.ErrHidden)
 	w.expectWrites(1)
 	w.expect(w.restore(saved), nil)
 	w.expectValue("bot/prd", "KEY", w.key)

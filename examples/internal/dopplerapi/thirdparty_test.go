@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/keysweep/keysweep/examples/internal/dopplerapi"
-	"github.com/keysweep/keysweep/internal/fixture"
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 // A cli is Doppler's own, with a scratch home and no other environment.

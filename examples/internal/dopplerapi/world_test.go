@@ -10,20 +10,20 @@ import (
 	"testing"
 
 	"github.com/keysweep/keysweep/examples/internal/dopplerapi"
-	"github.com/keysweep/keysweep/internal/dopplerclient"
-	"github.com/keysweep/keysweep/internal/fixture"
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/doppler"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
-var bot = dopplerclient.Scope{Project: "bot", Config: "prd"}
+var bot = doppler.Scope{Project: "bot", Config: "prd"}
 
 // A world is a stand-in whose config bot/prd holds KEY, and an operator's client of it.
 type world struct {
 	*dopplerapi.API
 	t               *testing.T
 	url, key, token string
-	client          *dopplerclient.Client
+	client          *doppler.Client
 	// intercept reports whether it has answered a request in the stand-in's place.
 	intercept atomic.Pointer[func(http.ResponseWriter, *http.Request) bool]
 }
@@ -67,13 +67,13 @@ func (w *world) build(lines ...string) {
 	}
 }
 
-func scope(text string) dopplerclient.Scope {
+func scope(text string) doppler.Scope {
 	project, config, _ := strings.Cut(text, "/")
-	return dopplerclient.Scope{Project: project, Config: config}
+	return doppler.Scope{Project: project, Config: config}
 }
 
 func (w *world) use(token string) {
-	client, err := dopplerclient.New(w.url, secret.New(token))
+	client, err := doppler.New(w.url, secret.New(token))
 	w.expect(err, nil)
 	w.client, w.token = client, token
 }
@@ -92,7 +92,7 @@ func (w *world) beforeWrite(lines ...string) {
 	})
 }
 
-func (w *world) read(at dopplerclient.Scope, name string) dopplerclient.Secret {
+func (w *world) read(at doppler.Scope, name string) doppler.Secret {
 	w.t.Helper()
 	secrets, err := w.client.Secrets(w.t.Context(), at)
 	w.expect(err, nil)
@@ -102,8 +102,8 @@ func (w *world) read(at dopplerclient.Scope, name string) dopplerclient.Secret {
 	return secrets[name]
 }
 
-func (w *world) delete(s dopplerclient.Secret) error  { return w.client.Delete(w.t.Context(), bot, s) }
-func (w *world) restore(s dopplerclient.Secret) error { return w.client.Restore(w.t.Context(), bot, s) }
+func (w *world) delete(s doppler.Secret) error  { return w.client.Delete(w.t.Context(), bot, s) }
+func (w *world) restore(s doppler.Secret) error { return w.client.Restore(w.t.Context(), bot, s) }
 
 func (w *world) expect(err, want error) {
 	w.t.Helper()

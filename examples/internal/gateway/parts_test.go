@@ -14,8 +14,8 @@ import (
 	"github.com/keysweep/keysweep/examples/internal/gateway/execute"
 	"github.com/keysweep/keysweep/examples/internal/loopback"
 	"github.com/keysweep/keysweep/examples/internal/upstream"
-	"github.com/keysweep/keysweep/internal/fixture"
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 func TestNeitherPartCanDoTheOthersJob(t *testing.T) {

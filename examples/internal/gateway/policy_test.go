@@ -7,7 +7,7 @@ import (
 	"github.com/keysweep/keysweep/examples/internal/gateway/decide"
 	"github.com/keysweep/keysweep/examples/internal/gateway/identity"
 	"github.com/keysweep/keysweep/examples/internal/upstream"
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 func TestReadsAreAllowedAndRiskyToolsDeniedByDefault(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/keysweep/keysweep/examples/internal/stage"
 	"github.com/keysweep/keysweep/examples/internal/stage/stagetest"
-	"github.com/keysweep/keysweep/internal/audit"
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/state/audit"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 	"github.com/keysweep/keysweep/revoke"
 )
 

@@ -15,9 +15,9 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/keysweep/keysweep/examples/internal/gateway/decide"
-	"github.com/keysweep/keysweep/internal/mint"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/state"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 // The names of what is in a stage's folder.

@@ -9,7 +9,7 @@ import (
 	"os/exec"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/fixture"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
 )
 
 // A Result is what a command printed, on both streams in order, and its exit code.

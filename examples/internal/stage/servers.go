@@ -13,8 +13,8 @@ import (
 	"github.com/keysweep/keysweep/examples/internal/upstream"
 	"github.com/keysweep/keysweep/internal/issuer"
 	"github.com/keysweep/keysweep/internal/issuer/issuertest"
-	"github.com/keysweep/keysweep/internal/mint"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 // The Doppler projects. Each has the one config.

@@ -12,7 +12,7 @@ import (
 	"github.com/keysweep/keysweep/examples/internal/loopback"
 	"github.com/keysweep/keysweep/examples/internal/stage"
 	"github.com/keysweep/keysweep/examples/internal/stage/stagetest"
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 func TestMain(m *testing.M) { stagetest.Main(m) }

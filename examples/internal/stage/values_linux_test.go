@@ -5,7 +5,7 @@ import (
 
 	"github.com/keysweep/keysweep/examples/internal/stage"
 	"github.com/keysweep/keysweep/examples/internal/stage/stagetest"
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 	"github.com/keysweep/keysweep/revoke"
 )
 

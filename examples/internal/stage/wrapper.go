@@ -17,7 +17,7 @@ import (
 	"github.com/keysweep/keysweep/examples/internal/gateway"
 	"github.com/keysweep/keysweep/examples/internal/gateway/identity"
 	"github.com/keysweep/keysweep/examples/internal/loopback"
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 // This file is the agent's wrapper. A real one learns the person's name from a

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/keysweep/keysweep/examples/internal/loopback"
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 func TestOnlyTheRightKeyChangesAnything(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/issuer"
-	"github.com/keysweep/keysweep/internal/mint"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 // One address serves both STS and IAM.

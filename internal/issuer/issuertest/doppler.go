@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/issuer"
-	"github.com/keysweep/keysweep/internal/mint"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 var doppler = dialect{

@@ -4,8 +4,8 @@ import (
 	"net/http"
 
 	"github.com/keysweep/keysweep/internal/issuer"
-	"github.com/keysweep/keysweep/internal/mint"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 var slack = dialect{

@@ -11,7 +11,7 @@ import (
 
 	"github.com/betterleaks/betterleaks/config"
 
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 	"github.com/keysweep/keysweep/rules/internal/match"
 	"github.com/keysweep/keysweep/rules/internal/match/sample"
 )

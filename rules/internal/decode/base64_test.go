@@ -12,8 +12,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/keysweep/keysweep/internal/mint"
-	"github.com/keysweep/keysweep/internal/property"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
+	"github.com/keysweep/keysweep/internal/testkit/property"
 	"github.com/keysweep/keysweep/rules/internal/decode"
 )
 

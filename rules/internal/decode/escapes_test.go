@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/keysweep/keysweep/internal/property"
+	"github.com/keysweep/keysweep/internal/testkit/property"
 	"github.com/keysweep/keysweep/rules/internal/decode"
 )
 

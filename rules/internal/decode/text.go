@@ -5,7 +5,7 @@ package decode
 import (
 	"sort"
 
-	"github.com/keysweep/keysweep/internal/origin"
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 // A Text is decoded from part of a source.

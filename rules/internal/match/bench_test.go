@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 	"github.com/keysweep/keysweep/rules/internal/catalogue"
 	"github.com/keysweep/keysweep/rules/internal/match"
 )

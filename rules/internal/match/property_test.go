@@ -10,7 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/keysweep/keysweep/internal/property"
+	"github.com/keysweep/keysweep/internal/testkit/property"
 	"github.com/keysweep/keysweep/rules/internal/match"
 	"github.com/keysweep/keysweep/rules/internal/match/sample"
 )

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/keysweep/keysweep/examples/internal/gateway/permit"
-	"github.com/keysweep/keysweep/internal/fixture"
-	"github.com/keysweep/keysweep/internal/mint"
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 func TestOnlyAFreshUnusedPermitForTheExactCallRunsIt(t *testing.T) {

@@ -1,0 +1,134 @@
+package draft
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/text/display"
+	"github.com/keysweep/keysweep/inventory"
+	"github.com/keysweep/keysweep/scan"
+)
+
+// An agent is one item of the draft: an account, or one of its units.
+type agent struct {
+	name, user, unit string
+	seen             []scan.Agent
+	keys             []inventory.Row
+}
+
+// agentsOf makes what an account runs outside any unit part of its first unit, as a sweep takes it.
+func agentsOf(seen []scan.Agent) (agents []*agent) {
+	unitsFirst := func(a, b scan.Agent) int { return min(len(b.Unit), 1) - min(len(a.Unit), 1) }
+	for _, s := range slices.SortedStableFunc(slices.Values(seen), unitsFirst) {
+		i := slices.IndexFunc(agents, func(a *agent) bool { return a.user == s.User && (s.Unit == "" || a.unit == s.Unit) })
+		if i < 0 {
+			i, agents = len(agents), append(agents, &agent{user: s.User, unit: s.Unit})
+		}
+		agents[i].seen = append(agents[i].seen, s)
+	}
+	taken := names{}
+	for _, a := range agents {
+		a.name = taken.claim(cmp.Or(strings.TrimSuffix(a.unit, ".service"), a.user), "agent", "-%d")
+	}
+	return agents
+}
+
+// names are those in use in one list.
+type names map[string]bool
+
+// claim returns wanted, or fallback if that would not load, with a number in the given form if it is taken.
+func (taken names) claim(wanted, fallback, numbered string) string {
+	if wanted = strings.TrimSpace(wanted); wanted == "" || display.NameHoldsValue(wanted) {
+		wanted = fallback
+	}
+	name := wanted
+	for n := 2; taken[name]; n++ {
+		name = wanted + fmt.Sprintf(numbered, n)
+	}
+	taken[name] = true
+	return name
+}
+
+func describe(seen scan.Agent) string {
+	text := seen.Runtime
+	if seen.Runtime == scan.RuntimeUnknown {
+		text = "No known runtime"
+	}
+	if seen.Dir != "" {
+		text += " in " + seen.Dir
+	}
+	if seen.PromptsOff {
+		text += "; it acts without asking"
+	}
+	var servers []string
+	for _, server := range seen.Servers {
+		servers = append(servers, strings.TrimSuffix(fmt.Sprintf("%s (%s)", server.Name, cmp.Or(server.URL, server.Command)), " ()"))
+	}
+	if len(servers) > 0 {
+		text += "; its MCP servers are " + strings.Join(servers, ", ")
+	}
+	return text
+}
+
+// closeness is higher for a place of its unit than for one of its account.
+func (a *agent) closeness(s scan.Sighting) int {
+	switch {
+	case a.unit != "" && (s.Unit == a.unit || slices.Contains(s.ForUnits, a.unit)):
+		return 2
+	case slices.Contains(s.ForUsers, a.user):
+		return 1
+	// Root owns the files and processes of the whole machine.
+	case s.User == a.user && (a.user != "root" || slices.ContainsFunc(a.seen, func(seen scan.Agent) bool { return slices.Contains(seen.PIDs, s.PID) })):
+		return 1
+	}
+	return 0
+}
+
+// shareOut gives each key to the agents that are closest to one of its places, and returns the rest.
+func shareOut(rows []inventory.Row, agents []*agent) (hostKeys []inventory.Row) {
+	for _, row := range rows {
+		var owners []*agent
+		for _, s := range row.Sightings {
+			var closest []*agent
+			best := 1
+			for _, a := range agents {
+				if closeness := a.closeness(s.Sighting); closeness > best {
+					best, closest = closeness, []*agent{a}
+				} else if closeness == best {
+					closest = append(closest, a)
+				}
+			}
+			if len(closest) > 0 && !slices.Contains(owners, closest[0]) {
+				owners = append(owners, closest[0])
+			}
+		}
+		if len(owners) == 0 && len(row.Sightings) > 0 {
+			hostKeys = append(hostKeys, row)
+		}
+		// One value takes one action, so those who need it keep it, and else one entry removes it everywhere.
+		keepers := slices.DeleteFunc(slices.Clone(owners), func(a *agent) bool { return a.propose(row).action != keep })
+		if len(keepers) == 0 {
+			keepers = owners[:min(len(owners), 1)]
+		}
+		for _, a := range keepers {
+			a.keys = append(a.keys, row)
+		}
+	}
+	return hostKeys
+}
+
+// dopplerScope is known if all of the agent's caches come from one config.
+func (a *agent) dopplerScope() (project, config string, ok bool) {
+	scopes := map[string]bool{}
+	for _, row := range a.keys {
+		for _, s := range row.Sightings {
+			if s.Doppler != "" && a.closeness(s.Sighting) > 0 {
+				scopes[s.Doppler] = true
+				project, config, _ = strings.Cut(s.Doppler, "/")
+			}
+		}
+	}
+	return project, config, len(scopes) == 1 && strings.TrimSpace(project) != "" && strings.TrimSpace(config) != ""
+}

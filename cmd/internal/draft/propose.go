@@ -1,0 +1,104 @@
+package draft
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/declared"
+	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/inventory"
+	"github.com/keysweep/keysweep/scan"
+)
+
+const (
+	keep   = declared.Keep
+	move   = declared.Move
+	remove = declared.Delete
+)
+
+// A proposal is what is to become of a key.
+type proposal struct {
+	action, reason string
+	// question is for the person, if there is one.
+	question string
+}
+
+var (
+	slackKind = regexp.MustCompile(`^slack-(bot|app|rotating)-token$`)
+	modelKind = regexp.MustCompile(`^(anthropic|openai|openrouter|gemini|mistral|groq|deepseek|xai|cohere|togetherai|cerebras)-`)
+	modelName = regexp.MustCompile(`(^|_)(ANTHROPIC_(API_KEY|AUTH_TOKEN)|CLAUDE_CODE_OAUTH_TOKEN|AWS_BEARER_TOKEN_BEDROCK|` +
+		`(OPENAI|CODEX|OPENROUTER|GEMINI|MISTRAL|GROQ|DEEPSEEK|XAI|CURSOR)_API_KEY)$`)
+	// modelTools keep no other login than that of their model, but for their MCP servers'.
+	modelTools = []string{"Claude Code", "Codex", places.Gemini, "Copilot CLI", "Cursor"}
+	// Not a payment gateway's key, nor OpenClaw's own "gateway.auth.token".
+	gatewayName  = regexp.MustCompile(`^((\w+_)?MCP_)?GATEWAY_(\w+_)?(TOKEN|KEY|SECRET)$`)
+	gatewayField = regexp.MustCompile(`(?i)^mcp_?servers\.(mcp[-_])?gateway\.(http_)?headers\.`)
+	managerKind  = regexp.MustCompile(`^(doppler|vault|1password|bitwarden|infisical|age)-`)
+)
+
+// isHome reports whether a program would load a key from this place.
+func isHome(s inventory.Sighting) bool {
+	return s.Role == places.Config || s.Role == places.Login || s.Source == scan.SourceEnv || s.Source == scan.SourceCache && s.Tool == places.Doppler
+}
+
+func anywhere(row inventory.Row, test func(inventory.Sighting) bool) bool {
+	return slices.ContainsFunc(row.Sightings, test)
+}
+
+func (a *agent) propose(row inventory.Row) proposal {
+	atHome := func(test func(inventory.Sighting) bool) bool {
+		return anywhere(row, func(s inventory.Sighting) bool { return isHome(s) && a.closeness(s.Sighting) > 0 && test(s) })
+	}
+	// What an MCP server is given is for a service, even if that is Slack or a model.
+	forItself := func(s inventory.Sighting) bool {
+		return !strings.Contains(strings.ToLower(s.Field+" "+s.Path[strings.LastIndex(s.Path, "/")+1:]), "mcp")
+	}
+	switch {
+	case row.Status == inventory.Reappeared, row.Kind == scan.KindSealedCache:
+		return proposal{action: remove}
+	case !atHome(func(inventory.Sighting) bool { return true }):
+		if anywhere(row, func(s inventory.Sighting) bool { return s.PID != 0 || s.Role == places.Other }) {
+			return proposal{action: remove, question: `it is in no config, but a process or a script has it. If the agent needs its service, make this "move".`}
+		}
+		return proposal{action: remove}
+	case atHome(func(s inventory.Sighting) bool {
+		return gatewayName.MatchString(s.Name) || gatewayField.MatchString(s.Field)
+	}):
+		return proposal{keep, "its identity at the gateway", "only its name says that this is for the gateway. Is it?"}
+	case atHome(forItself) && (slackKind.MatchString(row.Kind) || strings.HasSuffix(row.Name, "SLACK_SIGNING_SECRET")):
+		return proposal{action: keep, reason: "connects to Slack"}
+	case !strings.Contains(row.Kind, "admin") && atHome(func(s inventory.Sighting) bool {
+		return forItself(s) && (modelKind.MatchString(row.Kind) || modelName.MatchString(s.Name) || s.Role == places.Login && slices.Contains(modelTools, s.Tool))
+	}):
+		return proposal{action: keep, reason: modelReason}
+	case managerKind.MatchString(row.Kind):
+		return proposal{action: remove, question: "this opens every secret in its scope. If the agent cannot start without it, " +
+			"keep a read-only token for a config that has only the keys that stay."}
+	case row.Kind == "private-key":
+		return proposal{action: remove, question: `what does this key open? If the agent needs that, make this "move".`}
+	case atHome(func(s inventory.Sighting) bool { return s.Tool == "kubectl" }):
+		return proposal{action: move, question: `if it only reads and must stay, keep it with "access: read-only" and a "cluster", which --online checks.`}
+	case atHome(func(s inventory.Sighting) bool { return s.Tool == "OpenClaw" && strings.HasPrefix(s.Field, "gateway.") }):
+		return proposal{action: remove, question: "this guards OpenClaw's own port, and opens no service. Keep it if OpenClaw stays."}
+	}
+	return proposal{action: move}
+}
+
+const modelReason = "runs its model"
+
+// proposeForHost leaves the reason to a person, unless the key is one that every host has.
+func proposeForHost(row inventory.Row) proposal {
+	p := proposal{action: keep, question: `whose is it? Give the reason to keep it, or make the action "delete".`}
+	switch {
+	case row.Status == inventory.Reappeared || !anywhere(row, isHome):
+		return proposal{action: remove, question: "it is in no config or login. Take it out of where it is, or remove it everywhere with this line."}
+	case slices.Contains(row.ReadableBy, "root"):
+		p.question += " An agent is root, so it is misplaced until that has another account, or this line is among its keys."
+	case len(row.ReadableBy) > 0:
+		p.question += " An agent can read it, so it is misplaced until its permissions are closed."
+	case !anywhere(row, func(s inventory.Sighting) bool { return !strings.HasPrefix(s.Path, "/etc/ssh/ssh_host_") }):
+		p.reason, p.question = "identifies the host", "an SSH host key, which should stay."
+	}
+	return p
+}

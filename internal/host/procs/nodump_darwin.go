@@ -1,0 +1,5 @@
+package procs
+
+import "golang.org/x/sys/unix"
+
+func refuseDebuggers() error { return unix.PtraceDenyAttach() }

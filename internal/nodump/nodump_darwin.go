@@ -1,5 +1,0 @@
-package nodump
-
-import "golang.org/x/sys/unix"
-
-func refuseDebuggers() error { return unix.PtraceDenyAttach() }
