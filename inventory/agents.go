@@ -13,7 +13,7 @@ import (
 )
 
 // listAgents puts the undeclared first, less those that an item of ignored takes out.
-func (d *differ) listAgents(found []scan.Agent, ignored []Ignored) []scan.Agent {
+func (d *differ) listAgents(found []scan.Agent, ignored []IgnoreItem) []scan.Agent {
 	listed := []scan.Agent{}
 	for _, a := range found {
 		a.Servers = slices.DeleteFunc(append([]scan.Server{}, a.Servers...), d.Gateway.is)

@@ -24,7 +24,7 @@ type person struct {
 	Key, Agents []string
 }
 
-// validate leaves the keys to the commands that use them, so that a slip in one does not stop the sweeps.
+// validate leaves the keys to the commands that use them, so that a mistake in one does not stop the sweeps.
 // It lets a person have agents that are not here, as a fleet shares one list.
 func (a *approval) validate(found *problems) {
 	for _, p := range a.People {

@@ -29,10 +29,10 @@ func (i *ignore) takesOut(v *value, s scan.Sighting) bool {
 }
 
 // applyIgnores takes sightings out of the values, and returns the gaps that are left.
-func (d *differ) applyIgnores(gaps []scan.Gap) (ignored []Ignored, left []scan.Gap) {
-	ignored, left = []Ignored{}, append([]scan.Gap{}, gaps...)
+func (d *differ) applyIgnores(gaps []scan.Gap) (ignored []IgnoreItem, left []scan.Gap) {
+	ignored, left = []IgnoreItem{}, append([]scan.Gap{}, gaps...)
 	for _, i := range d.Ignore {
-		taken := Ignored{
+		taken := IgnoreItem{
 			Fingerprint: i.Fingerprint, Unit: i.Unit, Path: display.WithoutRandomRuns(i.Path), Reason: display.WithoutRandomRuns(i.Reason),
 			Expires: string(i.Expires), Expired: i.Expires.passed(d.now), Keys: []IgnoredKey{}, Gaps: []scan.Gap{},
 		}

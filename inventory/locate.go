@@ -107,7 +107,7 @@ func (e *entry) hasInItsFile(s scan.Sighting) bool {
 	return e.lists(s) && (!classify.IsEnvName(e.Name) || !classify.IsEnvName(s.Name))
 }
 
-// superseded spots the earlier tokens of a login that rotates, which stay in its agent's memory.
+// superseded recognises the earlier tokens of a login that rotates, which stay in its agent's memory.
 func (d *differ) superseded(e *entry, v *value) bool {
 	return e.Rotates && v.hasKind(e.Kind) && (!isGeneric(e.Kind) || d.named(e, v)) &&
 		!v.anywhere(func(s scan.Sighting) bool {

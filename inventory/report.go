@@ -35,12 +35,12 @@ const (
 	Expired    Status = "expired"    // kept past its date
 	Missing    Status = "missing"    // kept, but not here
 	Unseen     Status = "unseen"     // declared and not found, in a sweep that has gaps or was given paths
-	Tolerated  Status = "ignored"    // to move or delete, and here only in places that are ignored
+	Ignored    Status = "ignored"    // to move or delete, and here only in places that are ignored
 	Expected   Status = "expected"   // kept, and as declared
 	Gone       Status = "gone"       // to move or delete, and not here
 )
 
-var worstFirst = []Status{Reappeared, Mismatched, Unexpected, Pending, Misplaced, Excessive, Expired, Missing, Unseen, Tolerated, Expected, Gone}
+var worstFirst = []Status{Reappeared, Mismatched, Unexpected, Pending, Misplaced, Excessive, Expired, Missing, Unseen, Ignored, Expected, Gone}
 
 // Compare sorts the worse status first. One that this release does not know is the worst.
 func (s Status) Compare(other Status) int {
@@ -48,7 +48,7 @@ func (s Status) Compare(other Status) int {
 }
 
 // IsFinding reports whether someone has to deal with a key of this status.
-func (s Status) IsFinding() bool { return s != Unseen && s != Tolerated && s != Expected && s != Gone }
+func (s Status) IsFinding() bool { return s != Unseen && s != Ignored && s != Expected && s != Gone }
 
 // A Report is the key table of one machine. No list in it is nil.
 type Report struct {
@@ -68,7 +68,7 @@ type Report struct {
 	Access   []Access      `json:"access"`
 	Probes   []Probe       `json:"probes"`
 	Gaps     []scan.Gap    `json:"gaps"`
-	Ignored  []Ignored     `json:"ignored"`
+	Ignored  []IgnoreItem  `json:"ignored"`
 	Coverage scan.Coverage `json:"coverage"`
 	// Notes are for a person. Their wording may change.
 	Notes []string `json:"notes"`
@@ -212,27 +212,27 @@ type Probe struct {
 	Agent string `json:"agent"`
 	Name  string `json:"name"`
 	// Anonymous marks the repeat of a probe with no identity.
-	Anonymous bool   `json:"anonymous,omitempty"`
-	Result    Result `json:"result"`
-	LatencyMS int64  `json:"latency_ms"`
+	Anonymous bool        `json:"anonymous,omitempty"`
+	Result    ProbeResult `json:"result"`
+	LatencyMS int64       `json:"latency_ms"`
 	// Reason is a fixed word for a failure. Cause is for a person, and its wording may change.
 	Reason string `json:"reason,omitempty"`
 	Cause  string `json:"cause"`
 }
 
-// A Result says how a Probe went.
-type Result string
+// A ProbeResult says how a Probe went.
+type ProbeResult string
 
 // The results.
 const (
-	Pass     Result = "pass"
-	Fail     Result = "fail"
-	Skipped  Result = "skipped"  // not made, by design
-	Unproved Result = "unproved" // could not be made safely, or its answer proves nothing
+	Pass     ProbeResult = "pass"
+	Fail     ProbeResult = "fail"
+	Skipped  ProbeResult = "skipped"  // not made, by design
+	Unproved ProbeResult = "unproved" // could not be made safely, or its answer proves nothing
 )
 
-// Ignored is what one item of the inventory's ignore list took out.
-type Ignored struct {
+// IgnoreItem is what one item of the inventory's ignore list took out.
+type IgnoreItem struct {
 	Fingerprint string `json:"fingerprint,omitempty"`
 	Path        string `json:"path,omitempty"`
 	Unit        string `json:"unit,omitempty"`

@@ -35,7 +35,7 @@ func (d *differ) absentRow(e *entry, report *Report) Row {
 	inSweptFolders := len(e.In) > 0 && !slices.ContainsFunc(e.In, func(glob string) bool { return !places.MatchesAny(d.coverage.Folders, glob) })
 	switch {
 	case ignored >= 0 && e.Action != keep:
-		row.Status, row.Fingerprint = Tolerated, d.values[ignored].Fingerprint
+		row.Status, row.Fingerprint = Ignored, d.values[ignored].Fingerprint
 		row.note(`Still here, but only in places that "ignore" accepts.`)
 	case len(report.KeyGaps()) > 0:
 		row.Status = Unseen
@@ -46,7 +46,7 @@ func (d *differ) absentRow(e *entry, report *Report) Row {
 	case e.Action == keep:
 		row.Status = Missing
 	default:
-		if row.Status = Gone; slices.ContainsFunc(report.Ignored, func(item Ignored) bool { return len(item.Gaps) > 0 }) {
+		if row.Status = Gone; slices.ContainsFunc(report.Ignored, func(item IgnoreItem) bool { return len(item.Gaps) > 0 }) {
 			row.note(`The gaps that "ignore" accepts were not searched.`)
 		}
 	}

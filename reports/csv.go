@@ -43,7 +43,7 @@ func writeCSV(w io.Writer, f *fleet.Fleet) error {
 		machines := strconv.Itoa(len(key.Hosts()))
 		for _, h := range key.Holdings {
 			cells := keyCells(h)
-			cells["machines"], cells["change"] = machines, f.Changes.Way(h.Row)
+			cells["machines"], cells["change"] = machines, f.Changes.KindOf(h.Row)
 			write(h.Host, cells)
 		}
 	}

@@ -26,7 +26,7 @@ type bar struct {
 }
 
 type segment struct {
-	look
+	badge
 	Count int
 	// X, Middle and Width are percentages.
 	X, Middle, Width string
@@ -36,7 +36,7 @@ type segment struct {
 
 const chartAgents = 6
 
-func newBar(name string, kinds []look, counts []int) bar {
+func newBar(name string, kinds []badge, counts []int) bar {
 	b, done := bar{Name: name}, 0
 	for _, n := range counts {
 		b.Total += n
@@ -67,7 +67,7 @@ func doneFirst(name string, p progress) bar {
 func chartOf(f *fleet.Fleet) chart {
 	all, verdicts := progressOf(f), countVerdicts(f)
 	c := chart{Sentence: all.sentence(), Keys: doneFirst("All keys", all), Machines: newBar("Machines",
-		[]look{{"revoked", "✓", "clean"}, {"unknown", "~", "incomplete"}, {"wrong", "!", "with findings"}},
+		[]badge{{"revoked", "✓", "clean"}, {"unknown", "~", "incomplete"}, {"wrong", "!", "with findings"}},
 		[]int{verdicts[inventory.Clean], verdicts[inventory.Incomplete], verdicts[inventory.Findings]})}
 	agents, left := map[string]*progress{}, map[string]int{}
 	for _, key := range f.Keys {

@@ -38,7 +38,7 @@ func keyCellsOf(f *fleet.Fleet, key *fleet.Key) map[string]string {
 	var readers, changes []string
 	places := 0
 	for _, h := range key.Holdings {
-		readers, changes, places = append(readers, h.ReadableBy...), append(changes, f.Changes.Way(h.Row)), places+h.Count
+		readers, changes, places = append(readers, h.ReadableBy...), append(changes, f.Changes.KindOf(h.Row)), places+h.Count
 	}
 	summary, spread := "History and notes", places
 	if shown := placesOf(key.Row, 1); len(shown) > 0 {
@@ -62,7 +62,7 @@ func viewHolding(f *fleet.Fleet, key *fleet.Key, h fleet.Holding, places int) ho
 	if h.Name != key.Name || h.Agent != key.Agent || h.Action != key.Action || h.Reason != key.Reason || h.Expires != key.Expires {
 		view.Remarks = append(view.Remarks, "Here: "+joined(", ", h.Name, after("of ", h.Agent), cmp.Or(h.Action, "not declared"), h.Reason, after("review by ", h.Expires)))
 	}
-	if way := f.Changes.Way(h.Row); way != "" {
+	if way := f.Changes.KindOf(h.Row); way != "" {
 		view.History = append(view.History, way+" since the report of "+when(f.Changes.Since))
 	}
 	if len(view.History) == 0 {

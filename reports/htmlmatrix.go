@@ -14,7 +14,7 @@ type matrix struct {
 	Services   []string
 	Rows       []matrixRow
 	MoreAgents int
-	Legend     []look
+	Legend     []badge
 }
 
 type matrixRow struct {
@@ -24,7 +24,7 @@ type matrixRow struct {
 
 // A matrixCell has the look of the worst of its keys.
 type matrixCell struct {
-	look
+	badge
 	Count int
 	worst stage
 }
@@ -86,12 +86,12 @@ func matrixOf(f *fleet.Fleet) (m matrix) {
 		if row := rows[at.agent]; row != nil {
 			cell := &row[column]
 			cell.Count, cell.worst = cell.Count+n, max(cell.worst, worst[at])
-			cell.look = looks[stages-cell.worst]
+			cell.badge = looks[stages-cell.worst]
 		}
 	}
-	m.Legend = slices.DeleteFunc(slices.Clone(looks[:]), func(l look) bool {
+	m.Legend = slices.DeleteFunc(slices.Clone(looks[:]), func(l badge) bool {
 		return !slices.ContainsFunc(m.Rows, func(row matrixRow) bool {
-			return slices.ContainsFunc(row.Cells, func(cell matrixCell) bool { return cell.look == l })
+			return slices.ContainsFunc(row.Cells, func(cell matrixCell) bool { return cell.badge == l })
 		})
 	})
 	return m

@@ -46,7 +46,7 @@ func (p *page) probes(probes []inventory.Probe) error {
 		return err
 	}
 	p.WriteString(p.paint(bold, lines[0]) + "\n")
-	styles := map[inventory.Result]string{inventory.Pass: green, inventory.Fail: red, inventory.Unproved: yellow, inventory.Skipped: faint}
+	styles := map[inventory.ProbeResult]string{inventory.Pass: green, inventory.Fail: red, inventory.Unproved: yellow, inventory.Skipped: faint}
 	for i, probe := range probes {
 		lead, cause := strings.TrimSuffix(lines[i+1], "-"), display.Escape(probe.Cause)
 		if display.Width(lead+cause) <= p.width() {
@@ -61,12 +61,12 @@ func (p *page) probes(probes []inventory.Probe) error {
 }
 
 func countResults(probes []inventory.Probe) (counts []string) {
-	count := map[inventory.Result]int{}
+	count := map[inventory.ProbeResult]int{}
 	for _, probe := range probes {
 		count[probe.Result]++
 	}
-	for _, result := range []inventory.Result{inventory.Fail, inventory.Unproved, inventory.Pass, inventory.Skipped} {
-		word := map[inventory.Result]string{inventory.Fail: "failed", inventory.Pass: "passed", inventory.Unproved: "unproved", inventory.Skipped: "skipped"}[result]
+	for _, result := range []inventory.ProbeResult{inventory.Fail, inventory.Unproved, inventory.Pass, inventory.Skipped} {
+		word := map[inventory.ProbeResult]string{inventory.Fail: "failed", inventory.Pass: "passed", inventory.Unproved: "unproved", inventory.Skipped: "skipped"}[result]
 		if count[result] > 0 && len(counts) == 0 {
 			counts = append(counts, display.Count(count[result], "probe")+" "+word)
 		} else if count[result] > 0 {

@@ -56,7 +56,7 @@ func problemsOn(h *fleet.Host) (problems []problem) {
 		}
 	}
 	for _, probe := range r.Probes {
-		if sort := map[inventory.Result]string{inventory.Fail: "failed-probe", inventory.Unproved: "not-proved"}[probe.Result]; sort != "" {
+		if sort := map[inventory.ProbeResult]string{inventory.Fail: "failed-probe", inventory.Unproved: "not-proved"}[probe.Result]; sort != "" {
 			problems = append(problems, problem{sort: sort, agent: probe.Agent, name: probe.Name, say: summarizeProbe(probe)})
 		}
 	}

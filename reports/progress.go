@@ -24,10 +24,10 @@ const (
 	stages
 )
 
-// A look has a sign besides its colour, for print and for those who cannot tell colours apart.
-type look struct{ Class, Sign, Label string }
+// A badge has a sign besides its colour, for print and for those who cannot tell colours apart.
+type badge struct{ Class, Sign, Label string }
 
-var looks = [stages]look{
+var looks = [stages]badge{
 	{"wrong", "!", "back, or not as declared"},
 	{"undeclared", "?", "not declared"},
 	{"pending", "→", "still to remove"},
@@ -44,7 +44,7 @@ func stageOf(row *inventory.Row) stage {
 		return stageUndeclared
 	case inventory.Pending:
 		return stagePending
-	case inventory.Unseen, inventory.Tolerated:
+	case inventory.Unseen, inventory.Ignored:
 		return stageUnknown
 	case inventory.Expected:
 		return stageKept

@@ -113,7 +113,7 @@ func keyResults(h fleet.Holding, changes *fleet.Changes) (results []sarifResult)
 		p := result.Properties
 		p["fingerprint"], p["key_id"], p["agent"], p["action"], p["source"] = h.Fingerprint, h.Host.Report.KeyID, h.Agent, h.Action, string(s.Source)
 		if changes.Compared(h.Host) {
-			result.BaselineState = cmp.Or(map[string]string{"": "unchanged", fleet.Changed: "updated"}[changes.Way(h.Row)], "new")
+			result.BaselineState = cmp.Or(map[string]string{"": "unchanged", fleet.Changed: "updated"}[changes.KindOf(h.Row)], "new")
 		}
 		results = append(results, result)
 	}

@@ -76,7 +76,7 @@ func changeSections(f *fleet.Fleet) []section {
 	}
 	since, uncompared := " since "+when(f.Changes.Since), &section{Title: "Not compared"}
 	var sections []*section
-	for _, way := range fleet.Ways {
+	for _, way := range fleet.ChangeKinds {
 		s := &section{Title: changeTitles[way] + since}
 		for _, c := range f.Changes.Of(way) {
 			// In Markdown, a name and then a bare fingerprint would be swept as a name and its secret.

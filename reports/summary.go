@@ -37,7 +37,7 @@ func describeGap(gap scan.Gap) string {
 	return where + ": " + gap.Reason
 }
 
-func describeIgnored(item inventory.Ignored) string {
+func describeIgnored(item inventory.IgnoreItem) string {
 	effect := display.Count(len(item.Keys), "key") + ", " + display.Count(len(item.Gaps), "gap")
 	if item.Expired {
 		effect = "expired on " + item.Expires + ", so it no longer applies"

@@ -139,7 +139,7 @@ func (p *page) keys(under func(i int, line string)) error {
 
 func styleOf(status inventory.Status) string {
 	switch {
-	case status == inventory.Pending || status == inventory.Unseen || status == inventory.Tolerated:
+	case status == inventory.Pending || status == inventory.Unseen || status == inventory.Ignored:
 		return yellow
 	case status.IsFinding():
 		return red

@@ -32,9 +32,9 @@ func respawner(name string) string {
 }
 
 // protected gives the manual step for a process that keysweep must not touch, or "".
-func (p *planner) protected(h holder, table *procs.Table) string {
+func (p *planner) protected(h processWithKeys, table *procs.Table) string {
 	first, self := h.copies[0], table.ByPID[os.Getpid()]
-	onlyInArgv := !slices.ContainsFunc(h.copies, func(s stray) bool { return s.row.Status != inventory.Misplaced || s.Source != scan.SourceArgv })
+	onlyInArgv := !slices.ContainsFunc(h.copies, func(s placeToClear) bool { return s.row.Status != inventory.Misplaced || s.Source != scan.SourceArgv })
 	switch {
 	case h.live == nil || self == nil || h.StartTicks == 0:
 		return "keysweep cannot reach the process from here. Restart it."

@@ -151,7 +151,7 @@ func (r *run) record(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	attempt := journal.Record{Event: journal.Attempt, UndoTo: r.undoTo, Holders: r.blindHolders()}
+	attempt := journal.Record{Event: journal.Attempt, UndoTo: r.undoTo, Processes: r.untraceableProcesses()}
 	if r.plan.keepSignatures(&attempt, r.journal == nil); r.journal == nil {
 		attempt.Plan, _ = json.Marshal(r.plan) // it has nothing that cannot be marshalled
 		if r.journal, err = journal.New(r.Sweep.StateDir, r.id); err != nil {

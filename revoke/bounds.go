@@ -123,7 +123,7 @@ func (p *planner) agentsOf(t task) (agents []string) {
 		}
 	}
 	for _, agent := range p.settings.Agents {
-		owns := slices.ContainsFunc(t.copies, func(s stray) bool { return p.ownerOf(s).Name == agent.Name })
+		owns := slices.ContainsFunc(t.copies, func(s placeToClear) bool { return p.ownerOf(s).Name == agent.Name })
 		if t.Action != Manual && (owns || t.Agent == agent.Name || agent.Doppler != nil && slices.Contains(t.reached, *agent.Doppler)) {
 			agents = append(agents, agent.Name)
 		}

@@ -139,7 +139,7 @@ func (p *planner) takeSecret(agent declared.Agent, t *task) (bool, error) {
 		keys = append(keys, Key{"", entry.Name, agent.Name, entry.Action, inventory.Pending})
 	}
 	for _, row := range p.seen.Report.Keys {
-		if d := p.removalsFor(&row); len(d) > 0 && row.Status != inventory.Tolerated && p.takes(d[0].Agent, d[0].Name) && p.isCopy(t.secret, row) {
+		if d := p.removalsFor(&row); len(d) > 0 && row.Status != inventory.Ignored && p.takes(d[0].Agent, d[0].Name) && p.isCopy(t.secret, row) {
 			keys = append(keys, Key{row.Fingerprint, d[0].Name, d[0].Agent, d[0].Action, inventory.Pending})
 		}
 	}

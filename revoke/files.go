@@ -20,19 +20,19 @@ import (
 
 // This file decides what becomes of each file.
 
-func (p *planner) planFiles(ctx context.Context, strays []stray) error {
-	strays = slices.DeleteFunc(slices.Concat(strays, p.orphanedCaches()), func(s stray) bool { return !isFile(s.Sighting) })
+func (p *planner) planFiles(ctx context.Context, toClear []placeToClear) error {
+	toClear = slices.DeleteFunc(slices.Concat(toClear, p.orphanedCaches()), func(s placeToClear) bool { return !isFile(s.Sighting) })
 	type place struct {
 		path               string
 		pid                int
 		problem, notItsOwn string
 	}
-	e, err := p.newEditor(strays)
+	e, err := p.newEditor(toClear)
 	if err != nil {
 		return err
 	}
 	defer e.close()
-	for _, copies := range groupBy(strays, func(s stray) place { return place{s.Path, s.PID, p.leftToAPerson(e, s), p.notTheAgents(s)} }) {
+	for _, copies := range groupBy(toClear, func(s placeToClear) place { return place{s.Path, s.PID, p.leftToAPerson(e, s), p.notTheAgents(s)} }) {
 		if instruction := p.leftToAPerson(e, copies[0]); instruction != "" {
 			p.leave(copies, instruction)
 		} else {
@@ -42,7 +42,7 @@ func (p *planner) planFiles(ctx context.Context, strays []stray) error {
 	return ctx.Err()
 }
 
-func fileTask(action Action, copies []stray) task {
+func fileTask(action Action, copies []placeToClear) task {
 	t := task{Step: Step{Action: action, Path: copies[0].Path, PID: copies[0].PID}, copies: copies}
 	for _, s := range copies {
 		if s.Field != "" && !places.IsStream(s.Role) && !slices.Contains(t.Fields, s.Field) {
@@ -53,14 +53,14 @@ func fileTask(action Action, copies []stray) task {
 }
 
 // leave adds a step by hand.
-func (p *planner) leave(copies []stray, instructions ...string) {
+func (p *planner) leave(copies []placeToClear, instructions ...string) {
 	t := fileTask(Manual, copies)
 	t.Notes = instructions
 	p.tasks = append(p.tasks, t)
 }
 
 // planFile adds a step for the places that keysweep can change, and one for those that it cannot.
-func (p *planner) planFile(ctx context.Context, e *fileEditor, copies []stray) {
+func (p *planner) planFile(ctx context.Context, e *fileEditor, copies []placeToClear) {
 	t := fileTask(Manual, copies)
 	c, err := p.chooseAction(ctx, e, &t)
 	switch notItsOwn := p.notTheAgents(copies[0]); {
@@ -71,9 +71,9 @@ func (p *planner) planFile(ctx context.Context, e *fileEditor, copies []stray) {
 		p.leave(copies, notItsOwn)
 		return
 	}
-	having := func(byHand bool) []stray {
-		return slices.DeleteFunc(slices.Clone(copies), func(s stray) bool {
-			return !slices.ContainsFunc(c.places, func(place editor.Place) bool { return place.Way.ByHand() == byHand && e.isOf(place, s) })
+	having := func(byHand bool) []placeToClear {
+		return slices.DeleteFunc(slices.Clone(copies), func(s placeToClear) bool {
+			return !slices.ContainsFunc(c.places, func(place editor.Place) bool { return place.Method.ByHand() == byHand && e.isOf(place, s) })
 		})
 	}
 	if left := having(true); len(left) > 0 {
@@ -90,32 +90,32 @@ func (p *planner) planFile(ctx context.Context, e *fileEditor, copies []stray) {
 }
 
 // orphanedCaches are those that nothing could open any more, and that the token's next holder could.
-func (p *planner) orphanedCaches() (strays []stray) {
+func (p *planner) orphanedCaches() (toClear []placeToClear) {
 	for _, agent := range p.settings.Agents {
 		token := p.losesDoppler(agent.Name)
 		for i := 0; token != nil && i < len(p.seen.Report.Keys); i++ {
 			for _, s := range p.seen.Report.Keys[i].Sightings {
-				if cache := (stray{s, token}); isDopplerCache(s.Sighting) && s.Encoding != "" && p.ownerOf(cache).Name == agent.Name {
+				if cache := (placeToClear{s, token}); isDopplerCache(s.Sighting) && s.Encoding != "" && p.ownerOf(cache).Name == agent.Name {
 					cache.Field = ""
-					strays = append(strays, cache)
+					toClear = append(toClear, cache)
 				}
 			}
 		}
 	}
-	return strays
+	return toClear
 }
 
 // leftToAPerson gives the manual step for a place that keysweep must not try, or "".
-func (p *planner) leftToAPerson(e *fileEditor, s stray) string {
+func (p *planner) leftToAPerson(e *fileEditor, s placeToClear) string {
 	hasHome := slices.ContainsFunc(s.row.Sightings, func(other inventory.Sighting) bool { return isFile(other) && !other.Misplaced })
-	switch stray := s.row.Status == inventory.Misplaced && !places.IsStream(s.Role) && !isDopplerCache(s.Sighting.Sighting); {
+	switch place := s.row.Status == inventory.Misplaced && !places.IsStream(s.Role) && !isDopplerCache(s.Sighting.Sighting); {
 	case s.PID == 0 && e.isInstalledCode(s.Path):
 		return `It is installed code, which an edit may break. If the key is real, remove that package or copy of the program and install it again; if not, "ignore" it there.`
 	case p.othersOnly(s) != "":
 		return p.othersOnly(s)
-	case stray && s.row.Agent == "":
+	case place && s.row.Agent == "":
 		return "It is a key of the host's. Close the file's permissions if it belongs here, and else remove the copy."
-	case stray && !hasHome:
+	case place && !hasHome:
 		return `The kept key is in no other file. If it belongs here, list this one under "in"; else move it to its own.`
 	case s.PID != 0:
 		return fmt.Sprintf("The file is in the container or mount namespace of pid %d (%s). Take the key out of its image or mounts, and start it anew.", s.PID, s.Process)
@@ -172,7 +172,9 @@ func keptHere(row inventory.Row, s inventory.Sighting) bool {
 // holdsAnother reports whether a task's file has a key that the task is not about, and that test accepts.
 func (p *planner) holdsAnother(t *task, test func(inventory.Row, inventory.Sighting) bool) bool {
 	for _, row := range p.seen.Report.Keys {
-		taken := slices.ContainsFunc(t.copies, func(s stray) bool { return s.row.Fingerprint == row.Fingerprint && s.row.OtherName == row.OtherName })
+		taken := slices.ContainsFunc(t.copies, func(s placeToClear) bool {
+			return s.row.Fingerprint == row.Fingerprint && s.row.OtherName == row.OtherName
+		})
 		if !taken && slices.ContainsFunc(row.Sightings, func(s inventory.Sighting) bool { return s.Path == t.Path && isFile(s) && test(row, s) }) {
 			return true
 		}

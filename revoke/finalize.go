@@ -37,9 +37,9 @@ func (m *Machine) planFinalize(ctx context.Context, request Request, credentials
 	if err != nil {
 		return nil, err
 	}
-	p.credentials, p.sorts, p.declaredBy = credentials, map[string]issuer.Sort{}, map[string][]string{}
+	p.credentials, p.sorts, p.declaredBy = credentials, map[string]issuer.KeyType{}, map[string][]string{}
 	for _, record := range slices.Backward(ended.Records) { // the first attempt saw most of each key
-		maps.Copy(p.sorts, record.Sorts)
+		maps.Copy(p.sorts, record.KeyTypes)
 		maps.Copy(p.declaredBy, record.Declarers)
 	}
 	if err := p.takeKeysOf(earlier, Status(ended.Status())); err != nil {

@@ -12,7 +12,7 @@ import (
 // This file keeps a plan from changing a short or guessable value where it may be another service's own.
 
 // mayBeAnothers says why such a value is left to a person in this place, if it is.
-func (p *planner) mayBeAnothers(s stray) string {
+func (p *planner) mayBeAnothers(s placeToClear) string {
 	const mayBeOwn = `The value is short or easy to guess, and this place %s, so it may be another service's own. If it is a copy, %s; if not, "ignore" it there.`
 	entries := p.entriesFor(s.row)
 	// A row is also marked guessable for a random value that is only too short for a trace. Chance does not repeat that.
@@ -31,18 +31,18 @@ func (p *planner) mayBeAnothers(s stray) string {
 }
 
 // isUnderNameOf goes by "in" for an entry whose name is a label, which no place has.
-func (p *planner) isUnderNameOf(d inventory.Declaration, s stray) bool {
+func (p *planner) isUnderNameOf(d inventory.Declaration, s placeToClear) bool {
 	entry := p.entryOf(d)
 	return entry.Names(s.Name, s.Field) || entry.IsLabel() && p.lists(d, s)
 }
 
 // claims reports whether an entry is about a place, and not only about a value that is there too.
-func (p *planner) claims(d inventory.Declaration, s stray) bool {
+func (p *planner) claims(d inventory.Declaration, s placeToClear) bool {
 	agent := p.settings.Agent(d.Agent)
 	return p.account(agent) == "" || p.ownerOf(s).Name == agent.Name || p.lists(d, s)
 }
 
-func (p *planner) lists(d inventory.Declaration, s stray) bool {
+func (p *planner) lists(d inventory.Declaration, s placeToClear) bool {
 	return isFile(s.Sighting) && places.MatchesAny(p.entryOf(d).In, append([]string{s.Path}, s.Aliases...)...)
 }
 

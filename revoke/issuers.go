@@ -37,21 +37,21 @@ func (p *planner) gatherCredentials() {
 			rows[row.Fingerprint] = row
 		}
 	}
-	p.credentials, p.sorts = map[string]issuer.Credential{}, map[string]issuer.Sort{}
+	p.credentials, p.sorts = map[string]issuer.Credential{}, map[string]issuer.KeyType{}
 	for _, key := range p.Keys {
 		if value, known := values[key.Fingerprint]; known && !key.kept() {
 			p.credentials[key.Fingerprint] = issuer.CredentialOf(rows[key.Fingerprint], value, p.Sweep, environments...)
-			p.sorts[key.Fingerprint] = issuer.SortOf(p.credentials[key.Fingerprint])
+			p.sorts[key.Fingerprint] = issuer.TypeOf(p.credentials[key.Fingerprint])
 		}
 	}
 }
 
 // keysToSave go into the undo file and the journal, from which finalize has them.
 func (r *run) keysToSave() (entries []undofile.Entry, saved journal.Record) {
-	saved = journal.Record{Event: journal.Saved, Sorts: map[string]issuer.Sort{}, Declarers: map[string][]string{}}
+	saved = journal.Record{Event: journal.Saved, KeyTypes: map[string]issuer.KeyType{}, Declarers: map[string][]string{}}
 	for _, key := range r.plan.Keys {
 		if c, known := r.fresh.credentials[key.Fingerprint]; known && !key.kept() {
-			saved.Sorts[key.Fingerprint], saved.Declarers[key.Fingerprint] = r.fresh.sorts[key.Fingerprint], r.fresh.declaringAgents(key)
+			saved.KeyTypes[key.Fingerprint], saved.Declarers[key.Fingerprint] = r.fresh.sorts[key.Fingerprint], r.fresh.declaringAgents(key)
 			entries = append(entries, undofile.Entry{Key: &undofile.Key{
 				Fingerprint: key.Fingerprint, Kind: c.Kind, Value: []byte(c.Value.Reveal()), ID: c.ID.Reveal(), Session: c.Session.Reveal(),
 			}})

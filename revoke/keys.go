@@ -49,7 +49,7 @@ func (p *planner) leaveUndecided(key Key) {
 }
 
 // chooseKeys fills in Keys and Undecided, and returns the places to clear.
-func (p *planner) chooseKeys() (strays []stray, err error) {
+func (p *planner) chooseKeys() (toClear []placeToClear, err error) {
 	var refusals []error
 	named := map[string]bool{}
 	for i := range p.seen.Report.Keys {
@@ -81,7 +81,7 @@ func (p *planner) chooseKeys() (strays []stray, err error) {
 		p.Keys = append(p.Keys, key)
 		for _, s := range row.Sightings {
 			if !key.kept() || s.Misplaced {
-				strays = append(strays, stray{s, row})
+				toClear = append(toClear, placeToClear{s, row})
 			}
 		}
 	}
@@ -90,7 +90,7 @@ func (p *planner) chooseKeys() (strays []stray, err error) {
 			return nil, fmt.Errorf("--only: the inventory declares no key %q%s", name, map[bool]string{true: " for this agent"}[p.Agent != ""])
 		}
 	}
-	return strays, errors.Join(objectToDraft(p.settings, &p.Plan), errors.Join(refusals...), p.objectToLockout())
+	return toClear, errors.Join(objectToDraft(p.settings, &p.Plan), errors.Join(refusals...), p.objectToLockout())
 }
 
 func (p *planner) objectToKept(key Key, row *inventory.Row) error {

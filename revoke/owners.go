@@ -12,7 +12,7 @@ import (
 // This file keeps a plan out of the files that other programs depend on.
 
 // notTheAgents gives the step by hand for a config, a script or a backup that is no agent's or another agent's, or "".
-func (p *planner) notTheAgents(s stray) string {
+func (p *planner) notTheAgents(s placeToClear) string {
 	if placeOf(s.Sighting.Sighting).IsRecord() || s.Source == scan.SourceCache || isDopplerCache(s.Sighting.Sighting) ||
 		slices.ContainsFunc(p.entriesFor(s.row), func(d inventory.Declaration) bool { return p.lists(d, s) || p.isFileOf(d.Agent, s) }) {
 		return ""
@@ -27,7 +27,7 @@ func (p *planner) notTheAgents(s stray) string {
 }
 
 // isFileOf takes the host, whose name is "", for any agent: its keys are to leave them all.
-func (p *planner) isFileOf(name string, s stray) bool {
+func (p *planner) isFileOf(name string, s placeToClear) bool {
 	agent, owner := p.settings.Agent(name), p.ownerOf(s)
 	if name == "" {
 		agent = owner

@@ -21,7 +21,7 @@ import (
 // A task is a step, with what it takes to carry it out.
 type task struct {
 	Step
-	copies []stray
+	copies []placeToClear
 	scope  declared.Scope
 	secret doppler.Secret
 	dir    string
@@ -35,8 +35,8 @@ type task struct {
 	respawner string
 }
 
-// A stray is a place from which a value is to go.
-type stray struct {
+// A placeToClear is a place from which a value is to go.
+type placeToClear struct {
 	inventory.Sighting
 	row *inventory.Row
 }
@@ -56,7 +56,7 @@ type planner struct {
 	searches map[string]*rules.Known
 	// credentials and sorts have the keys to remove, by fingerprint.
 	credentials map[string]issuer.Credential
-	sorts       map[string]issuer.Sort
+	sorts       map[string]issuer.KeyType
 	// declaredBy has, by fingerprint, the agents that declared a value when the run to finalize removed it.
 	declaredBy map[string][]string
 }
@@ -106,15 +106,15 @@ func (m *Machine) plan(ctx context.Context, request Request, earlier []Step) (*p
 	if err != nil {
 		return nil, err
 	}
-	strays, err := p.chooseKeys()
+	toClear, err := p.chooseKeys()
 	if err == nil {
 		err = p.planDoppler(ctx)
 	}
 	if err == nil {
-		err = p.planFiles(ctx, strays)
+		err = p.planFiles(ctx, toClear)
 	}
 	if err == nil {
-		err = p.planProcesses(ctx, strays)
+		err = p.planProcesses(ctx, toClear)
 	}
 	if p.gatherCredentials(); err == nil && request.AtIssuer {
 		err = p.planIssuers(ctx)
@@ -183,7 +183,7 @@ func (p *planner) account(agent declared.Agent) string {
 }
 
 // ownerOf returns the agent whose place it is, or one with no name. Among those that share an account, the key's own wins.
-func (p *planner) ownerOf(s stray) (owner declared.Agent) {
+func (p *planner) ownerOf(s placeToClear) (owner declared.Agent) {
 	best := 0
 	for _, agent := range p.settings.Agents {
 		tie := 0
@@ -214,7 +214,7 @@ func (p *planner) isAccountOf(agent declared.Agent, s inventory.Sighting) bool {
 }
 
 // othersOnly says why a place is left to those whose it is, if it is.
-func (p *planner) othersOnly(s stray) string {
+func (p *planner) othersOnly(s placeToClear) string {
 	owner := p.ownerOf(s)
 	switch {
 	case p.Agent != "" && owner.Name != "" && owner.Name != p.Agent:
@@ -226,9 +226,9 @@ func (p *planner) othersOnly(s stray) string {
 }
 
 // groupBy keeps the order in which the groups first appear.
-func groupBy[K comparable](strays []stray, key func(stray) K) (groups [][]stray) {
+func groupBy[K comparable](toClear []placeToClear, key func(placeToClear) K) (groups [][]placeToClear) {
 	index := map[K]int{}
-	for _, s := range strays {
+	for _, s := range toClear {
 		if _, known := index[key(s)]; !known {
 			index[key(s)], groups = len(groups), append(groups, nil)
 		}

@@ -15,26 +15,26 @@ import (
 // This file decides what becomes of each process. Only an agent's own is ever
 // touched, since an agent can push a value into any process that it wants ended.
 
-// A holder is a process with values that are to go.
-type holder struct {
+// A processWithKeys is a process with values that are to go.
+type processWithKeys struct {
 	task
 	agent declared.Agent
 	// live is nil if the process is not one of this machine's, or has ended.
 	live *procs.Process
 }
 
-func (p *planner) planProcesses(ctx context.Context, strays []stray) error {
-	strays = slices.DeleteFunc(slices.Clone(strays), func(s stray) bool { return isFile(s.Sighting) })
+func (p *planner) planProcesses(ctx context.Context, toClear []placeToClear) error {
+	toClear = slices.DeleteFunc(slices.Clone(toClear), func(s placeToClear) bool { return isFile(s.Sighting) })
 	table := &procs.Table{}
-	if len(strays) > 0 && p.seesLiveProcesses() {
+	if len(toClear) > 0 && p.seesLiveProcesses() {
 		var err error
 		if table, err = procs.List(ctx, "/proc"); err != nil {
 			return err
 		}
 	}
-	var holders []holder
-	for _, copies := range groupBy(strays, func(s stray) int { return s.PID }) {
-		h := holder{task{Step: Step{PID: copies[0].PID, Process: copies[0].Process}, copies: copies}, p.ownerOf(copies[0]), table.ByPID[copies[0].PID]}
+	var holders []processWithKeys
+	for _, copies := range groupBy(toClear, func(s placeToClear) int { return s.PID }) {
+		h := processWithKeys{task{Step: Step{PID: copies[0].PID, Process: copies[0].Process}, copies: copies}, p.ownerOf(copies[0]), table.ByPID[copies[0].PID]}
 		if i := slices.IndexFunc(p.seen.Result.Processes, func(swept scan.Process) bool { return swept.PID == h.PID }); i >= 0 {
 			h.StartTicks = p.seen.Result.Processes[i].StartTicks
 		}
@@ -43,7 +43,7 @@ func (p *planner) planProcesses(ctx context.Context, strays []stray) error {
 		}
 	}
 	// A parent goes first, lest it start its child again.
-	slices.SortStableFunc(holders, func(a, b holder) int { return cmp.Compare(a.StartTicks, b.StartTicks) })
+	slices.SortStableFunc(holders, func(a, b processWithKeys) int { return cmp.Compare(a.StartTicks, b.StartTicks) })
 	for _, h := range holders {
 		p.planHolder(ctx, h, table)
 	}
@@ -57,12 +57,12 @@ func (p *planner) planProcesses(ctx context.Context, strays []stray) error {
 
 func (m *Machine) seesLiveProcesses() bool { return m.Sweep.Root == "" || m.Sweep.ProcessTree != 0 }
 
-func (p *planner) planHolder(ctx context.Context, h holder, table *procs.Table) {
+func (p *planner) planHolder(ctx context.Context, h processWithKeys, table *procs.Table) {
 	// An agent with no account has no process that is known to be its own, and can still be restarted.
 	if agent := p.settings.Agent(h.copies[0].row.Agent); h.agent.Name == "" && agent.User+agent.Unit == "" && agent.Restart.Given() {
 		p.addRestart(h, restartTask(agent))
 	}
-	surest := h.copies[max(slices.IndexFunc(h.copies, func(s stray) bool { return p.othersOnly(s) == "" }), 0)]
+	surest := h.copies[max(slices.IndexFunc(h.copies, func(s placeToClear) bool { return p.othersOnly(s) == "" }), 0)]
 	if instruction := cmp.Or(p.othersOnly(surest), p.protected(h, table)); instruction != "" {
 		p.addManual(h, instruction)
 		return
@@ -103,7 +103,7 @@ func restartTask(agent declared.Agent) task {
 	return task{Step: Step{Action: Restart, Agent: agent.Name, Command: agent.Restart.Words}, dir: agent.Restart.Dir}
 }
 
-func (p *planner) addRestart(h holder, restart task) *task {
+func (p *planner) addRestart(h processWithKeys, restart task) *task {
 	i := slices.IndexFunc(p.tasks, func(t task) bool { return t.Action == Restart && t.place() == restart.place() })
 	if i < 0 {
 		i, p.tasks = len(p.tasks), append(p.tasks, restart)
@@ -114,18 +114,18 @@ func (p *planner) addRestart(h holder, restart task) *task {
 	return t
 }
 
-func (p *planner) addSignal(h holder, note string) {
+func (p *planner) addSignal(h processWithKeys, note string) {
 	h.Action, h.Agent, h.Irreversible, h.Notes = Signal, h.agent.Name, true, []string{note}
 	p.tasks = append(p.tasks, h.task)
 }
 
-func (p *planner) addManual(h holder, instruction string) {
+func (p *planner) addManual(h processWithKeys, instruction string) {
 	h.Action, h.Agent, h.Notes = Manual, h.agent.Name, []string{instruction}
 	p.tasks = append(p.tasks, h.task)
 }
 
 // manualSupervisor returns the supervisor above h that a person is to restart, or nil.
-func (p *planner) manualSupervisor(h holder, table *procs.Table) *procs.Process {
+func (p *planner) manualSupervisor(h processWithKeys, table *procs.Table) *procs.Process {
 	for _, above := range table.Ancestors(h.live) {
 		if respawner(above.Name) != "" && slices.ContainsFunc(p.tasks, func(t task) bool { return t.Action == Manual && t.PID == above.PID && t.Path == "" }) {
 			return above

@@ -84,7 +84,7 @@ func (r *run) settle(ctx context.Context, before []program) error {
 func (r *run) firstDown(jobs []*job, before, running []program) *job {
 	for _, j := range jobs {
 		for _, old := range before {
-			held := slices.ContainsFunc(j.task.copies, func(s stray) bool { return s.PID == old.pid })
+			held := slices.ContainsFunc(j.task.copies, func(s placeToClear) bool { return s.PID == old.pid })
 			// systemd is asked about a unit, and a bare signal starts nothing.
 			due := old.supervisor != "" || j.step.Action == Restart && j.step.Unit == "" && !slices.Contains(running, old)
 			if held && due && !slices.ContainsFunc(running, func(p program) bool { return p.restartOf(old) && (old.supervisor != "" || !r.swept(p.pid)) }) {

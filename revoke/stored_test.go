@@ -136,7 +136,7 @@ func TestWhatAnApprovedRunOfVersion1StoredStillHolds(t *testing.T) {
 	part, err := undofile.Read(runs[0].Dir, 1, []age.Identity{identity})
 	b.Must(err)
 	saved, _ := runs[0].Latest(journal.Saved, 0)
-	if key := part.Entries[len(part.Entries)-1].Key; key.Fingerprint != plan.Keys[0].Fingerprint || saved.Sorts[key.Fingerprint].Issuer != "github" {
+	if key := part.Entries[len(part.Entries)-1].Key; key.Fingerprint != plan.Keys[0].Fingerprint || saved.KeyTypes[key.Fingerprint].Issuer != "github" {
 		t.Error("the run could not be finalized")
 	}
 }

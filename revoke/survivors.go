@@ -15,17 +15,17 @@ import (
 // This file follows the processes that hold a value too short for the ledger's search.
 // Once its files have gone no sweep can see it, so only the end of the process shows it gone.
 
-// blindHolders go into the journal before the first change.
-func (r *run) blindHolders() (holders []journal.Holder) {
+// untraceableProcesses go into the journal before the first change.
+func (r *run) untraceableProcesses() (holders []journal.Process) {
 	for _, j := range r.jobs {
 		for _, p := range r.fresh.seen.Result.Processes {
-			blind := func(s stray) bool {
+			untraceable := func(s placeToClear) bool {
 				return s.PID == p.PID && s.Source == scan.SourceMemory && s.row.Action != declared.Keep &&
 					rules.Trace(r.Sweep.FingerprintKey, r.fresh.seen.Values[s.row.Fingerprint]) == ""
 			}
 			// Process 1 never ends, and keysweep ends by itself.
-			if j.task != nil && p.PID != 1 && p.PID != os.Getpid() && slices.ContainsFunc(j.task.copies, blind) {
-				holders = append(holders, journal.Holder{Step: j.number, PID: p.PID, StartTicks: p.StartTicks})
+			if j.task != nil && p.PID != 1 && p.PID != os.Getpid() && slices.ContainsFunc(j.task.copies, untraceable) {
+				holders = append(holders, journal.Process{Step: j.number, PID: p.PID, StartTicks: p.StartTicks})
 			}
 		}
 	}
@@ -33,9 +33,9 @@ func (r *run) blindHolders() (holders []journal.Holder) {
 }
 
 // survivors returns those of any attempt that a sweep has seen running.
-func (r *run) survivors(seen *scan.Result) (alive []journal.Holder) {
+func (r *run) survivors(seen *scan.Result) (alive []journal.Process) {
 	for _, record := range r.journal.Records {
-		for _, h := range record.Holders {
+		for _, h := range record.Processes {
 			running := slices.ContainsFunc(seen.Processes, func(p scan.Process) bool { return p.PID == h.PID && p.StartTicks == h.StartTicks })
 			if running && h.Step >= 1 && h.Step <= len(r.plan.Steps) && !slices.Contains(alive, h) {
 				alive = append(alive, h)

@@ -40,7 +40,7 @@ func leadsUnit(p *procs.Process, table *procs.Table) bool {
 }
 
 // unitOf returns the system unit to restart: the agent's own, or one that runs nothing but its account's processes.
-func (p *planner) unitOf(h holder, table *procs.Table) string {
+func (p *planner) unitOf(h processWithKeys, table *procs.Table) string {
 	unit := h.live.Unit
 	if unit == "" || !p.hasSystemd() || underUserManager(h.live, table) || unit == table.ByPID[os.Getpid()].Unit || unit != h.copies[0].Unit {
 		return ""

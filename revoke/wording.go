@@ -27,8 +27,8 @@ var wayWords = []string{
 // describeWays has a sentence for each way that keysweep takes, or for each that it leaves to a person.
 func (e *fileEditor) describeWays(t task, all []editor.Place, byHand bool) (notes []string) {
 	for way, words := range wayWords {
-		places := slices.DeleteFunc(slices.Clone(all), func(place editor.Place) bool { return place.Way != editor.Way(way) })
-		if len(places) > 0 && editor.Way(way).ByHand() == byHand {
+		places := slices.DeleteFunc(slices.Clone(all), func(place editor.Place) bool { return place.Method != editor.Method(way) })
+		if len(places) > 0 && editor.Method(way).ByHand() == byHand {
 			notes = append(notes, fmt.Sprintf(words, e.describePlaces(t, places)))
 		}
 	}
@@ -41,7 +41,7 @@ func (e *fileEditor) describePlaces(t task, all []editor.Place) string {
 	all = slices.CompactFunc(all, func(a, b editor.Place) bool { return a.Line == b.Line && a.Value.Reveal() == b.Value.Reveal() })
 	var words []string
 	for _, place := range all[:min(len(all), listed)] {
-		onLine := slices.DeleteFunc(slices.Clone(t.copies), func(s stray) bool { return s.Line != place.Line || !e.isOf(place, s) })
+		onLine := slices.DeleteFunc(slices.Clone(t.copies), func(s placeToClear) bool { return s.Line != place.Line || !e.isOf(place, s) })
 		if words = append(words, fmt.Sprintf("line %d", place.Line)); len(onLine) == 1 && onLine[0].Field != "" {
 			words[len(words)-1] = fmt.Sprintf("%s (line %d)", onLine[0].Field, place.Line)
 		}
@@ -52,6 +52,6 @@ func (e *fileEditor) describePlaces(t task, all []editor.Place) string {
 	return strings.Join(slices.Compact(words), ", ")
 }
 
-func (e *fileEditor) isOf(place editor.Place, s stray) bool {
+func (e *fileEditor) isOf(place editor.Place, s placeToClear) bool {
 	return place.Value.Reveal() == e.values[s.row.Fingerprint].Reveal()
 }

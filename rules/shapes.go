@@ -38,7 +38,7 @@ func (s *Set) shaped(text []byte, hit match.Hit) (candidate, bool) {
 	return c, classify.IsRandom(c.value) && !classify.IsPlaceholder(c.value)
 }
 
-// insideBlob spots a match that is a chance stretch of a long base64 text, as
+// insideBlob recognises a match that is a chance stretch of a long base64 text, as
 // a short prefix such as "re_" or "ATAT" is in every few megabytes of it.
 func insideBlob(text []byte, hit match.Hit) bool {
 	const reach = 48

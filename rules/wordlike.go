@@ -20,7 +20,7 @@ var (
 	camelCase = regexp.MustCompile(`^[A-Z]{0,5}[a-z]*\d{0,3}(?:[A-Z]{1,5}[a-z]{2,}\d{0,3}){2,}$|^[a-z]+\d{0,3}[A-Z][a-z]+$`)
 )
 
-// isCode spots a call, an index or a member access.
+// isCode recognises a call, an index or a member access.
 func isCode(value string) bool {
 	i := strings.IndexAny(value, ".([<:-")
 	if i < 0 || !code.MatchString(value) {
@@ -45,7 +45,7 @@ var typeOrObject = regexp.MustCompile(`^(?:(?:[A-Za-z][a-z]+\d{0,2}(?:[A-Z][a-z]
 // startOfCode is a call of a function with a name of several words, a compiler's variable, a negation, Go's bytes, an index, or an arrow function.
 var startOfCode = lazy.Regexp(`^(?:_?[a-z]{3,}(?:[A-Z][a-z]+){2,}\(|\(_[a-z]{3,}(?:[A-Z][a-z]+)+|\(![a-z]{3,}\.|\[\]byte\(|(?:[a-z]\w+\.)?[A-Z][a-z]{3,}\[$|[a-z]=>[a-z]{2,}[A-Z.(])`)
 
-// isSourceText spots what stands after "password =" in source code, besides isCode.
+// isSourceText recognises what stands after "password =" in source code, besides isCode.
 func isSourceText(value string) bool {
 	word := strings.TrimRight(strings.TrimLeft(value, "!"), ">") // of a negation, or a list of types
 	return isOpenExpression(value) || typeOrObject.MatchString(value) || startOfCode().MatchString(value) ||
@@ -58,12 +58,12 @@ func isCamelCase(value string) bool { return camelCase.MatchString(value) }
 
 var capitalisedWords = lazy.Regexp(`^(?:[A-Z][a-z]{2,}\d{0,3}){3,}$`)
 
-// isTypeOfKey spots a type such as "Aes256CbcHmac512SigningKey", whose numbers make it pass for random.
+// isTypeOfKey recognises a type such as "Aes256CbcHmac512SigningKey", whose numbers make it pass for random.
 func isTypeOfKey(value string) bool {
 	return capitalisedWords().MatchString(value) && classify.Name(value) == classify.Token
 }
 
-// isStructure spots a list or a map that was left as text.
+// isStructure recognises a list or a map that was left as text.
 func isStructure(value string) bool {
 	first, last := value[0], value[len(value)-1]
 	return first == '{' && last == '}' || first == '[' && last == ']'
@@ -72,7 +72,7 @@ func isStructure(value string) bool {
 // isToken reports whether value has only the characters that issuers use.
 func isToken(value string) bool { return strings.Trim(value, base64Chars+".=~:|") == "" }
 
-// hasWords spots an identifier whose short parts make it pass for random, such
+// hasWords recognises an identifier whose short parts make it pass for random, such
 // as "tls13-aes128-gcm-sha256".
 func hasWords(value string) bool {
 	parts := strings.FieldsFunc(value, isPunctuation)
@@ -80,7 +80,7 @@ func hasWords(value string) bool {
 	return oneCase && !classify.IsHex(value) && len(parts) > 2 && !slices.ContainsFunc(parts, func(part string) bool { return len(part) >= 10 })
 }
 
-// isResourceName spots the name of a secret in some store, such as
+// isResourceName recognises the name of a secret in some store, such as
 // "prod/db/login" or "web-tls-cert".
 func isResourceName(value string) bool {
 	if value != strings.ToLower(value) || classify.IsHex(value) || !strings.ContainsAny(strings.TrimRight(value, "."), "/._-") {
@@ -94,12 +94,12 @@ func isResourceName(value string) bool {
 	}) || classify.Name(value) != classify.None
 }
 
-// isPhrase spots a filler such as "set-by-the-proxy".
+// isPhrase recognises a filler such as "set-by-the-proxy".
 func isPhrase(value string) bool {
 	return strings.ContainsAny(value, "-_") && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz-_") == "" && !classify.IsRandom(value)
 }
 
-// isLabel spots the text of a form or a translation, as in "password": "Passwort".
+// isLabel recognises the text of a form or a translation, as in "password": "Passwort".
 func isLabel(name, value string) bool {
 	if classify.HasDigit(value) && !strings.Contains(value, " ") {
 		return false

@@ -34,22 +34,22 @@ func isArchive(opened *hostfs.File) bool {
 // An unpacker searches the files within one gzip or tar file.
 type unpacker struct {
 	*sweep
-	view   *view
-	opened *hostfs.File
-	buffer *bytes.Buffer
-	haul   extract.Haul
+	view      *view
+	opened    *hostfs.File
+	buffer    *bytes.Buffer
+	extracted extract.Result
 	// left is what remains of its own allowance. err is the first thing that went wrong.
 	left int64
 	err  error
 }
 
-func (s *sweep) unpack(v *view, opened *hostfs.File, file *places.File, buffer *textBuffer) (*extract.Haul, error) {
+func (s *sweep) unpack(v *view, opened *hostfs.File, file *places.File, buffer *textBuffer) (*extract.Result, error) {
 	if file.Role != places.Log && file.Role != places.Transcript {
 		file.Role = places.Backup // no program runs from a packed config
 	}
 	u := &unpacker{sweep: s, view: v, opened: opened, buffer: &buffer.text, left: limits.Expansion * opened.Size}
-	u.read(buffer.raw, file.Name, extract.Spot{}, 0)
-	return &u.haul, u.err
+	u.read(buffer.raw, file.Name, extract.Location{}, 0)
+	return &u.extracted, u.err
 }
 
 // spend reports whether n more bytes may be inflated. Past its own allowance an
@@ -63,7 +63,7 @@ func (u *unpacker) spend(n int64) bool {
 func (u *unpacker) fail(err error) { u.err = cmp.Or(u.err, err) }
 
 // read searches one layer. at has the member's name as its Field, and the encoding so far.
-func (u *unpacker) read(raw *bufio.Reader, name string, at extract.Spot, depth int) {
+func (u *unpacker) read(raw *bufio.Reader, name string, at extract.Location, depth int) {
 	head, _ := raw.Peek(extract.HeadSize) // the layer below keeps its error
 	switch {
 	case len(head) == 0:
@@ -79,14 +79,14 @@ func (u *unpacker) read(raw *bufio.Reader, name string, at extract.Spot, depth i
 			u.skip(what, u.opened.Path)
 		}
 		file := places.Identify(name, "")
-		haul, err := u.text(u.view, u.opened, &file, raw, 0, u.buffer)
-		if u.fail(err); haul != nil {
-			u.haul.Include(haul, at)
+		extracted, err := u.text(u.view, u.opened, &file, raw, 0, u.buffer)
+		if u.fail(err); extracted != nil {
+			u.extracted.Include(extracted, at)
 		}
 	}
 }
 
-func (u *unpacker) members(raw *bufio.Reader, at extract.Spot, depth int) {
+func (u *unpacker) members(raw *bufio.Reader, at extract.Location, depth int) {
 	archive := tar.NewReader(raw)
 	content := bufio.NewReader(archive)
 	for u.ctx.Err() == nil {
@@ -104,7 +104,7 @@ func (u *unpacker) members(raw *bufio.Reader, at extract.Spot, depth int) {
 			u.fail(errGrows)
 			continue
 		}
-		u.read(content, path.Join("/", header.Name), extract.Spot{Field: header.Name, Encoding: at.Encoding}, depth+1)
+		u.read(content, path.Join("/", header.Name), extract.Location{Field: header.Name, Encoding: at.Encoding}, depth+1)
 	}
 	u.read(raw, "/", at, depth+1) // whatever follows
 }

@@ -107,19 +107,19 @@ func (k *Key) dropRepeatsInMemory() {
 	k.Sightings = slices.DeleteFunc(k.Sightings, func(seen Sighting) bool { return seen.Source == SourceMemory && listed[seen.PID] })
 }
 
-func (k *Key) add(about Sighting, found *extract.Found, m *mask) {
+func (k *Key) add(about Sighting, found *extract.FoundValue, m *mask) {
 	if found.Kind != "" && !slices.Contains(k.Kinds, found.Kind) {
-		at := slices.IndexFunc(k.Kinds, extract.Generic)
-		if at < 0 || extract.Generic(found.Kind) {
+		at := slices.IndexFunc(k.Kinds, extract.IsGenericKind)
+		if at < 0 || extract.IsGenericKind(found.Kind) {
 			at = len(k.Kinds)
 		}
 		k.Kinds = slices.Insert(k.Kinds, at, found.Kind)
 	}
-	for _, spot := range slices.SortedStableFunc(slices.Values(found.Spots), func(a, b extract.Spot) int { return a.Line - b.Line }) {
-		about.Line, about.Field, about.Name, about.Encoding = spot.Line, m.label(spot.Field), m.label(spot.Name), spot.Encoding
+	for _, location := range slices.SortedStableFunc(slices.Values(found.Locations), func(a, b extract.Location) int { return a.Line - b.Line }) {
+		about.Line, about.Field, about.Name, about.Encoding = location.Line, m.label(location.Field), m.label(location.Name), location.Encoding
 		k.Sightings = append(k.Sightings, about)
 	}
-	k.Sightings[len(k.Sightings)-1].More = found.Count - len(found.Spots)
+	k.Sightings[len(k.Sightings)-1].More = found.Count - len(found.Locations)
 }
 
 func (s *sweep) describe(h *holding, m *mask) Sighting {

@@ -28,7 +28,7 @@ type textBuffer struct {
 var textBuffers = sync.Pool{New: func() any { return &textBuffer{raw: bufio.NewReaderSize(nil, 128<<10)} }}
 
 // contents searches a file in the way that its first bytes call for, and sets its Format.
-func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File, unpack bool) (*extract.Haul, error) {
+func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File, unpack bool) (*extract.Result, error) {
 	buffer := textBuffers.Get().(*textBuffer)
 	defer textBuffers.Put(buffer)
 	counted := &countingReader{Reader: opened.Data()}
@@ -50,10 +50,10 @@ func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File, unpack
 	case unpack:
 		return s.unpack(v, opened, file, buffer)
 	case sqlite.IsDatabase(head) || sqlite.IsLog(head):
-		haul, err := s.database(v, opened, *file, sqlite.IsLog(head))
-		if err == nil || len(haul.Values) > 0 || s.ctx.Err() != nil {
+		extracted, err := s.database(v, opened, *file, sqlite.IsLog(head))
+		if err == nil || len(extracted.Values) > 0 || s.ctx.Err() != nil {
 			counted.total = opened.Size
-			return haul, err
+			return extracted, err
 		}
 	case s.Changes != nil && s.Changes.From[v.fromOutside(opened.Path)] > 0:
 		from := s.Changes.From[v.fromOutside(opened.Path)]
@@ -61,17 +61,17 @@ func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File, unpack
 		return s.pass.Stream(s.ctx, *file, io.MultiReader(strings.NewReader("\x00"), io.NewSectionReader(opened, from, max(opened.Size-from, 0))))
 	}
 	wide := isWide(head)
-	haul, err := s.text(v, opened, file, buffer.raw, opened.Size, &buffer.text)
-	if wide && haul != nil && err == nil { // ">>" adds plain text to a file of any encoding
-		var plain *extract.Haul
+	extracted, err := s.text(v, opened, file, buffer.raw, opened.Size, &buffer.text)
+	if wide && extracted != nil && err == nil { // ">>" adds plain text to a file of any encoding
+		var plain *extract.Result
 		plain, err = s.pass.Stream(s.ctx, *file, opened.Data())
-		haul.Merge(plain)
+		extracted.Merge(plain)
 	}
-	return haul, err
+	return extracted, err
 }
 
 // text reads a file or a member of it, whose size is 0 as it is not known.
-func (s *sweep) text(v *view, opened *hostfs.File, file *places.File, raw *bufio.Reader, size int64, buffer *bytes.Buffer) (*extract.Haul, error) {
+func (s *sweep) text(v *view, opened *hostfs.File, file *places.File, raw *bufio.Reader, size int64, buffer *bytes.Buffer) (*extract.Result, error) {
 	text := withoutBOM(raw)
 	buffer.Reset()
 	if _, err := buffer.ReadFrom(io.LimitReader(text, extract.ChunkSize)); err != nil {
@@ -97,16 +97,16 @@ func (s *sweep) text(v *view, opened *hostfs.File, file *places.File, raw *bufio
 		}
 		return s.pass.Stream(s.ctx, *file, all)
 	}
-	haul := s.pass.Document(*file, data)
-	if file.Sealed && len(haul.Values) == 0 && len(data) > 0 {
+	extracted := s.pass.Document(*file, data)
+	if file.Sealed && len(extracted.Values) == 0 && len(data) > 0 {
 		stored := s.openStore(opened, *file, data)
 		if s.pass.first() {
 			return stored, nil
 		} else if stored != nil {
-			haul.Merge(stored) // haul may have a gap
+			extracted.Merge(stored) // extracted may have a gap
 		}
 	}
-	return haul, nil
+	return extracted, nil
 }
 
 func isWide(head []byte) bool {
@@ -123,7 +123,7 @@ func withoutBOM(raw *bufio.Reader) io.Reader {
 	return raw
 }
 
-func (s *sweep) database(v *view, opened *hostfs.File, file places.File, isLog bool) (*extract.Haul, error) {
+func (s *sweep) database(v *view, opened *hostfs.File, file places.File, isLog bool) (*extract.Result, error) {
 	return s.pass.Database(file, func(visit func(sqlite.Cell)) error {
 		if !isLog {
 			return sqlite.ReadDatabase(s.ctx, opened, opened.Size, visit)

@@ -51,11 +51,11 @@ func (s *sweep) searchName(v *view, name string, info hostfs.Info) {
 	if !s.pass.first() {
 		find = s.pass.Known.Find
 	}
-	haul := &extract.Haul{}
+	extracted := &extract.Result{}
 	for _, m := range find([]byte(base)) {
-		haul.Add(m.Value, m.Kind, extract.Spot{Field: "(file name)"})
+		extracted.Add(m.Value, m.Kind, extract.Location{Field: "(file name)"})
 	}
-	s.keepFile(v, name, info, places.File{}, haul)
+	s.keepFile(v, name, info, places.File{}, extracted)
 }
 
 // readFile hands a file to a worker, which closes it.
@@ -64,33 +64,33 @@ func (s *sweep) readFile(t target, opened *hostfs.File, file places.File) {
 	where := Gap{Path: opened.Path, PID: v.holder.PID}
 	s.spawn(where, func() {
 		defer opened.Close()
-		haul, err := s.contents(v, opened, &file, s.Deep || t.origin == revisited && s.Changes == nil)
+		extracted, err := s.contents(v, opened, &file, s.Deep || t.origin == revisited && s.Changes == nil)
 		s.tally.failed(where, err)
-		if haul == nil {
+		if extracted == nil {
 			return
 		}
-		if s.keepFile(v, opened.Path, opened.Info, file, haul); s.pass.first() {
-			s.tally.addClues(&haul.Clues)
-			s.followFile(v, opened, file, haul)
+		if s.keepFile(v, opened.Path, opened.Info, file, extracted); s.pass.first() {
+			s.tally.addClues(&extracted.Clues)
+			s.followFile(v, opened, file, extracted)
 		}
 	})
 }
 
-func (s *sweep) followFile(v *view, opened *hostfs.File, file places.File, haul *extract.Haul) {
+func (s *sweep) followFile(v *view, opened *hostfs.File, file places.File, extracted *extract.Result) {
 	key := fileKey{v.id, opened.Path}
-	owners := launcherOwners(file, haul.Users, s.userName)
+	owners := launcherOwners(file, extracted.Users, s.userName)
 	for _, owner := range owners {
 		s.tally.claim(key, owner)
 	}
 	if file.Format == formats.Unit && v == s.host {
 		s.tally.noteUnit(key)
 	}
-	if len(haul.Pointers) == 0 {
+	if len(extracted.Pointers) == 0 {
 		return
 	}
 	from := base{view: v, folder: path.Dir(opened.Path), owner: claim{from: key}}
 	for _, account := range s.accounts {
-		inHome := !places.Shared(account.Home) && places.Within(opened.Path, account.Home)
+		inHome := !places.IsSharedFolder(account.Home) && places.Within(opened.Path, account.Home)
 		if inHome || len(owners) > 0 && owners[0].user == account.Name {
 			from.home = account.Home
 			break
@@ -99,18 +99,18 @@ func (s *sweep) followFile(v *view, opened *hostfs.File, file places.File, haul 
 			from.home = cmp.Or(from.home, account.Home)
 		}
 	}
-	s.follow(from, haul.Pointers)
+	s.follow(from, extracted.Pointers)
 }
 
 // keepFile records what a file holds.
-func (s *sweep) keepFile(v *view, name string, info hostfs.Info, file places.File, haul *extract.Haul) {
-	if len(haul.Values) == 0 && haul.Cuts() == 0 {
+func (s *sweep) keepFile(v *view, name string, info hostfs.Info, file places.File, extracted *extract.Result) {
+	if len(extracted.Values) == 0 && extracted.Cuts() == 0 {
 		return
 	}
-	if haul.Cuts()&extract.Unparsed != 0 {
+	if extracted.Cuts()&extract.Unparsed != 0 {
 		s.skip(skippedParsing, name)
 	}
-	s.tally.keep(s.fileHolder(v, name, info, file), haul)
+	s.tally.keep(s.fileHolder(v, name, info, file), extracted)
 }
 
 func (s *sweep) fileHolder(v *view, name string, info hostfs.Info, file places.File) holder {

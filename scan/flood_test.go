@@ -50,17 +50,17 @@ func TestAFloodBuriesNoKeyThatIsLookedFor(t *testing.T) {
 
 // feed gives a tally one file with count values, each at as many lines.
 func feed(tally *tally, name, role string, count, lines int, wanted string) {
-	haul := &extract.Haul{}
+	extracted := &extract.Result{}
 	for i := range count {
 		for line := range lines {
-			haul.Add(secret.New(fmt.Sprint(name, " ", i)), rules.KindSecret, extract.Spot{Line: line + 1})
+			extracted.Add(secret.New(fmt.Sprint(name, " ", i)), rules.KindSecret, extract.Location{Line: line + 1})
 		}
 	}
-	haul.Values[count-1].Wanted = wanted
-	tally.keep(holder{Sighting: Sighting{Path: name, Role: role}, key: fileKey{path: name}}, haul)
+	extracted.Values[count-1].Wanted = wanted
+	tally.keep(holder{Sighting: Sighting{Path: name, Role: role}, key: fileKey{path: name}}, extracted)
 }
 
-func (t *tally) valuesIn(name string) []*extract.Found {
+func (t *tally) valuesIn(name string) []*extract.FoundValue {
 	if held := t.holdings[holderKey{file: fileKey{path: name}}]; held != nil {
 		return held.Values
 	}
@@ -70,7 +70,7 @@ func (t *tally) valuesIn(name string) []*extract.Found {
 func (t *tally) placesListed() (count int) {
 	for _, held := range t.holdings {
 		for _, found := range held.Values {
-			count += len(found.Spots)
+			count += len(found.Locations)
 		}
 	}
 	return count
@@ -84,7 +84,7 @@ func TestTheSourcesThatHoldMostGiveWay(t *testing.T) {
 	}
 	feed(tally, "/last", places.Other, 5, 3, "")
 	for _, name := range []string{"/first", "/last"} {
-		if values := tally.valuesIn(name); len(values) != 5 || len(values[4].Spots) != 3 {
+		if values := tally.valuesIn(name); len(values) != 5 || len(values[4].Locations) != 3 {
 			t.Errorf("%s has %d values left", name, len(values))
 		}
 	}
@@ -100,7 +100,7 @@ func TestAFullTallyStillTakesConfigsAndWantedKeys(t *testing.T) {
 	}
 	feed(tally, "/config", places.Config, 5, 1, "")
 	feed(tally, "/note", places.Other, 5, 1, "OLD_TOKEN")
-	if len(tally.valuesIn("/config")) != 5 || !slices.ContainsFunc(tally.valuesIn("/note"), func(f *extract.Found) bool { return f.Wanted != "" }) {
+	if len(tally.valuesIn("/config")) != 5 || !slices.ContainsFunc(tally.valuesIn("/note"), func(f *extract.FoundValue) bool { return f.Wanted != "" }) {
 		t.Error("a key was buried")
 	}
 	if listed := tally.placesListed(); listed != limits.Findings+6 || !tally.gaps[tooManyFindings] {
@@ -110,10 +110,10 @@ func TestAFullTallyStillTakesConfigsAndWantedKeys(t *testing.T) {
 
 func TestRepeatsAreCountedWhenRoomRunsOutAndAreNoGap(t *testing.T) {
 	tally := newTally()
-	for i := range limits.Findings/limits.Spots + 10 {
-		feed(tally, fmt.Sprint("/transcript", i), places.Transcript, 1, limits.Spots, "")
+	for i := range limits.Findings/limits.Locations + 10 {
+		feed(tally, fmt.Sprint("/transcript", i), places.Transcript, 1, limits.Locations, "")
 	}
-	if found := tally.valuesIn("/transcript0")[0]; found.Count != limits.Spots || tally.placesListed() > limits.Findings || len(tally.gaps) > 0 {
+	if found := tally.valuesIn("/transcript0")[0]; found.Count != limits.Locations || tally.placesListed() > limits.Findings || len(tally.gaps) > 0 {
 		t.Errorf("a count of %d, %d places and the gaps %v", found.Count, tally.placesListed(), tally.gaps)
 	}
 }

@@ -61,8 +61,8 @@ func (r *memoryReader) read(p *procs.Process) error {
 	h := holder{Sighting: r.about(p)}
 	h.Source = SourceMemory
 	counted := &countingReader{Reader: memory}
-	haul, err := r.extractor.Memory(r.ctx, counted)
-	r.tally.keep(h, haul)
+	extracted, err := r.extractor.Memory(r.ctx, counted)
+	r.tally.keep(h, extracted)
 	if r.first {
 		r.tally.countMemory(counted.total)
 	}
@@ -70,11 +70,11 @@ func (r *memoryReader) read(p *procs.Process) error {
 		if places.InSystem(mapped.Name) { // a library that an upgrade has replaced
 			continue
 		}
-		haul, sharedErr := r.shared.read(mapped, func(opened *hostfs.File) (*extract.Haul, error) {
+		extracted, sharedErr := r.shared.read(mapped, func(opened *hostfs.File) (*extract.Result, error) {
 			return r.extractor.Memory(r.ctx, opened.Data())
 		})
-		if haul != nil {
-			r.tally.keep(h, haul)
+		if extracted != nil {
+			r.tally.keep(h, extracted)
 		}
 		if sharedErr != nil && !hostfs.Absent(sharedErr) {
 			err = fmt.Errorf("a shared mapping: %w", sharedErr)

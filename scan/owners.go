@@ -77,7 +77,7 @@ func (t *tally) aliasesOf(key fileKey) (aliases []string) {
 	for above := key; above.path != "/"; above.path = path.Dir(above.path) {
 		for _, link := range t.aliases[above] {
 			// A link to a folder above itself gives every file there a second path, of no use.
-			if !places.Within(link, above.path) && len(aliases) < limits.Spots {
+			if !places.Within(link, above.path) && len(aliases) < limits.Locations {
 				aliases = append(aliases, link+key.path[len(above.path):])
 			}
 		}

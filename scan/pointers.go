@@ -18,7 +18,7 @@ type base struct {
 
 func (s *sweep) follow(from base, pointers []extract.Pointer) {
 	for _, pointer := range pointers {
-		if s.Changes != nil && pointer.Reach > extract.SmallFile {
+		if s.Changes != nil && pointer.Extent > extract.SmallFile {
 			continue
 		}
 		if rest, ok := strings.CutPrefix(pointer.Path, "~"); ok && (rest == "" || rest[0] == '/') {

@@ -68,7 +68,7 @@ func (s *sweep) listProcesses() error {
 	if s.Root != "" || s.ProcessTree != 0 {
 		delete(live.table.ByPID, self)
 	}
-	for _, reason := range []string{live.table.Hidden, procs.Blind} {
+	for _, reason := range []string{live.table.Hidden, procs.PlatformGap} {
 		if reason != "" {
 			s.tally.gap(Gap{Path: "/proc", Reason: reason})
 		}
@@ -98,10 +98,10 @@ func (s *sweep) readProcess(p *procs.Process, deleted heldFiles) {
 		}
 	}
 	about := s.about(p)
-	keep := func(source Source, name string, haul *extract.Haul) {
+	keep := func(source Source, name string, extracted *extract.Result) {
 		h := holder{Sighting: about}
 		h.Source, h.Path = source, name
-		s.tally.keep(h, haul)
+		s.tally.keep(h, extracted)
 	}
 	env, argv := s.pass.Environment(p.Env), s.pass.Command(p.Argv)
 	keep(SourceEnv, "", env)
@@ -110,12 +110,12 @@ func (s *sweep) readProcess(p *procs.Process, deleted heldFiles) {
 		if s.outsideRoot() {
 			open.Name, _ = s.stripRoot(open.Name)
 		}
-		haul, err := deleted.read(open, func(opened *hostfs.File) (*extract.Haul, error) {
+		extracted, err := deleted.read(open, func(opened *hostfs.File) (*extract.Result, error) {
 			file := places.Identify(open.Name, "")
 			return s.contents(s.host, opened, &file, s.Deep)
 		})
-		if s.tally.failed(Gap{PID: p.PID, Path: open.Name}, err); haul != nil {
-			keep(SourceOpenFile, open.Name, haul)
+		if s.tally.failed(Gap{PID: p.PID, Path: open.Name}, err); extracted != nil {
+			keep(SourceOpenFile, open.Name, extracted)
 		}
 	}
 	if !s.pass.first() || s.Changes != nil {
@@ -140,21 +140,21 @@ func (s *sweep) about(p *procs.Process) Sighting {
 func (s *sweep) outsideRoot() bool { return s.Root != "" && s.ProcessTree != 0 }
 
 // heldFiles has what is in the files that processes hold open or mapped.
-type heldFiles map[hostfs.ID]*extract.Haul
+type heldFiles map[hostfs.ID]*extract.Result
 
 // read searches each file once, however many processes hold it.
-func (h heldFiles) read(open procs.OpenFile, search func(*hostfs.File) (*extract.Haul, error)) (*extract.Haul, error) {
+func (h heldFiles) read(open procs.OpenFile, search func(*hostfs.File) (*extract.Result, error)) (*extract.Result, error) {
 	opened, err := hostfs.OpenDescriptor(open.Link, open.Name)
 	if err != nil {
 		return nil, err
 	}
 	defer opened.Close()
-	haul, seen := h[opened.ID]
+	extracted, seen := h[opened.ID]
 	if !seen {
-		haul, err = search(opened)
-		h[opened.ID] = haul
+		extracted, err = search(opened)
+		h[opened.ID] = extracted
 	}
-	return haul, err
+	return extracted, err
 }
 
 // upward lists what agents look for in each folder above their working one.
@@ -167,11 +167,11 @@ func (s *sweep) followProcess(p *procs.Process, about Sighting, pointers []extra
 	}
 	if path.IsAbs(p.Cwd) {
 		from.folder = p.Cwd
-		pointers = append(pointers, extract.Pointer{Path: p.Cwd, Reach: extract.Workdir})
+		pointers = append(pointers, extract.Pointer{Path: p.Cwd, Extent: extract.Workdir})
 		for dir := p.Cwd; dir != "/"; {
 			dir = path.Dir(dir)
 			for _, name := range upward {
-				pointers = append(pointers, extract.Pointer{Path: path.Join(dir, name), Reach: extract.SmallFile})
+				pointers = append(pointers, extract.Pointer{Path: path.Join(dir, name), Extent: extract.SmallFile})
 			}
 		}
 	}

@@ -169,7 +169,7 @@ func (s *sweep) run(first []target) {
 	}
 	s.noteReaders(agents)
 	if s.Changes == nil {
-		s.noteLifetimes()
+		s.noteExpiries()
 	}
 }
 
@@ -192,7 +192,7 @@ func (s *sweep) known() *rules.Known {
 
 func (s *sweep) startPass(known *rules.Known) {
 	s.pass = &pass{
-		Extractor: extract.Extractor{Rules: s.rules, Known: known, Wanted: s.wanted(), Hurried: s.Changes != nil},
+		Extractor: extract.Extractor{Rules: s.rules, Known: known, Wanted: s.wanted(), QuickLook: s.Changes != nil},
 		depths:    map[folderVisit]int{}, visited: map[fileVisit]bool{}, partial: map[partialFolder]string{},
 	}
 	if len(s.Names)+len(s.Fingerprints) == 0 {

@@ -39,7 +39,7 @@ type holderKey struct {
 
 type holding struct {
 	holder
-	extract.Haul
+	extract.Result
 	// size is what it takes of its pool.
 	pool *pool
 	size int
@@ -72,7 +72,7 @@ type tally struct {
 	agents      []Agent
 	access      []Access
 	// lives is by value.
-	lives map[string]expiry.Life
+	lives map[string]expiry.Expiry
 
 	clues      fallback.Clues
 	caches     []*cache
@@ -92,8 +92,8 @@ func (t *tally) lock() (unlock func()) {
 	return t.mu.Unlock
 }
 
-func (t *tally) keep(h holder, haul *extract.Haul) {
-	if len(haul.Values) == 0 && haul.Cuts() == 0 {
+func (t *tally) keep(h holder, extracted *extract.Result) {
+	if len(extracted.Values) == 0 && extracted.Cuts() == 0 {
 		return
 	}
 	defer t.lock()()
@@ -104,10 +104,10 @@ func (t *tally) keep(h holder, haul *extract.Haul) {
 	held, known := t.holdings[key]
 	if !known {
 		held = &holding{holder: h, pool: t.poolOf(h)}
-	} else if held.Tool == "" && (h.Tool != "" || held.Role == places.Other) && len(haul.Values) > 0 { // a pointer has told what the file is
+	} else if held.Tool == "" && (h.Tool != "" || held.Role == places.Other) && len(extracted.Values) > 0 { // a pointer has told what the file is
 		held.holder = h
 	}
-	held.Merge(haul)
+	held.Merge(extracted)
 	for _, reason := range held.Cuts().Gaps() {
 		t.addGap(Gap{Path: h.Path, PID: h.PID, Reason: reason})
 	}
@@ -208,7 +208,7 @@ func (t *tally) takePending() []target {
 	taken := t.pending
 	t.pending = nil
 	slices.SortStableFunc(taken, func(a, b target) int {
-		return cmp.Or(strings.Compare(a.view.id, b.view.id), int(b.Reach-a.Reach), strings.Compare(a.Path, b.Path), strings.Compare(b.Usual, a.Usual))
+		return cmp.Or(strings.Compare(a.view.id, b.view.id), int(b.Extent-a.Extent), strings.Compare(a.Path, b.Path), strings.Compare(b.Usual, a.Usual))
 	})
 	return taken
 }
@@ -231,7 +231,7 @@ func (t *tally) noteUnit(file fileKey) {
 
 func (t *tally) alias(key fileKey, link string) {
 	defer t.lock()()
-	if len(t.aliases[key]) < limits.Spots {
+	if len(t.aliases[key]) < limits.Locations {
 		t.aliases[key] = append(t.aliases[key], link)
 	}
 }

@@ -72,21 +72,21 @@ func (s *sweep) firstTargets() ([]target, error) {
 	}
 	// Without this a key would pass for gone when only the pointer to its file is.
 	for _, name := range s.Revisit {
-		s.tally.queue(target{extract.Pointer{Path: name, Reach: extract.OneFile}, s.host, revisited, claim{}})
+		s.tally.queue(target{extract.Pointer{Path: name, Extent: extract.OneFile}, s.host, revisited, claim{}})
 	}
 	return targets, nil
 }
 
 func (s *sweep) claimHomes() {
 	for _, account := range s.accounts {
-		if home := path.Clean(account.Home); !places.Shared(home) {
+		if home := path.Clean(account.Home); !places.IsSharedFolder(home) {
 			s.tally.claim(fileKey{path: home}, claim{user: account.Name})
 		}
 	}
 }
 
 func treeAt(v *view, name string, why origin, owner claim) target {
-	return target{extract.Pointer{Path: name, Reach: extract.Tree}, v, why, owner}
+	return target{extract.Pointer{Path: name, Extent: extract.Tree}, v, why, owner}
 }
 
 // givenTargets also replaces Paths with where they lead.

@@ -106,7 +106,7 @@ func TestOneKeyOnManyLinesIsOneRowWithACount(t *testing.T) {
 	h.Write("/tmp/many.log", strings.Repeat("t "+token+"\n", lines))
 	result := sweepHost(t, h)
 	result.only(token)
-	if seen := result.key(token).Sightings; len(seen) != limits.Spots || seen[len(seen)-1].More != lines-limits.Spots {
+	if seen := result.key(token).Sightings; len(seen) != limits.Locations || seen[len(seen)-1].More != lines-limits.Locations {
 		t.Errorf("%d sightings, the last with %d more", len(seen), seen[len(seen)-1].More)
 	}
 }

@@ -38,7 +38,7 @@ func (s *sweep) changedTargets() (targets []target) {
 			views[pid] = s.viewOf(p, s.about(p))
 		}
 		if views[pid] != nil {
-			targets = append(targets, target{extract.Pointer{Path: name, Reach: extract.Tree}, views[pid], revisited, claim{}})
+			targets = append(targets, target{extract.Pointer{Path: name, Extent: extract.Tree}, views[pid], revisited, claim{}})
 		}
 	}
 	return targets
@@ -64,11 +64,11 @@ func (s *sweep) viewOf(p *procs.Process, about Sighting) *view {
 		s.tally.queue(treeAt(v, glob, usualPlace, claim{}))
 	}
 	for _, usual := range []string{"/app", "/workspace", "/usr/src/app"} {
-		s.tally.queue(target{extract.Pointer{Path: usual, Reach: extract.Workdir}, v, pointedAt, claim{}})
+		s.tally.queue(target{extract.Pointer{Path: usual, Extent: extract.Workdir}, v, pointedAt, claim{}})
 	}
 	for _, mount := range p.View.Mounts {
 		if reach, own := s.ownMount(v, mount); own {
-			s.tally.queue(target{extract.Pointer{Path: mount, Reach: reach}, v, pointedAt, claim{}})
+			s.tally.queue(target{extract.Pointer{Path: mount, Extent: reach}, v, pointedAt, claim{}})
 		}
 	}
 	return v
@@ -76,7 +76,7 @@ func (s *sweep) viewOf(p *procs.Process, about Sighting) *view {
 
 // ownMount reports whether only the view has this mount. One in memory or in a
 // usual place is read whole; of a volume, only the config files are.
-func (s *sweep) ownMount(v *view, mount string) (extract.Reach, bool) {
+func (s *sweep) ownMount(v *view, mount string) (extract.Extent, bool) {
 	if places.InSystem(mount) {
 		return 0, false
 	}

@@ -53,7 +53,7 @@ func (s *sweep) visit(t target, name string) {
 		return
 	}
 	key := fileKey{t.view.id, resolved}
-	if s.pass.first() && (!info.IsDir() || !places.Shared(resolved)) {
+	if s.pass.first() && (!info.IsDir() || !places.IsSharedFolder(resolved)) {
 		s.tally.claim(key, t.owner)
 	}
 	if name = path.Clean(name); name != resolved && t.Usual == "" {
@@ -89,13 +89,13 @@ func (s *sweep) admits(t target, name, resolved string, info hostfs.Info) bool {
 		return skip(skippedOutside)
 	case !info.IsDir() && !info.IsRegular():
 		return skip(skippedSpecial)
-	case t.origin == given, t.origin == wholeDisk, info.IsDir() && t.Reach == extract.Workdir:
+	case t.origin == given, t.origin == wholeDisk, info.IsDir() && t.Extent == extract.Workdir:
 		return true
-	case info.IsDir() && t.Reach != extract.Tree:
+	case info.IsDir() && t.Extent != extract.Tree:
 		return false
-	case info.IsDir() && (places.Vast(resolved) || places.InSystem(resolved) && (t.origin == linkedTo || t.origin == revisited || t.owner.user != "" && t.origin == usualPlace)):
+	case info.IsDir() && (places.IsSystemTree(resolved) || places.InSystem(resolved) && (t.origin == linkedTo || t.origin == revisited || t.owner.user != "" && t.origin == usualPlace)):
 		return skip(skippedSystem)
-	case t.Reach == extract.SmallFile:
+	case t.Extent == extract.SmallFile:
 		if info.Size > limits.SmallFile && !places.InSystem(resolved) {
 			s.skip(skippedLarge, name)
 			return false

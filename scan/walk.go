@@ -38,8 +38,8 @@ type walk struct {
 func (s *sweep) walkFrom(t target, dir *hostfs.File) {
 	w := walk{s, t, dir.Path, new(int)}
 	depth := limits.FolderDepth
-	if t.Reach == extract.Workdir {
-		if depth = limits.WorkdirDepth; places.Vast(dir.Path) {
+	if t.Extent == extract.Workdir {
+		if depth = limits.WorkdirDepth; places.IsSystemTree(dir.Path) {
 			depth = 0
 		}
 	} else if !s.pass.walkedWhole(dir.ID) && s.pass.first() && t.view == s.host {
@@ -60,7 +60,7 @@ func (w walk) folder(dir *hostfs.File, depth int) {
 		return
 	}
 	readWhole := w.pass.walkedWhole(dir.ID)
-	visit := folderVisit{dir.ID, w.Usual != "" && readWhole, w.Reach == extract.Tree}
+	visit := folderVisit{dir.ID, w.Usual != "" && readWhole, w.Extent == extract.Tree}
 	depthBefore, readBefore := w.pass.depths[visit]
 	if readWhole && !visit.moved || readBefore && (visit.whole || depthBefore >= depth) {
 		return
@@ -87,7 +87,7 @@ func (w walk) entry(dir *hostfs.File, name string, depth int, readBefore bool) {
 	case info.IsLink():
 		switch {
 		case !w.pass.first():
-		case w.Reach == extract.Tree || isConfig(w.identify(full)):
+		case w.Extent == extract.Tree || isConfig(w.identify(full)):
 			w.searchName(w.view, full, info)
 			w.link(full)
 		default:
@@ -104,7 +104,7 @@ func (w walk) entry(dir *hostfs.File, name string, depth int, readBefore bool) {
 		if readBefore && file.Place == places.Identify(full, "").Place {
 			return
 		}
-		if w.Reach == extract.Workdir && !isConfig(file) && !w.takesExtra(dir, full, info) {
+		if w.Extent == extract.Workdir && !isConfig(file) && !w.takesExtra(dir, full, info) {
 			return
 		}
 		if info.Shared { // its folder learns nothing of a write through another name
@@ -127,8 +127,8 @@ func (w walk) link(name string) {
 	if w.origin == wholeDisk {
 		return // its target is on a local disk, and read there, or is out of scope
 	}
-	if linked.Usual = w.usualPath(name); w.Reach == extract.Workdir {
-		linked.Reach = extract.OneFile
+	if linked.Usual = w.usualPath(name); w.Extent == extract.Workdir {
+		linked.Extent = extract.OneFile
 	}
 	w.tally.queue(linked)
 }
@@ -144,7 +144,7 @@ func (w walk) identify(name string) places.File { return places.Identify(name, w
 
 func (w walk) subfolder(parent *hostfs.File, name string, info hostfs.Info, depth int) error {
 	if depth == 0 {
-		if w.Reach == extract.Tree {
+		if w.Extent == extract.Tree {
 			return fmt.Errorf("more than %d folders deep", limits.FolderDepth)
 		}
 		w.leaveOut(parent, true)

@@ -38,7 +38,7 @@ func (w walk) takesExtra(dir *hostfs.File, name string, info hostfs.Info) bool {
 
 // leaveOut only takes note, as a later walk may still read all of dir. Every daemon works in "/", which is not worth a note.
 func (w walk) leaveOut(dir *hostfs.File, forDepth bool) {
-	if w.pass.first() && !places.Vast(dir.Path) {
+	if w.pass.first() && !places.IsSystemTree(dir.Path) {
 		w.pass.partial[partialFolder{dir.ID, forDepth}] = dir.Path
 	}
 }

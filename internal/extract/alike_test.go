@@ -30,12 +30,12 @@ func TestTextThatResemblesManyKnownValuesIsAGap(t *testing.T) {
 		visit(sqlite.Cell{Value: []byte(text)})
 		return nil
 	})
-	for source, haul := range map[string]*Haul{
+	for source, result := range map[string]*Result{
 		"file": x.Document(places.File{}, []byte(text)), "large file": streamed, "memory": memory, "database": database,
 		"environment": x.Environment([]string{"A=" + text}),
 	} {
-		if haul.Cuts()&tooAlike == 0 {
-			t.Errorf("%s: the gaps are %q", source, haul.Cuts().Gaps())
+		if result.Cuts()&tooAlike == 0 {
+			t.Errorf("%s: the gaps are %q", source, result.Cuts().Gaps())
 		}
 	}
 

@@ -16,11 +16,11 @@ func gapsOf(t *testing.T, x *Extractor, name, text string) []string {
 	t.Helper()
 	file := places.Identify("/srv/"+name, "")
 	file.Format = FormatOf(file, []byte(text))
-	haul, err := x.StreamUnparsed(t.Context(), file, strings.NewReader(text), 0)
-	if err != nil || len(haul.Values) > 0 {
-		t.Fatalf("%s: %d values in the text, and %v", name, len(haul.Values), err)
+	result, err := x.StreamUnparsed(t.Context(), file, strings.NewReader(text), 0)
+	if err != nil || len(result.Values) > 0 {
+		t.Fatalf("%s: %d values in the text, and %v", name, len(result.Values), err)
 	}
-	return haul.Cuts().Gaps()
+	return result.Cuts().Gaps()
 }
 
 // checkWithAndWithout wants a gap only if "§" in template is a password.

@@ -15,9 +15,9 @@ import (
 const maxLoginCell = 16 << 10
 
 // Database reads the cells that read gives it.
-func (x *Extractor) Database(file places.File, read func(visit func(sqlite.Cell)) error) (*Haul, error) {
+func (x *Extractor) Database(file places.File, read func(visit func(sqlite.Cell)) error) (*Result, error) {
 	r := x.newReading(file)
-	residue := &Haul{}
+	residue := &Result{}
 	err := read(func(cell sqlite.Cell) {
 		var known []rules.Match
 		if r.Known != nil {
@@ -32,26 +32,26 @@ func (x *Extractor) Database(file places.File, read func(visit func(sqlite.Cell)
 			return
 		}
 		for _, m := range append(r.Rules.Find(cell.Value), known...) {
-			residue.add(m.Value, m.Kind, x.wanted(m.Name, m.Value), Spot{Field: "(unused space)", Name: m.Name, Encoding: m.Encoding})
+			residue.add(m.Value, m.Kind, x.wanted(m.Name, m.Value), Location{Field: "(unused space)", Name: m.Name, Encoding: m.Encoding})
 		}
 	})
 	// Nothing marks the end of a value in unused space, so one that overlaps a whole value is a bad copy of it.
 	for _, found := range residue.Values {
 		value := found.Value.Reveal()
-		if !slices.ContainsFunc(r.haul.Values, func(whole *Found) bool {
+		if !slices.ContainsFunc(r.result.Values, func(whole *FoundValue) bool {
 			other := whole.Value.Reveal()
 			return other != value && (strings.Contains(other, value) || strings.Contains(value, other))
 		}) {
-			r.haul.add(found.Value, found.Kind, found.Wanted, found.Spots[0])
+			r.result.add(found.Value, found.Kind, found.Wanted, found.Locations[0])
 		}
 	}
 	if errors.Is(err, sqlite.ErrLargeSchema) {
-		r.haul.cut(tooLarge)
+		r.result.cut(tooLarge)
 		err = nil
 	}
-	r.haul.Pointers = nil
-	r.haul.cuts.Store(uint32((r.haul.Cuts() | residue.Cuts()) &^ tooManyPointers))
-	return r.haul, err
+	r.result.Pointers = nil
+	r.result.cuts.Store(uint32((r.result.Cuts() | residue.Cuts()) &^ tooManyPointers))
+	return r.result, err
 }
 
 func entryOf(cell sqlite.Cell) formats.Entry {

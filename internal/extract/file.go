@@ -27,29 +27,29 @@ func FormatOf(file places.File, head []byte) formats.Format {
 
 // Document reads a whole file: by its entries if it has a format, and as text
 // for what they leave out.
-func (x *Extractor) Document(file places.File, data []byte) *Haul {
+func (x *Extractor) Document(file places.File, data []byte) *Result {
 	return x.newReading(file).document(data)
 }
 
 // Store reads what an encrypted store of secrets held.
-func (x *Extractor) Store(file places.File, plaintext []byte) *Haul {
+func (x *Extractor) Store(file places.File, plaintext []byte) *Result {
 	file.Name, file.Format = "", cmp.Or(file.Format, formats.Detect("", plaintext), formats.YAML)
 	r := x.newReading(file)
 	r.stored = true
-	haul := r.document(plaintext)
-	for _, found := range haul.Values {
-		for i := range found.Spots {
-			found.Spots[i].Line = 0
+	result := r.document(plaintext)
+	for _, found := range result.Values {
+		for i := range found.Locations {
+			found.Locations[i].Line = 0
 		}
 	}
-	return haul
+	return result
 }
 
-func (r *reading) document(data []byte) *Haul {
+func (r *entryReader) document(data []byte) *Result {
 	var known []rules.Match
 	if r.Known != nil {
 		if known = r.Known.Find(data); len(known) == 0 && !r.forEditor {
-			return r.haul
+			return r.result
 		}
 	}
 	r.file.Format = FormatOf(r.file, data)
@@ -65,33 +65,33 @@ func (r *reading) document(data []byte) *Haul {
 	lines := lineIndex{text: data}
 	binary := isBinary(data)
 	find := r.Rules.Find
-	if !tooMuch && r.hasDoubts() { // a long line after a fault, of which a trial would make no more
+	if !tooMuch && r.hasDoubts() { // a long line after a fault, of which a check would make no more
 		find = r.Rules.FindUnparsed
 	}
 	for _, m := range append(find(data), known...) {
-		spot := Spot{Name: m.Name, Encoding: m.Encoding}
+		location := Location{Name: m.Name, Encoding: m.Encoding}
 		if !binary {
-			spot.Line = lines.before(m.Start) + 1
+			location.Line = lines.before(m.Start) + 1
 		}
-		covered := r.parsed.covers(spot.Line, m, allParsed)
+		covered := r.parsed.covers(location.Line, m, allParsed)
 		// A second copy on a line adds nothing to a report, but has to be edited too.
-		if r.forEditor && (!covered || m.Kind == "" || r.parsed.values[onLine{spot.Line, m.Value.Reveal()}]) {
-			r.sightings = append(r.sightings, InText(r.whole, m, spot))
+		if r.forEditor && (!covered || m.Kind == "" || r.parsed.values[onLine{location.Line, m.Value.Reveal()}]) {
+			r.sightings = append(r.sightings, InText(r.whole, m, location))
 		}
 		if !covered {
-			r.add(m, spot)
-			r.parsed.noteValue(spot.Line, m.Value.Reveal())
+			r.add(m, location)
+			r.parsed.noteValue(location.Line, m.Value.Reveal())
 		}
 	}
 	if tooMuch && r.hasDoubts() {
-		r.tryWhole(data, r.file.Format, r.haul)
+		r.tryWhole(data, r.file.Format, r.result)
 	}
-	return r.haul
+	return r.result
 }
 
 var largeParses = make(chan struct{}, limits.LargeParses)
 
-func (r *reading) parse(data []byte) error {
+func (r *entryReader) parse(data []byte) error {
 	if len(data) > limits.LargeParse {
 		largeParses <- struct{}{}
 		defer func() { <-largeParses }()
@@ -100,20 +100,20 @@ func (r *reading) parse(data []byte) error {
 }
 
 // parseWith returns nil if all of data was in its format. Past a fault it goes on loosely.
-func (r *reading) parseWith(data []byte, visit func(formats.Entry)) error {
+func (r *entryReader) parseWith(data []byte, visit func(formats.Entry)) error {
 	lastLine := 0
 	err := r.readEntries(r.file.Format, data, func(e formats.Entry) {
 		lastLine = max(lastLine, e.Line)
 		visit(e)
 	})
-	if r.haul.notParsed(r.file, err); err != nil && !isBinary(data) {
+	if r.result.notParsed(r.file, err); err != nil && !isBinary(data) {
 		_ = r.readEntries(formats.Loose, data, func(e formats.Entry) { // fails only for size, and then the text is still searched
 			if e.Line > lastLine {
 				visit(e)
 			}
 		})
 		if hasLongLineAfter(data, lastLine) {
-			r.haul.cut(Unparsed)
+			r.result.cut(Unparsed)
 		}
 	}
 	return err
@@ -138,11 +138,11 @@ func Launches(file places.File) bool {
 		file.Tool == "pm2" || file.Format == formats.INI && strings.Contains(file.Name, "supervisor")
 }
 
-// notBare spots the one-line files that have a syntax: an assignment, JSON, or an account with its hash.
+// notBare recognises the one-line files that have a syntax: an assignment, JSON, or an account with its hash.
 var notBare = regexp.MustCompile(`^(?:export |[\w.-]+ ?=[^=]|[\w-]+: |[{\[<#]|[^:]*:[$!*{x])`)
 
 // bareValue reads a file that is one secret and nothing else, as its place or its name says.
-func (r *reading) bareValue(data []byte) (formats.Entry, bool) {
+func (r *entryReader) bareValue(data []byte) (formats.Entry, bool) {
 	whole := formats.Site{At: formats.Span{End: len(data)}, Source: origin.Offset(len(data) - len(bytes.TrimLeftFunc(data, unicode.IsSpace)))}
 	if data = bytes.TrimSpace(data); bytes.ContainsAny(data, "\n\x00") || notBare.Match(data[:min(len(data), HeadSize)]) {
 		return formats.Entry{}, false

@@ -21,21 +21,21 @@ func (p pointerInFolder) joined() (Pointer, bool) {
 }
 
 func (p Pointer) dependsOnFolder() bool {
-	return !path.IsAbs(p.Path) && p.Path[0] != '~' && p.Reach != Workdir
+	return !path.IsAbs(p.Path) && p.Path[0] != '~' && p.Extent != Workdir
 }
 
-func (r *reading) changeTo(folder string) {
+func (r *entryReader) changeTo(folder string) {
 	if r.latestFolder = ""; isUsablePath(folder) {
 		r.latestFolder = folder
 	}
 }
 
 // noteAfterCD has a limit of its own, so that these pointers crowd out none that is written in full.
-func (r *reading) noteAfterCD(pointer Pointer) {
+func (r *entryReader) noteAfterCD(pointer Pointer) {
 	switch here := (pointerInFolder{pointer, r.latestFolder}); {
 	case here.folder == "" || !pointer.dependsOnFolder() || r.seenAfterCD[here]:
 	case len(r.afterCD) == limits.Pointers:
-		r.haul.cut(tooManyPointers)
+		r.result.cut(tooManyPointers)
 	case r.seenAfterCD == nil:
 		r.seenAfterCD = map[pointerInFolder]bool{}
 		fallthrough
@@ -46,7 +46,7 @@ func (r *reading) noteAfterCD(pointer Pointer) {
 
 // pointFromFolders tries each relative path from the folder of the cd before it. As a function or a
 // unit's setting may come before its folder, it also tries them from all the others.
-func (r *reading) pointFromFolders() {
+func (r *entryReader) pointFromFolders() {
 	var relative []Pointer
 	inJob := map[Pointer]bool{} // a job's folder is its own
 	if r.file.Format == formats.Crontab || r.file.Format == formats.CronDir {
@@ -54,8 +54,8 @@ func (r *reading) pointFromFolders() {
 			inJob[here.Pointer] = true
 		}
 	}
-	for _, pointer := range r.haul.Pointers {
-		if pointer.Reach == Workdir && r.launches {
+	for _, pointer := range r.result.Pointers {
+		if pointer.Extent == Workdir && r.launches {
 			r.addFolder(pointer.Path)
 		} else if pointer.dependsOnFolder() && !inJob[pointer] {
 			relative = append(relative, pointer)
@@ -65,24 +65,24 @@ func (r *reading) pointFromFolders() {
 	for _, folder := range r.folders {
 		for _, pointer := range relative {
 			if room -= len(folder) + len(pointer.Path); room < 0 || len(pairs) >= limits.PointersInFolders {
-				r.haul.cut(tooManyFolders)
+				r.result.cut(tooManyFolders)
 				break
 			}
 			pairs = append(pairs, pointerInFolder{pointer, folder})
 		}
 	}
 	for _, pair := range pairs {
-		if joined, ok := pair.joined(); ok && !r.haul.pointed[joined] {
-			r.haul.pointed[joined], r.haul.Pointers = true, append(r.haul.Pointers, joined)
+		if joined, ok := pair.joined(); ok && !r.result.pointed[joined] {
+			r.result.pointed[joined], r.result.Pointers = true, append(r.result.Pointers, joined)
 		}
 	}
 }
 
-func (r *reading) addFolder(folder string) {
+func (r *entryReader) addFolder(folder string) {
 	switch {
 	case folder == "" || slices.Contains(r.folders, folder):
 	case len(r.folders) == limits.Pointers:
-		r.haul.cut(tooManyFolders)
+		r.result.cut(tooManyFolders)
 	default:
 		r.folders = append(r.folders, folder)
 	}

@@ -24,13 +24,13 @@ func FuzzSources(f *testing.F) {
 	x := newExtractor(f)
 	f.Fuzz(func(t *testing.T, which uint8, text string) {
 		file, words := places.Identify("/home/a/"+samples[int(which)%len(samples)][0], ""), strings.Fields(text)
-		for _, haul := range []*Haul{x.Document(file, []byte(text)), x.Store(file, []byte(text)), x.Environment(words), x.Command(words)} {
-			for _, found := range haul.Values {
-				if found.Value.Reveal() == "" || len(found.Spots) == 0 || len(found.Spots) > min(found.Count, limits.Spots) {
-					t.Errorf("a value of %d bytes at %+v", len(found.Value.Reveal()), found.Spots)
+		for _, result := range []*Result{x.Document(file, []byte(text)), x.Store(file, []byte(text)), x.Environment(words), x.Command(words)} {
+			for _, found := range result.Values {
+				if found.Value.Reveal() == "" || len(found.Locations) == 0 || len(found.Locations) > min(found.Count, limits.Locations) {
+					t.Errorf("a value of %d bytes at %+v", len(found.Value.Reveal()), found.Locations)
 				}
 			}
-			for _, pointer := range haul.Pointers {
+			for _, pointer := range result.Pointers {
 				if pointer.Path == "" || len(pointer.Path) > limits.PathSize {
 					t.Errorf("got the pointer %+v", pointer)
 				}

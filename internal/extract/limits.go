@@ -64,23 +64,23 @@ func (c Cuts) Gaps() (gaps []string) {
 }
 
 // Cuts returns the limits that the source is past.
-func (h *Haul) Cuts() Cuts { return Cuts(h.cuts.Load()) }
+func (r *Result) Cuts() Cuts { return Cuts(r.cuts.Load()) }
 
-func (h *Haul) cut(c Cuts) { h.cuts.Or(uint32(c)) }
+func (r *Result) cut(c Cuts) { r.cuts.Or(uint32(c)) }
 
-func (h *Haul) cutByRules(limit rules.Limit) { h.cut(cutsOfRules[limit]) }
+func (r *Result) cutByRules(limit rules.Limit) { r.cut(cutsOfRules[limit]) }
 
 // notParsed notes a parser's error, if that is about a limit. A search as text
 // misses a plain password and follows no pointer, which matters in a program's settings.
-func (h *Haul) notParsed(file places.File, err error) {
+func (r *Result) notParsed(file places.File, err error) {
 	switch large, deep := errors.Is(err, formats.ErrTooLarge), errors.Is(err, formats.ErrTooDeep); {
 	case !large && !deep:
 	case file.Sample || large && !holdsSettings(file):
-		h.cut(Unparsed)
+		r.cut(Unparsed)
 	case large:
-		h.cut(tooLarge)
+		r.cut(tooLarge)
 	default:
-		h.cut(tooDeep)
+		r.cut(tooDeep)
 	}
 }
 

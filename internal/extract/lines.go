@@ -56,7 +56,7 @@ func (p *parsedLines) noteName(line int, name string) {
 
 func (p *parsedLines) noteValue(line int, value string) {
 	p.prepare()
-	if p.values[onLine{line, value}] = true; len(p.few[line]) < 8*limits.Spots {
+	if p.values[onLine{line, value}] = true; len(p.few[line]) < 8*limits.Locations {
 		p.few[line] = append(p.few[line], value)
 	}
 }
@@ -71,7 +71,7 @@ func (p *parsedLines) covers(line int, m rules.Match, allParsed bool) bool {
 	if m.Kind == "" { // the search for known values has dropped the scraps of longer ones
 		return false
 	}
-	byName := Generic(m.Kind)
+	byName := IsGenericKind(m.Kind)
 	return allParsed && byName && p.names[onLine{line, strings.TrimLeft(m.Name, "-")}] ||
 		slices.ContainsFunc(p.few[line], func(parsed string) bool {
 			return strings.Contains(parsed, value) || byName && strings.Contains(value, parsed)

@@ -22,13 +22,13 @@ var (
 	startsWithClass   = lazy.Regexp(`^\w+=\(?\[[^\]]+\]+\\?[*+{]`)
 )
 
-// isPattern spots the last word of grep 'A_TOKEN=[a-z0-9]+'.
+// isPattern recognises the last word of grep 'A_TOKEN=[a-z0-9]+'.
 func (c *command) isPattern(word string) bool {
 	return c.runs("grep", "egrep", "rg") && startsWithClass().MatchString(word)
 }
 
 // longWord reads e as the whole word that it was cut from, and reports false if that is only a name and its value.
-func (r *reading) longWord(c *command, e, word formats.Entry, isLast bool) bool {
+func (r *entryReader) longWord(c *command, e, word formats.Entry, isLast bool) bool {
 	if !setsSecret(e, word.Value) {
 		return false
 	}
@@ -73,7 +73,7 @@ func (c *command) settingsIn(word string) (settings []formats.Span) {
 }
 
 // settings reads each as if it were a word of its own.
-func (r *reading) settings(word formats.Entry, settings []formats.Span) {
+func (r *entryReader) settings(word formats.Entry, settings []formats.Span) {
 	lines := r.linesIn(word)
 	r.enclosing = append(r.enclosing, word)
 	for _, at := range settings {

@@ -8,8 +8,8 @@ import (
 
 func TestAPasswordWithADollarIsFoundInSSHsCommand(t *testing.T) {
 	password := "Q7" + mint.Opaque(10) + "$k3" + mint.Opaque(10)
-	haul := newExtractor(t).Command([]string{"ssh", "h", "DB_PASSWORD=" + password + " ./run"})
-	if len(haul.Values) != 1 || haul.Values[0].Value.Reveal() != password {
-		t.Errorf("found %d values, or not the whole password", len(haul.Values))
+	result := newExtractor(t).Command([]string{"ssh", "h", "DB_PASSWORD=" + password + " ./run"})
+	if len(result.Values) != 1 || result.Values[0].Value.Reveal() != password {
+		t.Errorf("found %d values, or not the whole password", len(result.Values))
 	}
 }

@@ -16,9 +16,9 @@ const (
 	substituted = "$(...)"
 )
 
-func (r *reading) point(pointer Pointer, written string) {
+func (r *entryReader) point(pointer Pointer, written string) {
 	if pointer.Path = r.expand(written); isUsablePath(pointer.Path) && !r.file.Sample {
-		r.haul.point(pointer)
+		r.result.point(pointer)
 		r.noteAfterCD(pointer)
 	}
 }
@@ -27,21 +27,21 @@ func isUsablePath(name string) bool {
 	return name != "" && len(name) <= limits.PathSize && !strings.ContainsAny(name, "$\n") && !strings.Contains(name, "://")
 }
 
-func (h *Haul) point(pointer Pointer) {
+func (r *Result) point(pointer Pointer) {
 	switch {
-	case h.pointed[pointer]:
-	case len(h.Pointers) == limits.Pointers:
-		h.cut(tooManyPointers)
-	case h.pointed == nil:
-		h.pointed = map[Pointer]bool{}
+	case r.pointed[pointer]:
+	case len(r.Pointers) == limits.Pointers:
+		r.cut(tooManyPointers)
+	case r.pointed == nil:
+		r.pointed = map[Pointer]bool{}
 		fallthrough
 	default:
-		h.pointed[pointer], h.Pointers = true, append(h.Pointers, pointer)
+		r.pointed[pointer], r.Pointers = true, append(r.Pointers, pointer)
 	}
 }
 
 // expand fills in the variables that are known, and leaves a "$" for the others.
-func (r *reading) expand(written string) string {
+func (r *entryReader) expand(written string) string {
 	// At the start of a path, a substitution is nearly always the script's own folder.
 	for _, prefix := range []struct{ written, meant string }{
 		{substituted, "."}, {"%(here)s", "."}, {"${workspaceFolder}", ".."}, {"%h", "~"}, {"%S", "/var/lib"}, {"%E", "/etc"}, {"%t", "/run"},

@@ -12,22 +12,22 @@ import (
 	"github.com/keysweep/keysweep/internal/secret/classify"
 )
 
-// A Reach says how much of a path is read.
-type Reach int
+// An Extent says how much of a path is read.
+type Extent int
 
 // The reaches.
 const (
-	OneFile   Reach = iota
-	SmallFile       // a file that may be a program or data, and is read only if it is small
-	Workdir         // the config files in a folder and a little below
-	Tree            // a file, or a folder with all that is under it
+	OneFile   Extent = iota
+	SmallFile        // a file that may be a program or data, and is read only if it is small
+	Workdir          // the config files in a folder and a little below
+	Tree             // a file, or a folder with all that is under it
 )
 
 // A Pointer is a path that a source names. It may be relative or a glob, and
 // starts with "~" for the home of whoever the source belongs to.
 type Pointer struct {
-	Path  string
-	Reach Reach
+	Path   string
+	Extent Extent
 	// Usual is the path that it stands in for, such as ".kube/config".
 	Usual  string
 	Format formats.Format
@@ -39,22 +39,22 @@ type Pointer struct {
 var byOption = map[string]Pointer{
 	"environmentfile": {Format: formats.Dotenv}, "envfile": {Format: formats.Dotenv}, "dotenvconfigpath": {Format: formats.Dotenv},
 	"dotenvpath": {Format: formats.Dotenv}, "envfileifexists": {Format: formats.Dotenv},
-	"kubeconfig": {Usual: ".kube/config"}, "configdir": {Reach: Workdir}, "configuration": {}, "config": {Reach: Workdir}, "configfile": {},
-	"configpath": {Reach: Workdir}, "mcpconfig": {}, "settings": {}, "fallback": {}, "netrcfile": {Usual: ".netrc"},
+	"kubeconfig": {Usual: ".kube/config"}, "configdir": {Extent: Workdir}, "configuration": {}, "config": {Extent: Workdir}, "configfile": {},
+	"configpath": {Extent: Workdir}, "mcpconfig": {}, "settings": {}, "fallback": {}, "netrcfile": {Usual: ".netrc"},
 	"defaultsfile": {Usual: ".my.cnf"}, "defaultsextrafile": {Usual: ".my.cnf"}, "userconfig": {Usual: ".npmrc"},
-	"include": {Reach: SmallFile}, "includedir": {Reach: Workdir},
+	"include": {Extent: SmallFile}, "includedir": {Extent: Workdir},
 	"secretidfilepath": {Bare: "approle_secret"}, "awswebidentitytokenfile": {Bare: "token"},
 }
 
 // byLauncherOption holds the names that are common, and point only in a unit or the like.
 var byLauncherOption = map[string]Pointer{
-	"workingdirectory": {Reach: Workdir}, "directory": {Reach: Workdir}, "cwd": {Reach: Workdir}, "pmcwd": {Reach: Workdir},
+	"workingdirectory": {Extent: Workdir}, "directory": {Extent: Workdir}, "cwd": {Extent: Workdir}, "pmcwd": {Extent: Workdir},
 	"stdoutlogfile": {}, "stderrlogfile": {}, "standardoutpath": {}, "standarderrorpath": {}, "pmoutlogpath": {}, "pmerrlogpath": {},
 }
 
 func optionKey(name string) string { return strings.Join(classify.Words(name), "") }
 
-func (r *reading) pointerInEntry(e formats.Entry) {
+func (r *entryReader) pointerInEntry(e formats.Entry) {
 	if e.Variable && len(e.Value) <= maxVariable && len(r.variables) < limits.Pointers && strings.Contains(e.Value, "/") || e.Value == substituted {
 		if r.variables == nil {
 			r.variables = map[string]string{}
@@ -66,7 +66,7 @@ func (r *reading) pointerInEntry(e formats.Entry) {
 	}
 	if usual, moves := places.MovedBy(e.Name); moves {
 		for _, each := range strings.Split(e.Value, ":") {
-			r.point(Pointer{Reach: Tree, Usual: usual}, each)
+			r.point(Pointer{Extent: Tree, Usual: usual}, each)
 		}
 		return
 	}
@@ -105,7 +105,7 @@ func (r *reading) pointerInEntry(e formats.Entry) {
 }
 
 // pointerByName reads a field or an option whose name says that its value is a path.
-func (r *reading) pointerByName(name, value string) {
+func (r *entryReader) pointerByName(name, value string) {
 	key := optionKey(name)
 	pointer, known := byOption[key]
 	if !known && r.launches {
@@ -118,25 +118,25 @@ func (r *reading) pointerByName(name, value string) {
 	case key == "dataroot":
 		r.point(Pointer{}, value+"/containers/*/config.v2.json")
 	case ofSecret && (secretName != name || classify.IsPath(value)):
-		r.point(Pointer{Bare: secretName, Reach: SmallFile}, value)
+		r.point(Pointer{Bare: secretName, Extent: SmallFile}, value)
 	case r.launches && path.IsAbs(value) && formats.Detect(value, nil) != "":
-		r.point(Pointer{Reach: SmallFile}, value)
+		r.point(Pointer{Extent: SmallFile}, value)
 	}
 }
 
-func (r *reading) pointerInWord(e formats.Entry, listName string, c *command) {
+func (r *entryReader) pointerInWord(e formats.Entry, listName string, c *command) {
 	switch {
 	case e.Variable || len(e.Value) > limits.PathSize || r.pointerInSubstitution(e):
 	case slices.Contains(sourcing, c.previous):
 		r.point(Pointer{Format: formats.Shell}, e.Value)
 	case c.previous == "cd" && r.launches:
 		r.changeTo(r.expand(e.Value))
-		r.point(Pointer{Reach: Workdir}, e.Value)
+		r.point(Pointer{Extent: Workdir}, e.Value)
 	case c.previous == "cd" && r.file.Format == formats.Shell:
 		r.changeTo(r.expand(e.Value))
 		r.addFolder(r.latestFolder)
 	case e.Name == "--config-dir" && c.runs("doppler"):
-		r.point(Pointer{Reach: Tree, Usual: ".doppler"}, e.Value)
+		r.point(Pointer{Extent: Tree, Usual: ".doppler"}, e.Value)
 	case strings.ContainsAny(e.Value, "/."):
 		r.pointerByName(cmp.Or(e.Name, listName), e.Value)
 		if r.launches || listName == "args" && path.IsAbs(e.Value) {
@@ -149,23 +149,23 @@ func (r *reading) pointerInWord(e formats.Entry, listName string, c *command) {
 var sourcing = []string{"source", ".", "dotenv", "dotenv_if_exists", "source_env", "source_env_if_exists"}
 
 // pointAtProgram takes a word of a command for a script, which may load the .env beside it.
-func (r *reading) pointAtProgram(word string) {
+func (r *entryReader) pointAtProgram(word string) {
 	if strings.ContainsAny(word, " \n") {
 		return
 	}
-	r.point(Pointer{Reach: SmallFile}, word)
+	r.point(Pointer{Extent: SmallFile}, word)
 	if slices.Contains([]string{".js", ".mjs", ".cjs", ".ts", ".py", ".rb", ".sh"}, path.Ext(word)) {
-		r.point(Pointer{Reach: SmallFile}, path.Join(path.Dir(word), ".env"))
+		r.point(Pointer{Extent: SmallFile}, path.Join(path.Dir(word), ".env"))
 	}
 }
 
 // pointerInSubstitution follows TOKEN=$(cat file) and export $(cat file).
-func (r *reading) pointerInSubstitution(e formats.Entry) bool {
+func (r *entryReader) pointerInSubstitution(e formats.Entry) bool {
 	file, ok := strings.CutPrefix(e.Value, "$(<")
 	if file = strings.TrimSuffix(file, ")"); ok && classify.Name(e.Name) != classify.None {
-		r.point(Pointer{Reach: SmallFile, Bare: e.Name}, file)
+		r.point(Pointer{Extent: SmallFile, Bare: e.Name}, file)
 	} else if ok && e.Name == "" {
-		r.point(Pointer{Reach: SmallFile}, file)
+		r.point(Pointer{Extent: SmallFile}, file)
 	}
 	return ok
 }

@@ -14,7 +14,7 @@ import (
 // A Sighting is one occurrence of a credential, with all that an editor needs to know of it.
 type Sighting struct {
 	Value secret.Value
-	Spot
+	Location
 	// Place is exactly where it is written, if that is known.
 	Place origin.Place
 	// Sure says that it cannot have taken in any of the syntax that follows it.
@@ -47,12 +47,12 @@ func (x *Extractor) Sightings(file places.File, data []byte) []Sighting {
 }
 
 // InText returns the sighting of a match in text that no parser has read.
-func InText(text string, m rules.Match, spot Spot) Sighting {
-	return sight(formats.Entry{Value: text, Site: formats.Site{At: formats.Span{Start: m.Start, End: m.End}, Source: origin.Offset(0), Guessed: true}}, m, spot)
+func InText(text string, m rules.Match, location Location) Sighting {
+	return sight(formats.Entry{Value: text, Site: formats.Site{At: formats.Span{Start: m.Start, End: m.End}, Source: origin.Offset(0), Guessed: true}}, m, location)
 }
 
 // readEntries is formats.Parse, with exact sites if they are wanted.
-func (r *reading) readEntries(format formats.Format, data []byte, visit func(formats.Entry)) error {
+func (r *entryReader) readEntries(format formats.Format, data []byte, visit func(formats.Entry)) error {
 	if r.forEditor {
 		return formats.Locate(format, data, visit)
 	}
@@ -60,9 +60,9 @@ func (r *reading) readEntries(format formats.Format, data []byte, visit func(for
 }
 
 // sight takes a match in an entry's value.
-func sight(e formats.Entry, m rules.Match, spot Spot) Sighting {
+func sight(e formats.Entry, m rules.Match, location Location) Sighting {
 	place := m.Place(e.Value)
-	s := Sighting{Value: m.Value, Spot: spot, Place: e.Source.Trace(place), At: e.At}
+	s := Sighting{Value: m.Value, Location: location, Place: e.Source.Trace(place), At: e.At}
 	value := m.Value.Reveal()
 	if e.Expands && strings.ContainsAny(value, "$`") {
 		return s

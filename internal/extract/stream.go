@@ -40,32 +40,32 @@ type chunk struct {
 }
 
 // Stream searches a file of any size as text, on all cores. After an error,
-// the Haul has what came before it.
-func (x *Extractor) Stream(ctx context.Context, file places.File, text io.Reader) (*Haul, error) {
+// the Result has what came before it.
+func (x *Extractor) Stream(ctx context.Context, file places.File, text io.Reader) (*Result, error) {
 	return x.newReading(file).streamText(ctx, text)
 }
 
 // StreamUnparsed is Stream for a file that has a format, and is too large to parse. size is 0 if it is not known.
-func (x *Extractor) StreamUnparsed(ctx context.Context, file places.File, text io.Reader, size int64) (*Haul, error) {
+func (x *Extractor) StreamUnparsed(ctx context.Context, file places.File, text io.Reader, size int64) (*Result, error) {
 	r := x.newReading(file)
-	r.haul.notParsed(file, formats.ErrTooLarge)
+	r.result.notParsed(file, formats.ErrTooLarge)
 	if r.hasDoubts() {
-		if t := r.startTrial(file.Format, size); t != nil {
+		if t := r.startPieceCheck(file.Format, size); t != nil {
 			text = io.TeeReader(text, t)
-			defer t.end(r.haul)
+			defer t.end(r.result)
 		}
 	}
 	return r.streamText(ctx, text)
 }
 
-func (r *reading) streamText(ctx context.Context, text io.Reader) (*Haul, error) {
+func (r *entryReader) streamText(ctx context.Context, text io.Reader) (*Result, error) {
 	if r.Known != nil {
-		return r.stream(ctx, text, r.Known.OnLimit(r.haul.cutByRules).Find)
+		return r.stream(ctx, text, r.Known.OnLimit(r.result.cutByRules).Find)
 	}
 	return r.stream(ctx, text, r.Rules.Find)
 }
 
-func (r *reading) stream(ctx context.Context, text io.Reader, find func([]byte) []rules.Match) (*Haul, error) {
+func (r *entryReader) stream(ctx context.Context, text io.Reader, find func([]byte) []rules.Match) (*Result, error) {
 	chunks := make(chan *chunk, cap(searching))
 	var readErr, searchErr error
 	go func() {
@@ -78,10 +78,10 @@ func (r *reading) stream(ctx context.Context, text io.Reader, find func([]byte) 
 		}
 		for i, line := range c.lines {
 			m := c.matches[i]
-			r.add(m, Spot{Line: line, Name: m.Name, Encoding: m.Encoding})
+			r.add(m, Location{Line: line, Name: m.Name, Encoding: m.Encoding})
 		}
 	}
-	return r.haul, errors.Join(readErr, searchErr)
+	return r.result, errors.Join(readErr, searchErr)
 }
 
 // cut reads text into overlapping chunks, starts the search of each, and sends them on in order.
@@ -140,7 +140,7 @@ func (c *chunk) owns(m rules.Match) bool {
 }
 
 // Memory searches a process's memory, with the rules and for the Known values at once.
-func (x *Extractor) Memory(ctx context.Context, memory io.Reader) (*Haul, error) {
+func (x *Extractor) Memory(ctx context.Context, memory io.Reader) (*Result, error) {
 	r := x.newReading(places.File{})
 	// The zero byte marks it as binary, so that it has no lines.
 	return r.stream(ctx, io.MultiReader(bytes.NewReader([]byte{0}), memory), func(data []byte) []rules.Match {

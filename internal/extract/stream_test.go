@@ -22,11 +22,11 @@ func TestAKnownValueAcrossAChunksEdgeIsFoundOrIsAGap(t *testing.T) {
 		encoded = base64.StdEncoding.EncodeToString([]byte(encoded))
 		for start := edge - len(encoded) - 1000; start < edge+1000; start += len(encoded) / 7 {
 			for _, x.Known = range []*rules.Known{atHand, traced} {
-				haul, err := x.Stream(t.Context(), places.File{}, strings.NewReader(strings.Repeat("\n", start)+encoded+strings.Repeat("\n", 2*rules.Overlap)))
-				isGap := haul.Cuts() == tooLong
-				isFound := len(haul.Values) == 1 && len(haul.Values[0].Spots) == 1 && haul.Values[0].Spots[0].Line == start+1
+				result, err := x.Stream(t.Context(), places.File{}, strings.NewReader(strings.Repeat("\n", start)+encoded+strings.Repeat("\n", 2*rules.Overlap)))
+				isGap := result.Cuts() == tooLong
+				isFound := len(result.Values) == 1 && len(result.Values[0].Locations) == 1 && result.Values[0].Locations[0].Line == start+1
 				if err != nil || !isFound && !isGap || isGap && len(encoded) <= limits.KeySize {
-					t.Errorf("%d layers from %d: %d values, the gaps %q, and %v", layers, start-edge, len(haul.Values), haul.Cuts().Gaps(), err)
+					t.Errorf("%d layers from %d: %d values, the gaps %q, and %v", layers, start-edge, len(result.Values), result.Cuts().Gaps(), err)
 				}
 			}
 		}

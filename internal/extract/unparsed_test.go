@@ -14,7 +14,7 @@ import (
 )
 
 // bothWays reads text with its parser, and amid so much else that it is too large for that.
-func bothWays(t *testing.T, x *Extractor, name, text string) (parsed, unparsed *Haul) {
+func bothWays(t *testing.T, x *Extractor, name, text string) (parsed, unparsed *Result) {
 	t.Helper()
 	file := places.Identify("/srv/"+name, "")
 	file.Format = FormatOf(file, nil)
@@ -98,16 +98,16 @@ func TestWhatCannotBeParsedInPiecesIsAGap(t *testing.T) {
 		"a far anchor":    {formats.YAML, "a: &a hunter\n" + strings.Repeat("b: c\n", limits.PieceSize) + "password: *a", 0},
 		"no way to split": {formats.TOML, "a = 1", 0},
 	} {
-		haul, err := x.StreamUnparsed(t.Context(), places.File{Name: "a." + string(c.format), Place: places.Place{Format: c.format}}, strings.NewReader(c.text), c.size)
-		if err != nil || haul.Cuts() != Unparsed|tooLarge {
-			t.Errorf("%s: the gaps %q, and %v", name, haul.Cuts().Gaps(), err)
+		result, err := x.StreamUnparsed(t.Context(), places.File{Name: "a." + string(c.format), Place: places.Place{Format: c.format}}, strings.NewReader(c.text), c.size)
+		if err != nil || result.Cuts() != Unparsed|tooLarge {
+			t.Errorf("%s: the gaps %q, and %v", name, result.Cuts().Gaps(), err)
 		}
 	}
 }
 
-func TestAHurriedReadingHasNoTrial(t *testing.T) {
+func TestAQuickLookParsesNoPieces(t *testing.T) {
 	x := newExtractor(t)
-	x.Hurried = true
+	x.QuickLook = true
 	text, _ := fixture.Fill(`{"secrets": {"stripe": "<OPAQUE>"}}`)
 	if _, unparsed := bothWays(t, x, "a.json", text); unparsed.Cuts() != Unparsed {
 		t.Errorf("the gaps %q", unparsed.Cuts().Gaps())

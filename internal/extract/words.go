@@ -92,7 +92,7 @@ func (c *command) runs(names ...string) bool {
 }
 
 // words reads a command, or a list of strings that may be one.
-func (r *reading) words(list formats.Entry) {
+func (r *entryReader) words(list formats.Entry) {
 	var c command
 	for i, word := range list.Words {
 		if c.previous == formats.HereString && c.awaited == "" { // it can be any text, so it is searched as that
@@ -109,7 +109,7 @@ func (r *reading) words(list formats.Entry) {
 		}
 		// What follows a space in NAME=value may be a command.
 		e.Guessed = e.Guessed || setsSecret(e, word.Value) && strings.ContainsAny(e.Value, " \t\n")
-		r.haul.Clues.AddSetting(c.optionOf(e), e.Value, c.runs("doppler"))
+		r.result.Clues.AddSetting(c.optionOf(e), e.Value, c.runs("doppler"))
 		r.pointerInWord(e, list.Name, &c)
 		switch {
 		case isScriptOption(c.previous) && c.runs(shells...):

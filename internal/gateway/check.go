@@ -129,7 +129,7 @@ func (c Checker) probe(ctx context.Context, k call) (inventory.Probe, *answer) {
 	return outcome, a
 }
 
-func (k call) outcome(result inventory.Result, cause string) inventory.Probe {
+func (k call) outcome(result inventory.ProbeResult, cause string) inventory.Probe {
 	// A cause can name a path or a variable of the inventory's, where a key may have been pasted.
 	return inventory.Probe{Agent: k.agent.Name, Name: k.Name, Anonymous: k.anonymous, Result: result, Cause: display.WithoutRandomRuns(cause)}
 }

@@ -33,8 +33,8 @@ func (c Checker) overStdio(p declared.Probe) bool {
 	return p.Tool != "" && p.URL == "" && c.Gateway.Command.Given()
 }
 
-// startGateway does the work of the SDK's CommandTransport, which has no place for a tap.
-func (c Checker) startGateway(ctx context.Context, who caller, t *tap) (mcp.Transport, func(), error) {
+// startGateway does the work of the SDK's CommandTransport, which has no place for a recorder.
+func (c Checker) startGateway(ctx context.Context, who caller, t *recorder) (mcp.Transport, func(), error) {
 	ctx, kill := context.WithCancel(ctx)
 	var input io.WriteCloser
 	output, outputEnd := io.Pipe()
@@ -73,13 +73,13 @@ func (c Checker) startGateway(ctx context.Context, who caller, t *tap) (mcp.Tran
 // A requestWriter starts a new record at each request.
 type requestWriter struct {
 	io.WriteCloser
-	tap   *tap
-	ended <-chan struct{}
+	recorder *recorder
+	ended    <-chan struct{}
 }
 
 func (w requestWriter) Write(p []byte) (int, error) {
 	if isRequest(p) {
-		w.tap.begin()
+		w.recorder.begin()
 	}
 	n, err := w.WriteCloser.Write(p)
 	if err != nil { // let the exit be recorded first; the probe's time limit ends this wait

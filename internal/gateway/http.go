@@ -30,27 +30,27 @@ func (c Checker) address(p declared.Probe) (*url.URL, error) {
 	return address, nil
 }
 
-// A courier adds the identity to each request of one probe, and lets none go to another origin.
-type courier struct {
+// An identityTransport adds the identity to each request of one probe, and lets none go to another origin.
+type identityTransport struct {
 	// ctx ends the requests that the SDK makes on contexts of its own.
 	ctx       context.Context
 	origin    *url.URL
 	who       caller
-	tap       *tap
+	recorder  *recorder
 	transport http.RoundTripper
 	// plain says that the one request is not MCP.
 	plain                 bool
 	begun, askedToCertify atomic.Bool
 }
 
-func (c Checker) newCourier(ctx context.Context, k call, who caller, t *tap) (*courier, error) {
+func (c Checker) newIdentityTransport(ctx context.Context, k call, who caller, t *recorder) (*identityTransport, error) {
 	address, err := c.address(k.Probe)
 	if err != nil {
 		return nil, err
 	}
-	courier := &courier{ctx: ctx, origin: address, who: who, tap: t, plain: k.Tool == ""}
+	transport := &identityTransport{ctx: ctx, origin: address, who: who, recorder: t, plain: k.Tool == ""}
 	config := &tls.Config{GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
-		if courier.askedToCertify.Store(true); who.certificate == nil {
+		if transport.askedToCertify.Store(true); who.certificate == nil {
 			return &tls.Certificate{}, nil
 		}
 		return who.certificate, nil
@@ -60,11 +60,11 @@ func (c Checker) newCourier(ctx context.Context, k call, who caller, t *tap) (*c
 			return nil, fmt.Errorf("ca_file: %w", err)
 		}
 	}
-	courier.transport = outbound.NewTransport(config)
-	return courier, nil
+	transport.transport = outbound.NewTransport(config)
+	return transport, nil
 }
 
-func (c *courier) RoundTrip(original *http.Request) (*http.Response, error) {
+func (c *identityTransport) RoundTrip(original *http.Request) (*http.Response, error) {
 	request := original.Clone(c.ctx)
 	var body []byte
 	if request.Body != nil {
@@ -74,14 +74,14 @@ func (c *courier) RoundTrip(original *http.Request) (*http.Response, error) {
 	// Only a request's own status counts, not that of a notification or a reply sent meanwhile.
 	var turn int
 	if first := !c.begun.Swap(true); first || isRequest(body) {
-		turn = c.tap.begin()
+		turn = c.recorder.begin()
 	}
 	streamTurn := turn
 	if request.Method == http.MethodGet {
 		streamTurn = anyTurn
 	}
 	if request.URL.Scheme != c.origin.Scheme || !strings.EqualFold(request.URL.Host, c.origin.Host) {
-		c.tap.note(turn, func(r *record) {
+		c.recorder.note(turn, func(r *record) {
 			r.broken = finding{reasonRedirect, "the gateway named another origin for the calls, and nothing was sent there"}
 		})
 		return nil, errors.New("another origin")
@@ -91,11 +91,11 @@ func (c *courier) RoundTrip(original *http.Request) (*http.Response, error) {
 	}
 	response, err := c.transport.RoundTrip(request)
 	if err != nil {
-		c.tap.note(turn, func(r *record) { r.broken, r.turnedAway = c.connectionFault(err) })
+		c.recorder.note(turn, func(r *record) { r.broken, r.turnedAway = c.connectionFault(err) })
 		return nil, err
 	}
-	c.tap.note(turn, func(r *record) { r.status = response.StatusCode })
-	response.Body = c.tap.reader(streamTurn, response.Body)
+	c.recorder.note(turn, func(r *record) { r.status = response.StatusCode })
+	response.Body = c.recorder.reader(streamTurn, response.Body)
 	if !c.plain && response.StatusCode == http.StatusOK && strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
 		return response, nil
 	}
@@ -110,7 +110,7 @@ func (c *courier) RoundTrip(original *http.Request) (*http.Response, error) {
 }
 
 // connectionFault has words of its own, since an error can quote what the other side sent.
-func (c *courier) connectionFault(err error) (fault finding, turnedAway bool) {
+func (c *identityTransport) connectionFault(err error) (fault finding, turnedAway bool) {
 	operation, _ := errors.AsType[*net.OpError](err)
 	alert := operation != nil && operation.Op == "remote error"
 	switch {
@@ -141,11 +141,11 @@ func (c *courier) connectionFault(err error) (fault finding, turnedAway bool) {
 func is[T error](err error) bool { return errors.As(err, new(T)) }
 
 func (c Checker) askHTTP(ctx context.Context, k call, who caller) *answer {
-	t := &tap{limit: c.Gateway.MaxResponse}
-	courier, err := c.newCourier(ctx, k, who, t)
+	t := &recorder{limit: c.Gateway.MaxResponse}
+	transport, err := c.newIdentityTransport(ctx, k, who, t)
 	var request *http.Request
 	if err == nil {
-		request, err = http.NewRequestWithContext(ctx, k.Method, courier.origin.String(), bytes.NewReader(k.Body))
+		request, err = http.NewRequestWithContext(ctx, k.Method, transport.origin.String(), bytes.NewReader(k.Body))
 	}
 	if err != nil {
 		return &answer{broken: finding{reasonSetup, outbound.Cause(err).Error()}}
@@ -153,7 +153,7 @@ func (c Checker) askHTTP(ctx context.Context, k call, who caller) *answer {
 	if k.JSON {
 		request.Header.Set("Content-Type", "application/json")
 	}
-	response, err := courier.RoundTrip(request)
+	response, err := transport.RoundTrip(request)
 	a := t.answer()
 	if a.late = err != nil && ctx.Err() != nil; err == nil {
 		defer response.Body.Close()

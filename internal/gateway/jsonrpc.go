@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// A message is as much of JSON-RPC as a tap reads.
+// A message is as much of JSON-RPC as a recorder reads.
 type message struct {
 	ID     json.RawMessage
 	Method string
@@ -51,7 +51,7 @@ func messagesIn(received []byte) (messages []message) {
 
 var inputRequired = finding{reasonInput, "the tool asks for more input, such as a login or a confirmation"}
 
-// readMessages takes the JSON-RPC error out of what a tap has recorded, and returns the structured content of a result as it was sent.
+// readMessages takes the JSON-RPC error out of what a recorder has recorded, and returns the structured content of a result as it was sent.
 func (a *answer) readMessages() (structured json.RawMessage) {
 	for _, m := range messagesIn([]byte(a.parts[0])) {
 		const loginAtURLRequired = -32042

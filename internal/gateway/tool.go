@@ -42,7 +42,7 @@ func (c Checker) askTool(ctx context.Context, k call, who caller) *answer {
 }
 
 func (c Checker) inSession(ctx context.Context, k call, who caller, options mcp.ClientSessionOptions, list bool) (*answer, error) {
-	t := &tap{limit: c.Gateway.MaxResponse}
+	t := &recorder{limit: c.Gateway.MaxResponse}
 	transport, end, err := c.transport(ctx, k, who, t)
 	if err != nil {
 		return &answer{broken: finding{reasonSetup, err.Error()}, atDoor: true}, err
@@ -87,17 +87,17 @@ func (c Checker) inSession(ctx context.Context, k call, who caller, options mcp.
 	return a, nil
 }
 
-func (c Checker) transport(ctx context.Context, k call, who caller, t *tap) (transport mcp.Transport, end func(), err error) {
+func (c Checker) transport(ctx context.Context, k call, who caller, t *recorder) (transport mcp.Transport, end func(), err error) {
 	if c.overStdio(k.Probe) {
 		return c.startGateway(ctx, who, t)
 	}
 	ctx, end = context.WithCancel(ctx)
-	courier, err := c.newCourier(ctx, k, who, t)
+	withIdentity, err := c.newIdentityTransport(ctx, k, who, t)
 	if err != nil {
 		end()
 		return nil, nil, err
 	}
-	address, client := courier.origin.String(), outbound.NewClient(courier)
+	address, client := withIdentity.origin.String(), outbound.NewClient(withIdentity)
 	if c.Gateway.SSE {
 		return &mcp.SSEClientTransport{Endpoint: address, HTTPClient: client}, end, nil
 	}
@@ -118,7 +118,7 @@ func listTools(ctx context.Context, session *mcp.ClientSession) (tools []*mcp.To
 	return slices.DeleteFunc(tools, func(tool *mcp.Tool) bool { return tool == nil }), nil
 }
 
-func answerOf(result *mcp.CallToolResult, t *tap) *answer {
+func answerOf(result *mcp.CallToolResult, t *recorder) *answer {
 	a := t.answer()
 	structured := a.readMessages()
 	if a.delivered, a.isError, a.code, a.parts = true, result.IsError, nil, nil; result.NeedsInput() {

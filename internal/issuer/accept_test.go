@@ -108,7 +108,7 @@ var everyIssuer = map[string]func(*world){
 var everyRevoker = map[string]func(*world){
 	"revoked once": func(w *world) {
 		other := w.Issue()
-		if terms := w.client.TermsOf(issuer.SortOf(w.key)); !terms.Possible || len(terms.Effects) < 2 || terms.ByHand == "" {
+		if terms := w.client.TermsOf(issuer.TypeOf(w.key)); !terms.Possible || len(terms.Effects) < 2 || terms.ByHand == "" {
 			w.t.Errorf("got %+v", terms)
 		}
 		w.expectRequests(0)
@@ -173,7 +173,7 @@ var everyRevoker = map[string]func(*world){
 
 var everyChecker = map[string]func(*world){
 	"never revoked": func(w *world) {
-		if terms := w.client.TermsOf(issuer.SortOf(w.key)); terms.Possible || !strings.Contains(terms.ByHand, "https://") {
+		if terms := w.client.TermsOf(issuer.TypeOf(w.key)); terms.Possible || !strings.Contains(terms.ByHand, "https://") {
 			w.t.Errorf("got %+v", terms)
 		}
 		w.revoke(issuer.Live, "nothing was revoked")

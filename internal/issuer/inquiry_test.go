@@ -26,7 +26,7 @@ func TestNothingIsSentWithoutAFitSite(t *testing.T) {
 		w.aim(site)
 		w.check(issuer.Unknown, why)
 		w.revoke(issuer.Unknown, why)
-		if terms := w.client.TermsOf(issuer.SortOf(w.key)); site.CAFile == "" && (terms.Possible || !strings.Contains(terms.ByHand, why)) {
+		if terms := w.client.TermsOf(issuer.TypeOf(w.key)); site.CAFile == "" && (terms.Possible || !strings.Contains(terms.ByHand, why)) {
 			t.Errorf("got %+v", terms)
 		}
 	}

@@ -58,7 +58,7 @@ func TestAKeyOfNoIssuerIsSentNowhere(t *testing.T) {
 	w.check(issuer.Unknown, "cannot ask")
 	w.revoke(issuer.Unknown, "nothing was revoked")
 	w.expectRequests(0)
-	if terms := w.client.TermsOf(issuer.SortOf(w.key)); terms.Possible || !strings.Contains(terms.ByHand, "linear.app") {
+	if terms := w.client.TermsOf(issuer.TypeOf(w.key)); terms.Possible || !strings.Contains(terms.ByHand, "linear.app") {
 		t.Errorf("got %+v", terms)
 	}
 }

@@ -51,7 +51,7 @@ func TestOpenBaosDenialAloneIsNoDeath(t *testing.T) {
 func TestOpenBaosBatchTokenCannotBeRevoked(t *testing.T) {
 	w := newWorld(t, "vault", "")
 	key := issuer.Credential{Kind: "vault-batch-token", Value: secret.New("b.AAAAAQ" + mint.Opaque(130) + "." + mint.Opaque(6))}
-	if terms := w.client.TermsOf(issuer.SortOf(key)); terms.Possible || !strings.Contains(terms.ByHand, "batch token cannot be revoked") {
+	if terms := w.client.TermsOf(issuer.TypeOf(key)); terms.Possible || !strings.Contains(terms.ByHand, "batch token cannot be revoked") {
 		t.Errorf("got %+v, want it left to a person as a batch token", terms)
 	}
 }

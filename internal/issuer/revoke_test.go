@@ -26,7 +26,7 @@ func TestAKeyThatCannotBeRevokedIsOnlyChecked(t *testing.T) {
 	} {
 		w := newWorld(t, c.name, c.prefix)
 		w.aim(issuer.Site{URL: w.url + c.path})
-		if terms := w.client.TermsOf(issuer.SortOf(w.key)); terms.Possible || terms.Effects != nil || terms.ByHand == "" {
+		if terms := w.client.TermsOf(issuer.TypeOf(w.key)); terms.Possible || terms.Effects != nil || terms.ByHand == "" {
 			t.Errorf("%s: got %+v", c.name, terms)
 		}
 		w.revoke(issuer.Live, c.why)

@@ -80,7 +80,7 @@ func (w *world) revoke(want issuer.State, words string) {
 func (w *world) vet(answer issuer.Answer, err error) {
 	w.t.Helper()
 	w.lastAnswer = answer
-	shown := fmt.Sprintf("%+v %v %+v", answer, err, w.client.TermsOf(issuer.SortOf(w.key)))
+	shown := fmt.Sprintf("%+v %v %+v", answer, err, w.client.TermsOf(issuer.TypeOf(w.key)))
 	for _, value := range []secret.Value{w.key.Value, w.key.ID, w.key.Session} {
 		if fixture.Leaked(shown, value.Reveal()) {
 			w.t.Errorf("a value is shown: %s", shown)

@@ -58,8 +58,8 @@ const (
 
 // Findings.
 const (
-	// Spots is how many places of one value are listed for one source.
-	Spots = 20
+	// Locations is how many places of one value are listed for one source.
+	Locations = 20
 	// Values is how many different values the rules may find in one source, and Copies how many that were found elsewhere.
 	Values = 1000
 	Copies = 10_000

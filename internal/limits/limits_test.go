@@ -42,7 +42,7 @@ func TestTheManualStatesTheLimits(t *testing.T) {
 		fmt.Sprintf("may grow %d times, to at most %d MiB", Inflation, Inflated/mib),
 		fmt.Sprintf("| %d layers of gzip", ArchiveDepth),
 		fmt.Sprintf("may grow %d times. Those that grow more share %d MiB", Expansion, Unpacked/mib),
-		fmt.Sprintf("| %d places of one value", Spots),
+		fmt.Sprintf("| %d places of one value", Locations),
 		fmt.Sprintf("| %d different values in one file or process, or %d with", Values, Copies),
 		fmt.Sprintf("| %d places in configs", Findings),
 		fmt.Sprintf("may have %d times its size compared", Compared), fmt.Sprintf("fills them, share %d GiB", ComparedInSweep>>30),

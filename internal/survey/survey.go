@@ -69,7 +69,7 @@ func (s *Survey) Fingerprints(row inventory.Row) (all []string) {
 func (s *Survey) Holds(fingerprint string) bool {
 	if slices.Contains(s.Report.Spared().UnderOtherNames, fingerprint) {
 		return slices.ContainsFunc(s.Report.Keys, func(row inventory.Row) bool {
-			return row.Fingerprint == fingerprint && !row.OtherName && (len(row.Sightings) > 0 || row.Status == inventory.Tolerated)
+			return row.Fingerprint == fingerprint && !row.OtherName && (len(row.Sightings) > 0 || row.Status == inventory.Ignored)
 		})
 	}
 	_, seen := s.Values[fingerprint]
@@ -102,10 +102,10 @@ func observe(report *inventory.Report, result *scan.Result, started time.Time) l
 		}
 		declared := ledger.Declaration{Agent: row.Agent, Name: row.Name, Action: row.Action}
 		switch row.Status {
-		case inventory.Pending, inventory.Reappeared, inventory.Tolerated:
+		case inventory.Pending, inventory.Reappeared, inventory.Ignored:
 			key := keys[row.Fingerprint]
 			o.ToRemove = append(o.ToRemove, ledger.Key{Fingerprint: row.Fingerprint, Declaration: declared, Kind: row.Kind, Trace: key.Trace, Paths: filesOf(key)})
-			o.Present[row.Fingerprint] = row.Status != inventory.Tolerated // a copy that nobody can edit does not hold the record up
+			o.Present[row.Fingerprint] = row.Status != inventory.Ignored // a copy that nobody can edit does not hold the record up
 			o.Reappeared[row.Fingerprint] = row.Status == inventory.Reappeared
 		case inventory.Expected, inventory.Misplaced, inventory.Expired:
 			o.Kept[row.Fingerprint] = true

@@ -22,14 +22,14 @@ func (m *monitor) openChannels() (metricsErr, webhookErr error) {
 	return metricsErr, m.loadWebhook()
 }
 
-// A slip is an error that may say nothing of the scheduled job: a wrong flag, or a run on top of another.
-type slip struct{ error }
+// A usageError is an error that may say nothing of the scheduled job: a wrong flag, or a run on top of another.
+type usageError struct{ error }
 
-func (s slip) Unwrap() error { return s.error }
+func (s usageError) Unwrap() error { return s.error }
 
-// announceFailure tells of an error that left no sweep, and returns it. A person at a terminal is left to see their own slip.
+// announceFailure tells of an error that left no sweep, and returns it. A person at a terminal is left to see their own mistake.
 func (m *monitor) announceFailure(ctx context.Context, err error) error {
-	if _, slipped := errors.AsType[slip](err); !slipped || !isTerminal(os.Stderr) {
+	if _, misused := errors.AsType[usageError](err); !misused || !isTerminal(os.Stderr) {
 		_, trouble := m.announce(ctx, alert.Run{Started: time.Now().UTC(), Err: err}, sendAtOnce)
 		warn(trouble)
 	}

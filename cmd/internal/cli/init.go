@@ -74,7 +74,7 @@ func (s *sweeper) draft(cmd *cobra.Command, users []string) error {
 	}
 	s.adviseOnDraft(cmd, drafted, out.replaces)
 	if len(seen.Report.Gaps) > 0 {
-		return outcome(exitGaps)
+		return exitCode(exitGaps)
 	}
 	return nil
 }

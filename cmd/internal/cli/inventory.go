@@ -68,7 +68,7 @@ func (f *sharedFlags) checkInventory(cmd *cobra.Command, args []string) error {
 		return withHint(err, inventoryHint(err))
 	}
 	settings := inv.Settings()
-	// Sweeps let these pass, so that a slip in them does not stop the monitoring.
+	// Sweeps let these pass, so that a mistake in them does not stop the monitoring.
 	if _, err = declared.UndoRecipients(settings.UndoTo); err == nil && settings.Approval != nil {
 		_, err = approval.ReadRoster(*settings.Approval)
 	}
@@ -82,7 +82,7 @@ func (f *sharedFlags) checkInventory(cmd *cobra.Command, args []string) error {
 	if err := f.writeOutput(func(w io.Writer) error { return checked.write(w, f.format) }); err != nil || len(open) == 0 {
 		return err
 	}
-	return outcome(exitFindings)
+	return exitCode(exitFindings)
 }
 
 func (c checkedInventory) write(w io.Writer, format string) error {

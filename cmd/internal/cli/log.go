@@ -80,7 +80,7 @@ func (f *logFlags) run(cmd *cobra.Command, args []string) error {
 	if err := out.write(func(w io.Writer) error { return f.print(w, report, len(args) == 1) }); err != nil || report.Intact {
 		return err
 	}
-	return outcome(exitFindings)
+	return exitCode(exitFindings)
 }
 
 func (f *logFlags) print(w io.Writer, report logReport, oneRun bool) error {

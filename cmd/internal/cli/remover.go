@@ -162,7 +162,7 @@ func (r *remover) confirm(ctx context.Context, question string) bool {
 func asRefusal(err error) error {
 	if _, refused := errors.AsType[revoke.Refusal](err); refused {
 		printError(os.Stderr, "refused", err)
-		return outcome(exitFindings)
+		return exitCode(exitFindings)
 	}
 	return err
 }
@@ -201,9 +201,9 @@ func (r *remover) act(cmd *cobra.Command, inputs []string, do func(context.Conte
 	case err != nil:
 		return err
 	case result.Status == revoke.Done && len(result.Gaps) > 0:
-		return outcome(exitGaps)
+		return exitCode(exitGaps)
 	case result.Status == revoke.Done || result.Status == revoke.Undone:
 		return nil
 	}
-	return outcome(exitFindings)
+	return exitCode(exitFindings)
 }

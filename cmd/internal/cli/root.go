@@ -26,12 +26,12 @@ const (
 	exitGaps     = 3
 )
 
-// An outcome ends a command that ran, with an exit code and no message.
-type outcome int
+// An exitCode ends a command that ran, with an exit code and no message.
+type exitCode int
 
-func (o outcome) Error() string { return fmt.Sprintf("exit code %d", int(o)) }
+func (o exitCode) Error() string { return fmt.Sprintf("exit code %d", int(o)) }
 
-type hinted struct {
+type hintedError struct {
 	error
 	hint string
 }
@@ -40,7 +40,7 @@ func withHint(err error, hint string) error {
 	if err == nil {
 		return nil
 	}
-	return hinted{err, hint}
+	return hintedError{err, hint}
 }
 
 // Main runs the command line of this process and returns its exit code.
@@ -50,11 +50,11 @@ func Main() int {
 		warn(fmt.Errorf("a crash could leave keys in a core file: %w", err))
 	}
 	cmd, err := newRootCommand().ExecuteC()
-	if code, ok := errors.AsType[outcome](err); ok || err == nil {
+	if code, ok := errors.AsType[exitCode](err); ok || err == nil {
 		return int(code)
 	}
 	misused := cmd.ValidateArgs(cmd.Flags().Args()) != nil || cmd.ValidateRequiredFlags() != nil
-	if _, ok := errors.AsType[hinted](err); misused && !ok {
+	if _, ok := errors.AsType[hintedError](err); misused && !ok {
 		err = withHint(err, fmt.Sprintf("the form is %q; --help says more", cmd.UseLine()))
 	}
 	printError(os.Stderr, "error", err)
@@ -84,7 +84,7 @@ func printError(w io.Writer, level string, err error) {
 			_, _ = fmt.Fprintf(w, "keysweep: %s: %s\n", level, display.Escape(line))
 		}
 	}
-	if h, ok := errors.AsType[hinted](err); ok && h.hint != "" {
+	if h, ok := errors.AsType[hintedError](err); ok && h.hint != "" {
 		_, _ = fmt.Fprintf(w, "keysweep: hint: %s\n", display.Escape(h.hint))
 	}
 }

@@ -49,10 +49,10 @@ func (m *monitor) startWatch(cmd *cobra.Command, interval time.Duration) (*os.Fi
 		return nil, err
 	}
 	if interval < time.Second {
-		return nil, slip{errors.New("--interval must be a second or more")}
+		return nil, usageError{errors.New("--interval must be a second or more")}
 	}
 	if m.output != "" {
-		return nil, slip{withHint(errors.New("watch has no report to write to --output"), "redirect its standard output, or use --metrics")}
+		return nil, usageError{withHint(errors.New("watch has no report to write to --output"), "redirect its standard output, or use --metrics")}
 	}
 	if err := m.prepare(cmd); err != nil {
 		return nil, err

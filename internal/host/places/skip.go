@@ -101,16 +101,16 @@ func OfDistribution(dir string) bool {
 		path.Dir(dir) == "/usr/src" && strings.HasPrefix(path.Base(dir), "linux-")
 }
 
-// Vast reports whether dir is the top of a large part of the system. A service
+// IsSystemTree reports whether dir is the top of a large part of the system. A service
 // account, a variable or a link may name it, and that is no reason to walk it.
-func Vast(dir string) bool {
+func IsSystemTree(dir string) bool {
 	return slices.Contains(systemTrees, dir) ||
 		slices.Contains([]string{"/", "/usr", "/usr/local", "/usr/games", "/usr/src", "/var", "/var/lib", "/var/log", "/var/cache", "/dev", "/snap", "/nix"}, dir)
 }
 
-// Shared reports whether dir holds the files of many programs, so that naming it makes none of them one's own.
-func Shared(dir string) bool {
-	return Vast(dir) || dir != "/root" && dir != "/var/root" && slices.Contains(Roots(), dir)
+// IsSharedFolder reports whether dir holds the files of many programs, so that naming it makes none of them one's own.
+func IsSharedFolder(dir string) bool {
+	return IsSystemTree(dir) || dir != "/root" && dir != "/var/root" && slices.Contains(Roots(), dir)
 }
 
 // Within reports whether name is dir or lies under it. Both are clean and absolute.

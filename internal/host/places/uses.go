@@ -65,7 +65,7 @@ func IsInstalledCode(name string, exists func(name string) bool) bool {
 	return MatchesAny(ownPrograms, name)
 }
 
-// GivesKind reports whether a secret may have this kind only because of the file that it is in.
-func GivesKind(kind string) bool {
+// IsKindOfPlace reports whether a secret may have this kind only because of the file that it is in.
+func IsKindOfPlace(kind string) bool {
 	return slices.ContainsFunc(table, func(p Place) bool { return p.Kind == kind })
 }

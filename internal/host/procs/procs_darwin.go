@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Blind says what this system shows of no process.
-const Blind = "on macOS, the working folders of processes and the deleted files that they hold open are not read"
+// PlatformGap says what this system shows of no process.
+const PlatformGap = "on macOS, the working folders of processes and the deleted files that they hold open are not read"
 
 // From XNU's bsd/sys/proc.h.
 const (

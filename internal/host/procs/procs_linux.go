@@ -27,8 +27,8 @@ const (
 	exiting        = 0x00000004
 )
 
-// Blind says what this system shows of no process.
-const Blind = ""
+// PlatformGap says what this system shows of no process.
+const PlatformGap = ""
 
 func within(ctx context.Context, procDir string) context.Context {
 	return context.WithValue(ctx, common.EnvKey, common.EnvMap{common.HostProcEnvKey: procDir})

@@ -82,7 +82,7 @@ func oddPair(text string) bool {
 
 func commonPair(a, b byte) bool { return followers[a|0x20-'a']&(1<<(b|0x20-'a')) != 0 }
 
-// patterned spots values that someone typed by repeating or counting.
+// patterned recognises values that someone typed by repeating or counting.
 func patterned(value string) bool {
 	var steps int
 	var used [256]bool

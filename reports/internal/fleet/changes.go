@@ -58,8 +58,8 @@ const (
 	Gone    = "gone"
 )
 
-// Ways lists them, the most urgent first.
-var Ways = []string{Back, New, Changed, Unseen, Gone}
+// ChangeKinds lists them, the most urgent first.
+var ChangeKinds = []string{Back, New, Changed, Unseen, Gone}
 
 // Of returns the keys that changed in one way.
 func (c *Changes) Of(way string) []*Change { return *c.list(way) }
@@ -68,8 +68,8 @@ func (c *Changes) list(way string) *[]*Change {
 	return map[string]*[]*Change{Back: &c.Back, New: &c.New, Changed: &c.Changed, Unseen: &c.Unseen, Gone: &c.Gone}[way]
 }
 
-// Way says how a row of the present reports has changed, if it has. c may be nil.
-func (c *Changes) Way(row *inventory.Row) string {
+// KindOf says how a row of the present reports has changed, if it has. c may be nil.
+func (c *Changes) KindOf(row *inventory.Row) string {
 	if c == nil {
 		return ""
 	}
@@ -88,7 +88,7 @@ type sameChange struct {
 // Compare sets the fleet's Changes. It returns how many machines it could compare.
 func (f *Fleet) Compare(earlier *Fleet) int {
 	c := &Changes{Uncompared: []Uncompared{}, words: map[*inventory.Row]string{}, known: map[sameChange]*Change{}, compared: map[*Host]bool{}}
-	for _, way := range Ways {
+	for _, way := range ChangeKinds {
 		*c.list(way) = []*Change{}
 	}
 	for _, damage := range earlier.Damaged {

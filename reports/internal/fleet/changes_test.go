@@ -13,7 +13,7 @@ import (
 func changesBetween(earlier, later *Fleet) string {
 	later.Compare(earlier)
 	var found []string
-	for _, way := range Ways {
+	for _, way := range ChangeKinds {
 		for _, c := range later.Changes.Of(way) {
 			found = append(found, fmt.Sprint(way, " ", c.Fingerprint, " ", c.Hosts))
 		}
@@ -54,7 +54,7 @@ func TestWhatHasChangedOnAMachine(t *testing.T) {
 		"behind a gap":         {old(here), without(func(r *inventory.Report) { r.Gaps = []scan.Gap{{}} }), unseen},
 		"a gap about agents":   {old(here), without(func(r *inventory.Report) { r.Gaps = []scan.Gap{{Of: scan.GapOfAgents}} }), gone},
 		"ignored now": {old(here), without(func(r *inventory.Report) {
-			r.Ignored = []inventory.Ignored{{Keys: []inventory.IgnoredKey{{Fingerprint: here.Fingerprint}}}}
+			r.Ignored = []inventory.IgnoreItem{{Keys: []inventory.IgnoredKey{{Fingerprint: here.Fingerprint}}}}
 		}), unseen},
 		"memory not read":        {old(inMemory), without(func(r *inventory.Report) { r.Coverage.Memory = false }), unseen},
 		"other paths":            {old(here), without(func(r *inventory.Report) { r.Coverage = scan.Coverage{Folders: []string{"/etc"}} }), unseen},
@@ -66,7 +66,7 @@ func TestWhatHasChangedOnAMachine(t *testing.T) {
 		"outside, and revisited": {old(toDelete), present(row(inventory.Gone)), gone},
 		"in a skipped folder":    {old(here), without(func(r *inventory.Report) { r.Coverage.Skipped = []scan.Skip{{Paths: []string{"/srv"}}} }), unseen},
 		"its row says unseen":    {old(row(inventory.Pending)), present(row(inventory.Unseen)), unseen},
-		"an accepted gap":        {old(here), without(func(r *inventory.Report) { r.Ignored = []inventory.Ignored{{Gaps: []scan.Gap{{Path: "/srv"}}}} }), unseen},
+		"an accepted gap":        {old(here), without(func(r *inventory.Report) { r.Ignored = []inventory.IgnoreItem{{Gaps: []scan.Gap{{Path: "/srv"}}}} }), unseen},
 		"its process has ended":  {old(inEnv), present(), gone},
 		"no process read":        {old(inEnv), without(func(r *inventory.Report) { r.Coverage.NotCovered = []string{"processes"} }), unseen},
 		"its memory not read":    {old(inEnv), without(func(r *inventory.Report) { r.Coverage.Memory = false }), unseen},

@@ -41,7 +41,7 @@ func doubt(was, row *inventory.Row, old, now *inventory.Report) string {
 }
 
 func inAcceptedGap(s inventory.Sighting, r *inventory.Report) bool {
-	return slices.ContainsFunc(r.Ignored, func(item inventory.Ignored) bool {
+	return slices.ContainsFunc(r.Ignored, func(item inventory.IgnoreItem) bool {
 		return slices.ContainsFunc(item.Gaps, func(gap scan.Gap) bool {
 			return gap.PID != 0 && gap.PID == s.PID || gap.Unit != "" && gap.Unit == s.Unit || gap.Path != "" && places.Within(s.Path, gap.Path)
 		})
@@ -64,7 +64,7 @@ func walked(path string, old, now scan.Coverage) bool {
 }
 
 func isIgnored(fingerprint string, r *inventory.Report) bool {
-	return slices.ContainsFunc(r.Ignored, func(item inventory.Ignored) bool {
+	return slices.ContainsFunc(r.Ignored, func(item inventory.IgnoreItem) bool {
 		return slices.ContainsFunc(item.Keys, func(key inventory.IgnoredKey) bool { return key.Fingerprint == fingerprint })
 	})
 }

@@ -37,11 +37,11 @@ type Host struct {
 	File     string
 	// Report is nil for a missing one.
 	Report *inventory.Report
-	Left   Left
+	Left   Remaining
 }
 
-// Left counts what keeps a machine from being clean.
-type Left struct {
+// Remaining counts what keeps a machine from being clean.
+type Remaining struct {
 	Keys, Agents, Access, FailedProbes int
 	Gaps, Unproved                     int
 }
@@ -67,10 +67,10 @@ func count[T any](list []T, holds func(T) bool) (n int) {
 }
 
 func newHost(r *inventory.Report, file string) *Host {
-	probes := func(result inventory.Result) int {
+	probes := func(result inventory.ProbeResult) int {
 		return count(r.Probes, func(p inventory.Probe) bool { return p.Result == result })
 	}
-	h := &Host{Name: cmp.Or(r.Host, r.Coverage.Root, file, "this machine"), Verdict: r.Verdict, State: Current, File: file, Report: r, Left: Left{
+	h := &Host{Name: cmp.Or(r.Host, r.Coverage.Root, file, "this machine"), Verdict: r.Verdict, State: Current, File: file, Report: r, Left: Remaining{
 		Keys:   count(r.Keys, func(row inventory.Row) bool { return row.Status.IsFinding() }),
 		Agents: len(r.UndeclaredAgents()), Access: count(r.Access, func(a inventory.Access) bool { return !a.Accepted }),
 		FailedProbes: probes(inventory.Fail), Gaps: len(r.Gaps),

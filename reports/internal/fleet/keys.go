@@ -25,7 +25,7 @@ type Holding struct {
 
 // IsHere reports whether a row's value is on its machine.
 func IsHere(row *inventory.Row) bool {
-	return len(row.Sightings) > 0 || row.Status == inventory.Tolerated
+	return len(row.Sightings) > 0 || row.Status == inventory.Ignored
 }
 
 // Hosts names the machines that have the value.

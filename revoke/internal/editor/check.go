@@ -16,7 +16,7 @@ var errLooksLikeAKey = refusal("what would be left of a value looks like a crede
 func checkFindings(text []byte, before, after findings, all []Place) error {
 	left := countByValue(after.targets)
 	for _, place := range all {
-		if place.Way.ByHand() {
+		if place.Method.ByHand() {
 			left[place.Value.Reveal()]--
 		}
 	}
@@ -31,7 +31,7 @@ func checkFindings(text []byte, before, after findings, all []Place) error {
 			return refusal("a value is a part of another credential, which is to stay")
 		}
 	}
-	hasCuts := slices.ContainsFunc(all, func(place Place) bool { return place.Way == OutOfAddress })
+	hasCuts := slices.ContainsFunc(all, func(place Place) bool { return place.Method == OutOfAddress })
 	for value := range has {
 		if had[value] == 0 && (hasCuts || !bytes.Contains(text, []byte(value))) {
 			return errLooksLikeAKey

@@ -27,9 +27,9 @@ type Edit struct {
 
 // A Place is one occurrence of a key, by its line in the file as it was, and what becomes of it.
 type Place struct {
-	Way   Way
-	Line  int
-	Value secret.Value
+	Method Method
+	Line   int
+	Value  secret.Value
 }
 
 // Format keeps the file's other credentials out of anything printed.
@@ -37,7 +37,7 @@ func (e Edit) Format(f fmt.State, _ rune) { _, _ = fmt.Fprintf(f, "edit of %v", 
 
 // A document is a text as it was before any edit.
 type document struct {
-	*Scrubber
+	*Editor
 	// file has the format that the text is read in, and named only what its name and place say.
 	file, named places.File
 	text        []byte
@@ -53,14 +53,14 @@ type document struct {
 }
 
 // Document returns what a file of up to formats.MaxSize is to become. file is what the sweep took it for.
-func (s *Scrubber) Document(file places.File, data []byte) (Edit, error) {
+func (s *Editor) Document(file places.File, data []byte) (Edit, error) {
 	if len(data) > formats.MaxSize {
 		return Edit{}, refusal("it is too large to be edited as a whole")
 	}
 	return s.edit(file, data, false)
 }
 
-func (s *Scrubber) edit(file places.File, data []byte, inPlace bool) (Edit, error) {
+func (s *Editor) edit(file places.File, data []byte, inPlace bool) (Edit, error) {
 	d, encode, err := s.open(file, data)
 	switch {
 	case err != nil:
@@ -92,7 +92,7 @@ func (s *Scrubber) edit(file places.File, data []byte, inPlace bool) (Edit, erro
 }
 
 // open also returns how to write the text as the file has it.
-func (s *Scrubber) open(file places.File, data []byte) (*document, func([]byte) []byte, error) {
+func (s *Editor) open(file places.File, data []byte) (*document, func([]byte) []byte, error) {
 	text, encode, err := decode(data)
 	if err != nil {
 		return nil, nil, refusal("%v", err)
@@ -100,7 +100,7 @@ func (s *Scrubber) open(file places.File, data []byte) (*document, func([]byte) 
 	if err := refuseUnlessText(file, text); err != nil {
 		return nil, nil, err
 	}
-	d := &document{Scrubber: s, file: file, named: file, text: text, found: s.inDocument(file, text)}
+	d := &document{Editor: s, file: file, named: file, text: text, found: s.inDocument(file, text)}
 	d.file.Format = extract.FormatOf(file, text)
 	// ">>" adds plain text to a file of any encoding.
 	isNarrow := func(raw extract.Sighting) bool { return bytes.IndexByte(data[raw.At.Start:raw.At.End], 0) < 0 }
@@ -155,14 +155,14 @@ func (d *document) checked() (Edit, error) {
 	}
 	// A YAML alias has no place of its own, and changes with its anchor.
 	remaining := countByValue(left.targets)
-	all = slices.DeleteFunc(all, func(place Place) bool { return place.Way.ByHand() && remaining[place.Value.Reveal()] == 0 })
+	all = slices.DeleteFunc(all, func(place Place) bool { return place.Method.ByHand() && remaining[place.Value.Reveal()] == 0 })
 	return Edit{Data: text, Places: all}, nil
 }
 
 // changes returns, in order, what is to be changed once the entries have gone, and the place of each of targets.
 func (d *document) changes(targets []extract.Sighting, moved func(int) (int, bool)) (changes []origin.Change, all []Place) {
 	var reached int
-	var way Way
+	var way Method
 	for _, s := range targets {
 		var own []origin.Change
 		if _, stays := moved(s.Extent().Start); !stays {
@@ -170,7 +170,7 @@ func (d *document) changes(targets []extract.Sighting, moved func(int) (int, boo
 		} else if !s.Place.Known() {
 			way = Unsure
 		} else if s.Extent().Start >= reached { // a value within a longer one shares its fate
-			way, own = d.wayOf(s)
+			way, own = d.methodOf(s)
 			reached = s.Extent().End
 		}
 		for _, c := range own {

@@ -23,11 +23,11 @@ type editCase struct{ name, template, want string }
 // stays marks a file in which each place is a step by hand.
 const stays = "(as it was)"
 
-func checkEdits(t *testing.T, newScrubber func(...string) *Scrubber, cases []editCase) {
+func checkEdits(t *testing.T, newKeyEditor func(...string) *Editor, cases []editCase) {
 	t.Helper()
 	for _, c := range cases {
 		text, keys := filled(c.template)
-		s := newScrubber(keys...)
+		s := newKeyEditor(keys...)
 		edit, err := s.Document(fileAt(c.name), []byte(text))
 		byHand := edit.count(Unsure, InAnother, MayBeChecked)
 		if c.want == stays && (err != nil || string(edit.Data) != text || byHand == 0) ||
@@ -134,7 +134,7 @@ var listedDocuments = []editCase{
 }
 
 func TestAListedFileGetsFillerWhereTheValuesEndIsCertain(t *testing.T) {
-	checkEdits(t, scrubberOf, listedDocuments)
+	checkEdits(t, editorOf, listedDocuments)
 }
 
 func TestAValueThatMayHaveTakenInSyntaxIsLeftToAPerson(t *testing.T) {
@@ -148,7 +148,7 @@ func TestAValueThatMayHaveTakenInSyntaxIsLeftToAPerson(t *testing.T) {
 		text := []byte(strings.ReplaceAll(c.text, "§", password))
 		// The keys are what a sweep takes them to be.
 		var keys []Key
-		for _, seen := range scrubberOf(password).inDocument(fileAt(c.name), text).others {
+		for _, seen := range editorOf(password).inDocument(fileAt(c.name), text).others {
 			keys = append(keys, Key{Value: seen.Value, Names: []string{seen.Name}, Listed: true})
 		}
 		if edit, err := New(ruleSet(), keys).Document(fileAt(c.name), text); err != nil || len(keys) == 0 || !bytes.Equal(edit.Data, text) || edit.count(Unsure) != len(keys) {
@@ -180,7 +180,7 @@ func TestAGuessableValueIsTouchedOnlyUnderItsName(t *testing.T) {
 		{"a.yaml", "a\"b'9", "password: 'a\"b''9'\n", "password: '▒'\n"},
 		{"notes.txt", "postgres", "postgres\nis the password\n", "postgres\nis the password\n"},
 	} {
-		edit, err := scrubberOf(c.value).Document(fileAt(c.name), []byte(c.text))
+		edit, err := editorOf(c.value).Document(fileAt(c.name), []byte(c.text))
 		if err != nil || !fits(edit.Data, c.want) {
 			t.Errorf("%q: got %q, %v, %v; want %q", c.text, edit.Data, edit, err, c.want)
 		}
@@ -226,7 +226,7 @@ func TestBase64StillDecodes(t *testing.T) {
 
 func TestFillerIsNewEachTimeAndHidesNoOtherKey(t *testing.T) {
 	text, keys := filled("API_KEYS=<OPAQUE>,<OPAQUE>\nA=\"x <GH>\"\n")
-	s := scrubberOf(keys[0], keys[2])
+	s := editorOf(keys[0], keys[2])
 	fillers := map[string]bool{}
 	for range 50 {
 		edit, err := s.Document(fileAt(".env"), []byte(text))
@@ -245,7 +245,7 @@ func TestFillerIsNewEachTimeAndHidesNoOtherKey(t *testing.T) {
 func TestAnEditSaysWhereAndShowsNoValue(t *testing.T) {
 	token, kept := mint.GitHub(), mint.GitHub()
 	text := fmt.Sprintf("env:\n  T: %s\n  K: %s\nargs: [a, %[1]s]\n%[2]s:\n  t: %[1]s\n# %[1]s\n", token, kept)
-	s, value := scrubberOf(token), secret.New(token)
+	s, value := editorOf(token), secret.New(token)
 	edit, err := s.Document(fileAt(".aider.conf.yml"), []byte(text))
 	want := []Place{{TakenOut, 2, value}, {Replaced, 4, value}, {TakenOut, 6, value}, {Replaced, 7, value}}
 	if err != nil || fmt.Sprint(edit.Places) != fmt.Sprint(want) {
@@ -268,7 +268,7 @@ func TestOnlyAToolsFileGoesAsAWhole(t *testing.T) {
 		{".env", "T=<GH>\n", false}, {"notes", "<GH>\n", false},
 	} {
 		text, keys := filled(c.template)
-		edit, err := scrubberOf(keys...).Document(fileAt(c.name), []byte(text))
+		edit, err := editorOf(keys...).Document(fileAt(c.name), []byte(text))
 		if err != nil || edit.Bare != c.bare || fixture.Leaked(string(edit.Data), keys[0][:min(len(keys[0]), 90)]) || c.bare && (len(edit.Data) > 0 || len(edit.Places) == 0) {
 			t.Errorf("%s %q: bare is %v, %v", c.name, c.template, edit.Bare, err)
 		}
@@ -287,11 +287,11 @@ func TestUTF16StaysUTF16(t *testing.T) {
 	token := mint.GitHub()
 	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
 		text := wide(t, order, "A=é😀\r\nT="+token+"\r\n")
-		edit, err := scrubberOf(token).Document(fileAt(".env"), []byte(text))
+		edit, err := editorOf(token).Document(fileAt(".env"), []byte(text))
 		if err != nil || string(edit.Data) != wide(t, order, "A=é😀\r\n") {
 			t.Errorf("got %q, %v", edit.Data, err)
 		}
-		if got, err := blanked(t, scrubberOf(token), "a.log", text); err != nil || string(got) != wide(t, order, "A=é😀\r\nT="+strings.Repeat("x", len(token))+"\r\n") {
+		if got, err := blanked(t, editorOf(token), "a.log", text); err != nil || string(got) != wide(t, order, "A=é😀\r\nT="+strings.Repeat("x", len(token))+"\r\n") {
 			t.Errorf("got %q, %v", got, err)
 		}
 	}
@@ -311,7 +311,7 @@ func TestRefusals(t *testing.T) {
 		"alias.yaml":  "password: &p postgres\nuser: *p\n",
 		"number.json": `{"args": ["--password", 73915502]}`,
 	} {
-		s := scrubberOf(token, "postgres", "73915502")
+		s := editorOf(token, "postgres", "73915502")
 		edit, err := s.Document(fileAt(name), []byte(text))
 		_, errOfBlanks := blanked(t, s, name, text)
 		if !errors.Is(err, errNoSafeEdit) || !errors.Is(errOfBlanks, errNoSafeEdit) || edit.Data != nil || fixture.Leaked(err.Error(), token) {
@@ -326,7 +326,7 @@ func TestNoCapOfTheSweepLeavesAValue(t *testing.T) {
 	for i := range limits.Values + 10 {
 		fmt.Fprintf(&others, "K%d=%s\n", i, mint.GitHub())
 	}
-	edit, err := scrubberOf(token, "postgres").Document(fileAt(".env"), []byte(others.String()+strings.Repeat("T="+token+"\nDB_PASSWORD=postgres\n", 100)))
+	edit, err := editorOf(token, "postgres").Document(fileAt(".env"), []byte(others.String()+strings.Repeat("T="+token+"\nDB_PASSWORD=postgres\n", 100)))
 	if err != nil || string(edit.Data) != others.String() || edit.count(TakenOut) != 200 {
 		t.Errorf("%d taken out, %v", edit.count(TakenOut), err)
 	}

@@ -1,5 +1,5 @@
 // Package editor works out what a file is to become without some credentials. It
-// takes bytes and returns bytes, and opens no path. Start at Scrubber.Document;
+// takes bytes and returns bytes, and opens no path. Start at Editor.Document;
 // Blanks is for a change in place, and Merge is for undo.
 //
 // It changes only the spans that the finder gives it, and ways.go says how.
@@ -37,8 +37,8 @@ func (k Key) answersTo(name string) bool {
 	return classify.IsUnguessable(k.Value.Reveal()) || slices.Contains(k.Names, name)
 }
 
-// A Scrubber removes a set of keys. It is safe for concurrent use.
-type Scrubber struct {
+// An Editor removes a set of keys. It is safe for concurrent use.
+type Editor struct {
 	// Kept are the keys that stay even if they only encode one of the values. Set it before the first use.
 	Kept []secret.Value
 	// UsedElsewhere, if set, reports whether another file needs a variable. Set it before the first use.
@@ -54,8 +54,8 @@ type Scrubber struct {
 }
 
 // New prepares the removal of keys, which have different values. set is the sweep's rules.
-func New(set *rules.Set, keys []Key) *Scrubber {
-	s := &Scrubber{rules: set, keys: map[string]Key{}, variables: map[string]bool{}, unspaced: map[string]bool{}}
+func New(set *rules.Set, keys []Key) *Editor {
+	s := &Editor{rules: set, keys: map[string]Key{}, variables: map[string]bool{}, unspaced: map[string]bool{}}
 	var values []secret.Value
 	for _, key := range keys {
 		text := key.Value.Reveal()
@@ -74,6 +74,6 @@ func New(set *rules.Set, keys []Key) *Scrubber {
 }
 
 // Format keeps the values out of anything printed.
-func (s *Scrubber) Format(f fmt.State, _ rune) {
-	_, _ = fmt.Fprintf(f, "scrubber of %d values", len(s.keys))
+func (s *Editor) Format(f fmt.State, _ rune) {
+	_, _ = fmt.Fprintf(f, "keyEditor of %d values", len(s.keys))
 }

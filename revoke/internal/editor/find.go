@@ -20,7 +20,7 @@ type findings struct {
 }
 
 // inDocument searches a text as a sweep would.
-func (s *Scrubber) inDocument(file places.File, text []byte) findings {
+func (s *Editor) inDocument(file places.File, text []byte) findings {
 	if len(text) >= extract.ChunkSize && extract.FormatOf(file, text) == "" { // a sweep streams it
 		return s.inText(text)
 	}
@@ -29,24 +29,24 @@ func (s *Scrubber) inDocument(file places.File, text []byte) findings {
 }
 
 // isSought takes a key, and whatever a sweep would list because a key's variable has it.
-func (s *Scrubber) isSought(name string, value secret.Value) bool {
+func (s *Editor) isSought(name string, value secret.Value) bool {
 	key, isKey := s.keys[value.Reveal()]
 	return isKey && (name == "" || slices.Contains(key.Names, name)) || s.variables[name]
 }
 
 // inText is for text that no parser reads.
-func (s *Scrubber) inText(text []byte) findings {
+func (s *Editor) inText(text []byte) findings {
 	var all []extract.Sighting
 	if matches := slices.Concat(s.rules.Find(text), s.known.Find(text)); len(matches) > 0 {
 		whole := string(text)
 		for _, m := range matches {
-			all = append(all, extract.InText(whole, m, extract.Spot{Name: m.Name}))
+			all = append(all, extract.InText(whole, m, extract.Location{Name: m.Name}))
 		}
 	}
 	return s.sorted(text, all)
 }
 
-func (s *Scrubber) sorted(text []byte, all []extract.Sighting) (f findings) {
+func (s *Editor) sorted(text []byte, all []extract.Sighting) (f findings) {
 	line, counted := 1, 0
 	for _, sighting := range distinct(all) {
 		start := sighting.Extent().Start
@@ -86,7 +86,7 @@ func distinct(all []extract.Sighting) (kept []extract.Sighting) {
 			s, kept[i] = kept[i], s
 		}
 		if !kept[i].Place.Known() && s.Place.Known() {
-			s.Spot, s.At, s.Parsed = kept[i].Spot, kept[i].At, kept[i].Parsed
+			s.Location, s.At, s.Parsed = kept[i].Location, kept[i].At, kept[i].Parsed
 			kept[i] = s
 		}
 	}
@@ -94,7 +94,7 @@ func distinct(all []extract.Sighting) (kept []extract.Sighting) {
 	return kept
 }
 
-func (s *Scrubber) isKept(value string) bool {
+func (s *Editor) isKept(value string) bool {
 	return slices.ContainsFunc(s.Kept, func(kept secret.Value) bool { return kept.Reveal() == value })
 }
 

@@ -53,7 +53,7 @@ func FuzzDocument(f *testing.F) {
 	f.Add("a.plist", "<plist><dict><key>a</key><string>§</string><key>b</key><array><data>¶</data></array></dict></plist>")
 	f.Add("a.sh", "f() { export A=`T=§ a` B=§; }\ncat <<E\n§\nE\nmysql -ppostgres postgres\n")
 	value, written := fuzzedValue()
-	s := scrubberOf(value, "postgres")
+	s := editorOf(value, "postgres")
 	f.Fuzz(func(t *testing.T, name, text string) {
 		file, data := fileAt(name), written(text)
 		edit, err := s.Document(file, data)
@@ -82,7 +82,7 @@ func FuzzBlanks(f *testing.F) {
 	}
 	f.Add("PGPASSWORD=postgres psql postgres\n- cmd: echo \\\\§\\n¶\n", uint8(0))
 	value, written := fuzzedValue()
-	s := scrubberOf(value, "postgres")
+	s := editorOf(value, "postgres")
 	f.Fuzz(func(t *testing.T, text string, chunks uint8) {
 		data := written(text)
 		got, err := blanked(t, s, ".bash_history", string(data))
@@ -110,7 +110,7 @@ func FuzzMerge(f *testing.F) {
 		f.Add(c.name, c.before, c.current)
 	}
 	value, written := fuzzedValue()
-	s := scrubberOf(value)
+	s := editorOf(value)
 	f.Fuzz(func(t *testing.T, name, text, later string) {
 		file, before := fileAt(name), written(text)
 		edit, err := s.Document(file, before)

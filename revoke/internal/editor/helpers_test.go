@@ -28,23 +28,23 @@ var ruleSet = sync.OnceValue(func() *rules.Set {
 // namesInTests are those under which a guessable value is declared.
 var namesInTests = strings.Fields("password --password PGPASSWORD DB_PASSWORD JWT_SECRET SMTP_PASSWORD db_password DOOR postgres")
 
-// scrubberOf is for keys whose entries list the file, so that only doubt keeps one from being replaced.
-func scrubberOf(texts ...string) *Scrubber { return scrubberFor(true, texts) }
+// editorOf is for keys whose entries list the file, so that only doubt keeps one from being replaced.
+func editorOf(texts ...string) *Editor { return editorFor(true, texts) }
 
-func unlisted(texts ...string) *Scrubber { return scrubberFor(false, texts) }
+func unlisted(texts ...string) *Editor { return editorFor(false, texts) }
 
-func scrubberFor(listed bool, texts []string) *Scrubber {
+func editorFor(listed bool, texts []string) *Editor {
 	var keys []Key
 	for _, text := range texts {
-		shaped := slices.ContainsFunc(ruleSet().Find([]byte(text)), func(m rules.Match) bool { return !extract.Generic(m.Kind) })
+		shaped := slices.ContainsFunc(ruleSet().Find([]byte(text)), func(m rules.Match) bool { return !extract.IsGenericKind(m.Kind) })
 		keys = append(keys, Key{Value: secret.New(text), Names: append(namesInTests, "curl --user"), Shaped: shaped, Listed: listed})
 	}
 	return New(ruleSet(), keys)
 }
 
-func (e Edit) count(ways ...Way) (n int) {
+func (e Edit) count(ways ...Method) (n int) {
 	for _, place := range e.Places {
-		if slices.Contains(ways, place.Way) {
+		if slices.Contains(ways, place.Method) {
 			n++
 		}
 	}
@@ -99,7 +99,7 @@ func patched(t failer, text []byte, patches []Patch) []byte {
 	return out
 }
 
-func blanked(t failer, s *Scrubber, name, text string) ([]byte, error) {
+func blanked(t failer, s *Editor, name, text string) ([]byte, error) {
 	t.Helper()
 	patches, _, err := s.Blanks(context.Background(), fileAt(name), strings.NewReader(text), int64(len(text)))
 	return patched(t, []byte(text), patches), err

@@ -38,7 +38,7 @@ var lineFormats = map[string][][2]string{
 
 func TestLineFormatsKeepEveryOtherByteAndMergeBack(t *testing.T) {
 	token := mint.GitHub()
-	s := scrubberOf(token)
+	s := editorOf(token)
 	for name, pieces := range lineFormats {
 		property.Run(t, name, func(t *rapid.T) {
 			end := rapid.SampledFrom([]string{"\n", "\r\n", "\r"}).Draw(t, "line end")
@@ -100,7 +100,7 @@ func outcome(t *rapid.T, script string) map[string]string {
 
 func TestAScriptDoesTheSameWithoutItsKey(t *testing.T) {
 	token := mint.GitHub()
-	s := scrubberOf(token)
+	s := editorOf(token)
 	property.Check(t, func(t *rapid.T) {
 		script := drawScript(t, token, 2)
 		edit, err := s.Document(fileAt(".bashrc"), []byte(script))

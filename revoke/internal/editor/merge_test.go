@@ -88,7 +88,7 @@ func TestMerge(t *testing.T) {
 	token := mint.GitHub()
 	for _, c := range merges {
 		file, before := toolsFile(c.name), []byte(strings.ReplaceAll(c.before, "§", token))
-		edit, err := scrubberOf(token).Document(file, before)
+		edit, err := editorOf(token).Document(file, before)
 		if err != nil {
 			t.Fatal(err)
 		}

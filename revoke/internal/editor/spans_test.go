@@ -115,7 +115,7 @@ func TestFillerInLayersOfBase64LeavesTheRestAsItWas(t *testing.T) {
 		for range layers {
 			text = base64.StdEncoding.EncodeToString([]byte(text))
 		}
-		edit, err := scrubberOf(password).Document(fileAt("a.yaml"), []byte("a: "+text+"\n"))
+		edit, err := editorOf(password).Document(fileAt("a.yaml"), []byte("a: "+text+"\n"))
 		got := []byte(strings.TrimPrefix(string(edit.Data), "a: "))
 		for i := 0; i < layers && err == nil; i++ {
 			got, err = base64.StdEncoding.DecodeString(string(got))

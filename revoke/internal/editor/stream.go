@@ -32,7 +32,7 @@ func (p Patch) MarshalText() ([]byte, error) { return fmt.Append(nil, p), nil }
 // Blanks returns the overwrites that take the values out of the first size bytes of a text, in order
 // and apart, and the places of the values. They can be applied while a program appends.
 // Memory grows with their number, and not with size. With an error there are none.
-func (s *Scrubber) Blanks(ctx context.Context, file places.File, r io.ReaderAt, size int64) ([]Patch, []Place, error) {
+func (s *Editor) Blanks(ctx context.Context, file places.File, r io.ReaderAt, size int64) ([]Patch, []Place, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, nil, err
 	}
@@ -64,7 +64,7 @@ func readAt(r io.ReaderAt, buffer []byte, offset int64) error {
 }
 
 // blanksInChunks reads each chunk together with what is round it, and takes the values that start within it.
-func (s *Scrubber) blanksInChunks(ctx context.Context, file places.File, r io.ReaderAt, size, chunkSize int64) (patches []Patch, all []Place, err error) {
+func (s *Editor) blanksInChunks(ctx context.Context, file places.File, r io.ReaderAt, size, chunkSize int64) (patches []Patch, all []Place, err error) {
 	const mostBytesPerChar = 8 // as in \\u00e9
 	overlap := int64(rules.Overlap)
 	for value := range s.keys {
@@ -99,8 +99,8 @@ func (s *Scrubber) blanksInChunks(ctx context.Context, file places.File, r io.Re
 	return patches, all, nil
 }
 
-func (s *Scrubber) blankChunk(file places.File, window []byte, own formats.Span) (Edit, error) {
-	d := &document{Scrubber: s, file: file, text: window, found: s.inText(window), inPlace: true, brokenScript: file.Format == formats.Shell}
+func (s *Editor) blankChunk(file places.File, window []byte, own formats.Span) (Edit, error) {
+	d := &document{Editor: s, file: file, text: window, found: s.inText(window), inPlace: true, brokenScript: file.Format == formats.Shell}
 	targets := d.found.startingIn(own)
 	if len(targets) == 0 {
 		return Edit{Data: window}, nil

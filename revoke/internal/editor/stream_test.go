@@ -21,7 +21,7 @@ import (
 )
 
 // inChunks takes the way of a large file, with chunks of any size.
-func inChunks(t failer, s *Scrubber, text string, chunkSize int) ([]byte, error) {
+func inChunks(t failer, s *Editor, text string, chunkSize int) ([]byte, error) {
 	t.Helper()
 	patches, _, err := s.blanksInChunks(context.Background(), fileAt("a.log"), strings.NewReader(text), int64(len(text)), int64(chunkSize))
 	return patched(t, []byte(text), patches), err
@@ -42,8 +42,8 @@ var texts = []struct{ template, want string }{
 func TestBlanksCoverTheValueAndNoMore(t *testing.T) {
 	for _, c := range texts {
 		text, keys := filled(c.template)
-		whole, err := blanked(t, scrubberOf(keys...), "a.log", text)
-		chunked, errInChunks := inChunks(t, scrubberOf(keys...), text, 7)
+		whole, err := blanked(t, editorOf(keys...), "a.log", text)
+		chunked, errInChunks := inChunks(t, editorOf(keys...), text, 7)
 		if err != nil || errInChunks != nil || !fits(whole, c.want) || !bytes.Equal(whole, chunked) {
 			t.Errorf("%q:\ngot %q, %v\nand %q, %v", c.template, whole, err, chunked, errInChunks)
 		}
@@ -57,7 +57,7 @@ func TestACopyOfAPrivateKeyKeepsWhatStandsBetweenItsLines(t *testing.T) {
 		prefix := strconv.Itoa(i+1) + `\t`
 		numbered, want = append(numbered, prefix+line), append(want, prefix+strings.Repeat("x", len(line)))
 	}
-	got, err := blanked(t, scrubberOf(keys...), "a.jsonl", `{"read":"`+strings.Join(numbered, `\n`)+`"}`)
+	got, err := blanked(t, editorOf(keys...), "a.jsonl", `{"read":"`+strings.Join(numbered, `\n`)+`"}`)
 	if err != nil || strings.ReplaceAll(string(got), "xxx_", "xxxx") != `{"read":"`+strings.Join(want, `\n`)+`"}` {
 		t.Errorf("got %s, %v", got, err)
 	}
@@ -65,7 +65,7 @@ func TestACopyOfAPrivateKeyKeepsWhatStandsBetweenItsLines(t *testing.T) {
 
 func TestALongValueIsBlankedInAnyWrapping(t *testing.T) {
 	value := mint.Opaque(1500) + "/" + mint.Opaque(1500)
-	s := scrubberOf(value)
+	s := editorOf(value)
 	for _, w := range wrappings {
 		out, err := blanked(t, s, "a.log", "got "+w.wrap("("+value+")"))
 		got, errInside := w.unwrap(strings.TrimPrefix(string(out), "got "))
@@ -78,7 +78,7 @@ func TestALongValueIsBlankedInAnyWrapping(t *testing.T) {
 func TestAValueAfterABackslashIsNotTakenForAnEscape(t *testing.T) {
 	_, keys := filled("<OPAQUE>")
 	value := "t" + keys[0]
-	if got, err := blanked(t, scrubberOf(value), "a.jsonl", `{"path":"C:\\`+value+`"}`); err != nil || !fits(got, `{"path":"C:\\█"}`) {
+	if got, err := blanked(t, editorOf(value), "a.jsonl", `{"path":"C:\\`+value+`"}`); err != nil || !fits(got, `{"path":"C:\\█"}`) {
 		t.Errorf("got %s, %v", got, err)
 	}
 }
@@ -123,7 +123,7 @@ func TestWhatIsRoundABlankStillDecodes(t *testing.T) {
 		for _, layer := range layers {
 			text = wrappings[layer].wrap(text)
 		}
-		s := scrubberOf(value)
+		s := editorOf(value)
 		if len(s.known.Find([]byte(text))) == 0 {
 			t.Skip("no sweep would find it")
 		}
@@ -148,7 +148,7 @@ func TestALargeFileLosesEveryCopyAndKeepsOtherKeys(t *testing.T) {
 	line := `{"text":"` + strings.Repeat(". ", padding/2) + token + " " + kept + `"}` + "\n"
 	count := formats.MaxSize/len(line) + 100
 	text := strings.Repeat("\n", 1<<20-len(line)+60) + strings.Repeat(line, count)
-	patches, _, err := scrubberOf(token).Blanks(context.Background(), fileAt("a.jsonl"), strings.NewReader(text), int64(len(text)))
+	patches, _, err := editorOf(token).Blanks(context.Background(), fileAt("a.jsonl"), strings.NewReader(text), int64(len(text)))
 	if got := patched(t, []byte(text), patches); err != nil || string(got) != strings.ReplaceAll(text, token, strings.Repeat("x", len(token))) {
 		t.Errorf("%d patches for %d copies, %v", len(patches), count, err)
 	}
@@ -157,7 +157,7 @@ func TestALargeFileLosesEveryCopyAndKeepsOtherKeys(t *testing.T) {
 func TestAValueIsBlankedAtEachOffsetFromTheEdgeOfAChunk(t *testing.T) {
 	const chunk = 2 * rules.Overlap
 	line, keys := filled("<GH> <OPAQUE|login|base64>\n")
-	s := scrubberOf(keys...)
+	s := editorOf(keys...)
 	want, _ := blanked(t, s, "a.log", line)
 	for inFirst := 0; inFirst <= len(line); inFirst += 3 {
 		padding := strings.Repeat("\n", chunk-inFirst)
@@ -170,14 +170,14 @@ func TestAValueIsBlankedAtEachOffsetFromTheEdgeOfAChunk(t *testing.T) {
 func TestBlanksGivesNoPatchesForAFileThatItCouldNotReadToTheEnd(t *testing.T) {
 	token := mint.GitHub()
 	for _, size := range []int64{100, 2 * formats.MaxSize} {
-		patches, _, err := scrubberOf(token).Blanks(context.Background(), fileAt("a.log"), strings.NewReader(token), size)
+		patches, _, err := editorOf(token).Blanks(context.Background(), fileAt("a.log"), strings.NewReader(token), size)
 		if !errors.Is(err, io.ErrUnexpectedEOF) || patches != nil {
 			t.Errorf("got %v, %v", patches, err)
 		}
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
-	if _, _, err := scrubberOf(token).Blanks(ctx, fileAt("a.log"), strings.NewReader(token), int64(len(token))); !errors.Is(err, context.Canceled) {
+	if _, _, err := editorOf(token).Blanks(ctx, fileAt("a.log"), strings.NewReader(token), int64(len(token))); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -185,10 +185,10 @@ func TestBlanksGivesNoPatchesForAFileThatItCouldNotReadToTheEnd(t *testing.T) {
 func TestAValueThatIsPartOfAnotherKeyStays(t *testing.T) {
 	_, keys := filled("<OPAQUE>")
 	text := "KEPT_TOKEN=" + keys[0] + mint.Opaque(20)
-	if got, err := inChunks(t, scrubberOf(keys...), text, 30); err != nil || string(got) != text {
+	if got, err := inChunks(t, editorOf(keys...), text, 30); err != nil || string(got) != text {
 		t.Errorf("got %q, %v", got, err)
 	}
-	if edit, err := scrubberOf(keys...).Document(fileAt(".env"), []byte(text)); err != nil || string(edit.Data) != text || edit.count(InAnother) != 1 {
+	if edit, err := editorOf(keys...).Document(fileAt(".env"), []byte(text)); err != nil || string(edit.Data) != text || edit.count(InAnother) != 1 {
 		t.Errorf("got %q, %v, %v", edit.Data, edit, err)
 	}
 }
@@ -206,7 +206,7 @@ func TestAConfigThatCanOnlyBeChangedInPlaceGetsFillerOrNothing(t *testing.T) {
 func TestAValueIsBlankedWholeThoughItsStartIsAValueToo(t *testing.T) {
 	start := mint.Opaque(16)
 	whole := start + "&" + mint.Opaque(30) + "^*"
-	got, err := blanked(t, scrubberOf(start, whole), "a.log", "run SECRET_KEY="+whole+" now\n")
+	got, err := blanked(t, editorOf(start, whole), "a.log", "run SECRET_KEY="+whole+" now\n")
 	if want := "run SECRET_KEY=" + strings.Repeat("x", len(whole)) + " now\n"; err != nil || string(got) != want {
 		t.Errorf("%d of %d bytes are blank: %v", bytes.Count(got, []byte("x")), len(whole), err)
 	}

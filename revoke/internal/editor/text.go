@@ -75,17 +75,17 @@ func refuseIfBinary(file places.File, text []byte) error {
 		return errBinary
 	}
 	const few, onePer = 8, 200
-	stray, size := 0, len(text)
+	place, size := 0, len(text)
 	for i, b := range text {
 		switch {
 		case b >= ' ':
 		case b == 0 && i > 0 && text[i-1] == 0:
 			size--
 		case b == 0 || isStrayControl(b):
-			stray++
+			place++
 		}
 	}
-	if stray > few+size/onePer {
+	if place > few+size/onePer {
 		return errBinary
 	}
 	return nil

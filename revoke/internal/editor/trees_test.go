@@ -162,7 +162,7 @@ func withoutEmptyEnv(value any) {
 
 func TestAnotherParserReadsTheSameTreeWithoutTheValue(t *testing.T) {
 	token := mint.GitHub()
-	s := scrubberOf(token)
+	s := editorOf(token)
 	for _, format := range treeFormats {
 		property.Run(t, format.name, func(t *rapid.T) {
 			tree, want := drawTree(t, token, 2)
@@ -195,7 +195,7 @@ func TestAnotherParserReadsTheSameTreeWithoutTheValue(t *testing.T) {
 
 func TestMergeRestoresJSONThatItsProgramHasRewritten(t *testing.T) {
 	token := mint.GitHub()
-	s, file := scrubberOf(token), toolsFile("a.json")
+	s, file := editorOf(token), toolsFile("a.json")
 	property.Check(t, func(t *rapid.T) {
 		tree, _ := drawTree(t, token, 2)
 		before := []byte(json5(t, tree))
@@ -245,7 +245,7 @@ func drawServers(t *rapid.T, token string) (before, current, want []any) {
 
 func TestMergeNeverPutsAValueInAnotherItem(t *testing.T) {
 	token := mint.GitHub()
-	s := scrubberOf(token)
+	s := editorOf(token)
 	for _, format := range treeFormats {
 		property.Run(t, format.name, func(t *rapid.T) {
 			var texts [2][]byte

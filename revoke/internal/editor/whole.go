@@ -22,7 +22,7 @@ var (
 )
 
 // isWhole reports whether text is one of the values, alone or as a header or base64 carries it.
-func (s *Scrubber) isWhole(text string) bool {
+func (s *Editor) isWhole(text string) bool {
 	if s.isValue(text) {
 		return true
 	}
@@ -31,14 +31,14 @@ func (s *Scrubber) isWhole(text string) bool {
 	return s.isValue(text) || err == nil && (s.isValue(string(decoded)) || s.isLogin(string(decoded)))
 }
 
-func (s *Scrubber) isValue(text string) bool {
+func (s *Editor) isValue(text string) bool {
 	_, isKey := s.keys[text]
 	_, isTrimmedKey := s.keys[strings.TrimSpace(text)]
 	return isKey || isTrimmedKey || len(s.unspaced) > 0 && s.unspaced[withoutSpace(text)]
 }
 
 // isLogin reads "user:password". Some services take the token as the user.
-func (s *Scrubber) isLogin(login string) bool {
+func (s *Editor) isLogin(login string) bool {
 	user, password, _ := strings.Cut(login, ":")
 	return s.isValue(user) || s.isValue(password)
 }

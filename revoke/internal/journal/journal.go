@@ -47,13 +47,13 @@ type Record struct {
 	Plan    json.RawMessage `json:"plan,omitempty"`
 	// UndoTo has the recipients of an attempt's undo files, and none if it makes none.
 	UndoTo []string `json:"undo_to,omitempty"`
-	// Holders are the processes that an attempt saw with a value that cannot be looked for again.
-	Holders []Holder `json:"holders,omitempty"`
+	// Processes are the processes that an attempt saw with a value that cannot be looked for again.
+	Processes []Process `json:"holders,omitempty"`
 	// Signed is the file of a plan that was signed. Signatures are those that an attempt had.
 	Signed     []byte   `json:"signed,omitempty"`
 	Signatures []string `json:"signatures,omitempty"`
-	// Sorts has, by fingerprint, the keys of a Saved record.
-	Sorts map[string]issuer.Sort `json:"sorts,omitempty"`
+	// KeyTypes has, by fingerprint, the keys of a Saved record.
+	KeyTypes map[string]issuer.KeyType `json:"sorts,omitempty"`
 	// Declarers has, for each of those keys, the agents whose entries had its value.
 	Declarers map[string][]string `json:"declarers,omitempty"`
 	// Fingerprint stands for Step in an Intent or Outcome at an issuer, as each plan to finalize has its own numbers.
@@ -68,8 +68,8 @@ type Record struct {
 	Result string `json:"result,omitempty"`
 }
 
-// A Holder is a process that a step is to end.
-type Holder struct {
+// A Process is a process that a step is to end.
+type Process struct {
 	Step       int    `json:"step"`
 	PID        int    `json:"pid"`
 	StartTicks uint64 `json:"start_ticks"`

@@ -32,8 +32,8 @@ type Subject struct {
 	Forbidden []string
 }
 
-// A Way is one thing that an agent can do without a key.
-type Way struct {
+// An Access is one thing that an agent can do without a key.
+type Access struct {
 	Kind string
 	// Path stays the same from sweep to sweep: a random part is given as "*".
 	// It is a file, a socket or a program, as the agent sees it; "/" for Root;
@@ -48,7 +48,7 @@ type Way struct {
 	Programs string
 }
 
-// A Gap is a place that could hide a Way.
+// A Gap is a place that could hide an Access.
 type Gap struct {
 	Path, Reason string
 	// PID is set for a path in that process's View.
@@ -57,7 +57,7 @@ type Gap struct {
 
 // Find returns the subject's ways and the gaps in the search, sorted and without
 // duplicates. hostName is what sudoers calls the machine, or "" if that is not known.
-func Find(ctx context.Context, fs *hostfs.FS, accounts []hostfs.Account, hostName string, s Subject) ([]Way, []Gap) {
+func Find(ctx context.Context, fs *hostfs.FS, accounts []hostfs.Account, hostName string, s Subject) ([]Access, []Gap) {
 	f := newFinder(ctx)
 	s.Processes = slices.SortedFunc(slices.Values(s.Processes), func(a, b *procs.Process) int { return a.PID - b.PID })
 	f.pathKnown = slices.ContainsFunc(s.Processes, func(p *procs.Process) bool { return p.Getenv("PATH") != "" })
@@ -84,7 +84,7 @@ func Find(ctx context.Context, fs *hostfs.FS, accounts []hostfs.Account, hostNam
 	return slices.SortedFunc(maps.Values(f.ways), compareWays), slices.SortedFunc(maps.Values(f.gaps), compareGaps)
 }
 
-func compareWays(a, b Way) int {
+func compareWays(a, b Access) int {
 	return cmp.Or(slices.Index(declared.AccessKinds, a.Kind)-slices.Index(declared.AccessKinds, b.Kind), cmp.Compare(a.Path, b.Path), a.Line-b.Line, cmp.Compare(a.Detail, b.Detail))
 }
 
@@ -95,7 +95,7 @@ func compareGaps(a, b Gap) int {
 // A finder collects the results. The first to report a thing describes it.
 type finder struct {
 	ctx     context.Context
-	ways    map[Way]Way
+	ways    map[Access]Access
 	rows    map[string]int
 	gaps    map[Gap]Gap
 	lookups int
@@ -104,24 +104,24 @@ type finder struct {
 }
 
 func newFinder(ctx context.Context) *finder {
-	return &finder{ctx: ctx, ways: map[Way]Way{}, rows: map[string]int{}, gaps: map[Gap]Gap{}}
+	return &finder{ctx: ctx, ways: map[Access]Access{}, rows: map[string]int{}, gaps: map[Gap]Gap{}}
 }
 
 func (f *finder) findRoot(s Subject) bool {
 	if s.Account.UID == 0 {
-		f.addWay(Way{Kind: declared.AccessRoot, Path: "/", Detail: "can read and change everything, as its account has user id 0"})
+		f.addAccess(Access{Kind: declared.AccessRoot, Path: "/", Detail: "can read and change everything, as its account has user id 0"})
 	}
 	for _, p := range s.Processes {
 		if p.UID == 0 {
-			f.addWay(Way{Kind: declared.AccessRoot, Path: "/", PID: p.PID, Detail: "can read and change all that it sees, as one of its processes runs as root"})
+			f.addAccess(Access{Kind: declared.AccessRoot, Path: "/", PID: p.PID, Detail: "can read and change all that it sees, as one of its processes runs as root"})
 		}
 	}
 	return f.rows[declared.AccessRoot] > 0
 }
 
-func (f *finder) addWay(way Way) {
+func (f *finder) addAccess(way Access) {
 	way.Path, way.Detail, way.Programs = masked(way.Path), masked(way.Detail), masked(way.Programs)
-	key := Way{Kind: way.Kind, Path: way.Path, Line: way.Line}
+	key := Access{Kind: way.Kind, Path: way.Path, Line: way.Line}
 	if way.Line > 0 { // one line can grant several things
 		key.Detail = way.Detail
 	}

@@ -25,7 +25,7 @@ func FuzzConfigs(f *testing.F) {
 		own.Write(name, text)
 		defer own.Write(name, "")
 		// Whatever one file says, it hides no access that another gives.
-		if ways, gaps := own.find(t.Context()); !slices.ContainsFunc(ways, func(way Way) bool { return way.Path == "/etc/sudoers" }) {
+		if ways, gaps := own.find(t.Context()); !slices.ContainsFunc(ways, func(way Access) bool { return way.Path == "/etc/sudoers" }) {
 			t.Errorf("got %+v and %+v", ways, gaps)
 		}
 	})

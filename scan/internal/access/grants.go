@@ -74,7 +74,7 @@ func (s scope) addGrants(tool string, grants []grant) {
 	}
 	for _, key := range order {
 		detail := tool + " runs " + describePrograms(programs[key]) + key.text
-		s.addWay(Way{declared.AccessSudo, key.file, key.line, s.process.PID, detail, strings.Join(programs[key], " ")})
+		s.addAccess(Access{declared.AccessSudo, key.file, key.line, s.process.PID, detail, strings.Join(programs[key], " ")})
 	}
 }
 

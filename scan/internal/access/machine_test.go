@@ -94,7 +94,7 @@ func (m *machine) giveGroup(p *procs.Process, id uint32) {
 }
 
 // find opens every folder to all, but for those named "closed".
-func (m *machine) find(ctx context.Context) ([]Way, []Gap) {
+func (m *machine) find(ctx context.Context) ([]Access, []Gap) {
 	m.Must(filepath.WalkDir(m.Root, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() {
 			return err

@@ -85,7 +85,7 @@ func (t *tree) openView(p *procs.Process) *tree {
 }
 
 func (s scope) add(kind, name string, line int, detail string) {
-	s.addWay(Way{Kind: kind, Path: name, Line: line, PID: s.process.PID, Detail: detail})
+	s.addAccess(Access{Kind: kind, Path: name, Line: line, PID: s.process.PID, Detail: detail})
 }
 
 // absolute reads name as the process would. It gives "" for a name that leads nowhere.

@@ -15,7 +15,7 @@ func (s *search) homes() (owners []hostfs.Account) {
 	seen := map[hostfs.ID]int{}
 	for _, account := range s.Accounts {
 		account.Home = path.Clean(account.Home)
-		if !path.IsAbs(account.Home) || places.Shared(account.Home) || s.ctx.Err() != nil {
+		if !path.IsAbs(account.Home) || places.IsSharedFolder(account.Home) || s.ctx.Err() != nil {
 			continue
 		}
 		_, info, err := s.FS.Stat(account.Home)

@@ -9,11 +9,11 @@ import (
 // A date outside these years is a duration, a filler or in another unit.
 const firstYear, lastYear = 2000, 2200
 
-func until(end time.Time, source string) Life {
+func until(end time.Time, source string) Expiry {
 	if end = end.UTC(); end.Year() < firstYear || end.Year() > lastYear {
-		return Life{}
+		return Expiry{}
 	}
-	return Life{Expires: end.Truncate(time.Second), Source: source}
+	return Expiry{Expires: end.Truncate(time.Second), Source: source}
 }
 
 // manySeconds is far past lastYear as seconds, and before firstYear as milliseconds.

@@ -11,15 +11,15 @@ import (
 	"github.com/keysweep/keysweep/internal/secret"
 )
 
-// The sources of a Life.
+// The sources of an Expiry.
 const (
 	FromJWT         = "JWT"
 	FromCertificate = "certificate"
 	FromLoginFile   = "login file"
 )
 
-// A Life is how long a key lasts. The zero Life is unknown.
-type Life struct {
+// An Expiry is how long a key lasts. The zero Expiry is unknown.
+type Expiry struct {
 	// Expires is in UTC, and zero if unknown or never.
 	Expires time.Time
 	// Never says that the key is stated to have no end, as a JWT with no exp is.
@@ -33,7 +33,7 @@ const MaxText = 512 << 10
 // Of returns the life of value. text, which may be nil, is the whole file of one
 // sighting, with that sighting's format and field. What a key says of itself
 // beats what its file says. In any doubt the life is unknown.
-func Of(value secret.Value, format formats.Format, field string, text []byte) Life {
+func Of(value secret.Value, format formats.Format, field string, text []byte) Expiry {
 	if len(text) > MaxText {
 		text = nil
 	}
@@ -50,18 +50,18 @@ func Of(value secret.Value, format formats.Format, field string, text []byte) Li
 var endless = time.Date(9999, time.December, 31, 23, 59, 59, 0, time.UTC)
 
 // ofPrivateKey goes by the certificate that lasts longest.
-func ofPrivateKey(value secret.Value, text []byte) Life {
+func ofPrivateKey(value secret.Value, text []byte) Expiry {
 	key, err := keypair.Key(value)
 	if err != nil {
-		return Life{}
+		return Expiry{}
 	}
 	chains := keypair.Chains(key, text)
 	if len(chains) == 0 {
-		return Life{}
+		return Expiry{}
 	}
 	end := slices.MaxFunc(chains, func(a, b keypair.Chain) int { return a[0].NotAfter.Compare(b[0].NotAfter) })[0].NotAfter
 	if end.Equal(endless) {
-		return Life{Never: true, Source: FromCertificate}
+		return Expiry{Never: true, Source: FromCertificate}
 	}
 	return until(end, FromCertificate)
 }

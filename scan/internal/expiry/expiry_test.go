@@ -28,7 +28,7 @@ import (
 var (
 	end       = time.Date(2031, time.March, 4, 5, 6, 7, 0, time.UTC)
 	later     = end.AddDate(0, 3, 0)
-	unknown   = expiry.Life{}
+	unknown   = expiry.Expiry{}
 	extractor = sync.OnceValue(func() *extract.Extractor { return &extract.Extractor{Rules: must(rules.New())} })
 )
 
@@ -40,10 +40,10 @@ func must[T any](made T, err error) T {
 }
 
 // swept returns the life of each value that a sweep finds in a file, by its first sighting.
-func swept(name, text string) map[string]expiry.Life {
-	file, lives := places.Identify("/home/agent/"+name, ""), map[string]expiry.Life{}
+func swept(name, text string) map[string]expiry.Expiry {
+	file, lives := places.Identify("/home/agent/"+name, ""), map[string]expiry.Expiry{}
 	for _, found := range extractor().Document(file, []byte(text)).Values {
-		lives[found.Value.Reveal()] = expiry.Of(found.Value, extract.FormatOf(file, []byte(text)), found.Spots[0].Field, []byte(text))
+		lives[found.Value.Reveal()] = expiry.Of(found.Value, extract.FormatOf(file, []byte(text)), found.Locations[0].Field, []byte(text))
 	}
 	return lives
 }
@@ -54,11 +54,11 @@ func jwt(claims string) string {
 }
 
 func TestJWTs(t *testing.T) {
-	dated, ends := jwt(fmt.Sprintf(`{"exp":%d}`, end.Unix())), expiry.Life{Expires: end, Source: "JWT"}
-	never := expiry.Life{Never: true, Source: "JWT"}
+	dated, ends := jwt(fmt.Sprintf(`{"exp":%d}`, end.Unix())), expiry.Expiry{Expires: end, Source: "JWT"}
+	never := expiry.Expiry{Never: true, Source: "JWT"}
 	for name, c := range map[string]struct {
 		value string
-		want  expiry.Life
+		want  expiry.Expiry
 	}{
 		"plain":            {dated, ends},
 		"GitHub's prefix":  {"ghs_" + mint.Chars(7, mint.Digits) + "_" + dated, ends},
@@ -101,10 +101,10 @@ func TestCertificates(t *testing.T) {
 	for rest := encoded; rest != ""; rest = rest[min(len(rest), 60):] {
 		folded += "\n      " + rest[:min(len(rest), 60)]
 	}
-	ends, locked := expiry.Life{Expires: end, Source: "certificate"}, mint.PEM("ENCRYPTED PRIVATE KEY")
+	ends, locked := expiry.Expiry{Expires: end, Source: "certificate"}, mint.PEM("ENCRYPTED PRIVATE KEY")
 	for name, c := range map[string]struct {
 		file, text, key string
-		want            expiry.Life
+		want            expiry.Expiry
 	}{
 		"PEM":           {"a.pem", other.CertificatePEM() + both, key, ends},
 		"CRLF":          {"a.pem", strings.ReplaceAll(both, "\n", "\r\n"), key, ends},
@@ -121,7 +121,7 @@ func TestCertificates(t *testing.T) {
 		"encrypted key": {"a.pem", locked + own.CertificatePEM(), locked, unknown},
 		"absurd":        {"a.pem", key + issue(own.Key, end.AddDate(900, 0, 0)).CertificatePEM(), key, unknown},
 		"endless": {"a.pem", key + issue(own.Key, time.Date(9999, 12, 31, 23, 59, 59, 0, time.UTC)).CertificatePEM(), key,
-			expiry.Life{Never: true, Source: "certificate"}},
+			expiry.Expiry{Never: true, Source: "certificate"}},
 	} {
 		if got, found := swept(c.file, c.text)[strings.TrimSpace(c.key)]; !found || got != c.want {
 			t.Errorf("%s: found %t, got %v, want %v", name, found, got, c.want)

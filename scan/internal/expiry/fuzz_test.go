@@ -17,7 +17,7 @@ func FuzzOf(f *testing.F) {
 	f.Add("", "", `{"exp": 1900000000}`)
 	part := base64.RawURLEncoding.EncodeToString
 	f.Fuzz(func(t *testing.T, value, field, text string) {
-		lives := []expiry.Life{expiry.Of(secret.New(part([]byte(`{"alg":"RS256"}`))+"."+part([]byte(text))+".c2ln"), "", "", nil)}
+		lives := []expiry.Expiry{expiry.Of(secret.New(part([]byte(`{"alg":"RS256"}`))+"."+part([]byte(text))+".c2ln"), "", "", nil)}
 		for _, format := range []formats.Format{formats.JSON, formats.YAML, formats.INI} {
 			lives = append(lives, expiry.Of(secret.New(value), format, field, []byte(text)))
 		}

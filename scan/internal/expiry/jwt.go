@@ -32,13 +32,13 @@ func decodeObject(part string) (decoded object) {
 	return decoded
 }
 
-func ofClaims(claims object) Life {
+func ofClaims(claims object) Expiry {
 	if claims["exp"] == nil {
-		return Life{Never: true, Source: FromJWT}
+		return Expiry{Never: true, Source: FromJWT}
 	}
 	var seconds float64
 	if json.Unmarshal(claims["exp"], &seconds) != nil {
-		return Life{}
+		return Expiry{}
 	}
 	return until(fromSeconds(seconds), FromJWT)
 }

@@ -11,9 +11,9 @@ import (
 )
 
 // ofLogin looks beside the key for a date that is plainly its own.
-func ofLogin(value secret.Value, format formats.Format, field string, text []byte) Life {
+func ofLogin(value secret.Value, format formats.Format, field string, text []byte) Expiry {
 	if field == "" || !bytes.Contains(bytes.ToLower(text), []byte("expir")) {
-		return Life{}
+		return Expiry{}
 	}
 	name, beside := siblings(value, format, field, text)
 	for i := range beside {
@@ -22,21 +22,21 @@ func ofLogin(value secret.Value, format formats.Format, field string, text []byt
 	name = spaced(name)
 	// Some tools store one lasting token as both, with the date of their next refresh.
 	if !isRefresh(name) && slices.ContainsFunc(beside, func(s setting) bool { return isRefresh(s.name) && s.value == value.Reveal() }) {
-		return Life{}
+		return Expiry{}
 	}
 	subjects := subjectsFor(name, beside)
-	var lives []Life
+	var lives []Expiry
 	for _, s := range beside {
 		switch subject, ok := subjectOf(s.name); {
 		case !ok || !slices.Contains(subjects, subject):
 		case s.name == "client secret expires at" && s.value == "0": // RFC 7591
-			lives = append(lives, Life{Never: true, Source: FromLoginFile})
+			lives = append(lives, Expiry{Never: true, Source: FromLoginFile})
 		default:
 			lives = append(lives, until(parseDate(s.value), FromLoginFile))
 		}
 	}
 	if lives = slices.Compact(lives); len(lives) != 1 {
-		return Life{}
+		return Expiry{}
 	}
 	return lives[0]
 }

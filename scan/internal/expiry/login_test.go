@@ -47,7 +47,7 @@ var logins = map[string]struct{ file, text string }{
 }
 
 func TestLoginFiles(t *testing.T) {
-	wanted := map[string]expiry.Life{
+	wanted := map[string]expiry.Expiry{
 		"ENDS2": {Expires: end, Source: "login file"}, "ENDS": {Expires: end, Source: "login file"}, "LATER": {Expires: later, Source: "login file"},
 		"NEVER": {Never: true, Source: "login file"}, "OPEN": unknown, "OTHER": unknown, "LASTING": unknown,
 	}

@@ -28,16 +28,16 @@ func TestGcloudsDatabase(t *testing.T) {
 		t.Fatalf("%v: %s", err, output)
 	}
 	data := must(os.ReadFile(name))
-	haul := must(extractor().Database(places.Identify("/home/agent/.config/gcloud/access_tokens.db", ""), func(visit func(sqlite.Cell)) error {
+	extracted := must(extractor().Database(places.Identify("/home/agent/.config/gcloud/access_tokens.db", ""), func(visit func(sqlite.Cell)) error {
 		return sqlite.ReadDatabase(t.Context(), bytes.NewReader(data), int64(len(data)), visit)
 	}))
-	if len(haul.Values) != 3 {
-		t.Fatalf("found %d values", len(haul.Values))
+	if len(extracted.Values) != 3 {
+		t.Fatalf("found %d values", len(extracted.Values))
 	}
-	wanted := map[string]expiry.Life{dated: {Expires: end, Source: "login file"}}
-	for _, found := range haul.Values {
-		if got := expiry.Of(found.Value, "", found.Spots[0].Field, data); got != wanted[found.Value.Reveal()] {
-			t.Errorf("%s: got %v", found.Spots[0].Field, got)
+	wanted := map[string]expiry.Expiry{dated: {Expires: end, Source: "login file"}}
+	for _, found := range extracted.Values {
+		if got := expiry.Of(found.Value, "", found.Locations[0].Field, data); got != wanted[found.Value.Reveal()] {
+			t.Errorf("%s: got %v", found.Locations[0].Field, got)
 		}
 	}
 }

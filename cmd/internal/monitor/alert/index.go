@@ -110,7 +110,7 @@ func (x index) add(f Finding) {
 	}
 }
 
-// repeats spots a token that comes or goes in a process which is known to hold others of its kind.
+// repeats recognises a token that comes or goes in a process which is known to hold others of its kind.
 func (x index) repeats(f Finding) bool {
 	return f.Status == string(inventory.Unexpected) && slices.ContainsFunc(f.Places, func(place string) bool {
 		return x.undeclared[kindAt{f.Kind, place}]

@@ -46,7 +46,7 @@ type Config struct {
 type watcher struct {
 	Config
 	files *fileEvents
-	known knowledge
+	known baseline
 	sizes readSizes
 	// inputs describes the Inputs as they last were.
 	inputs string

@@ -15,12 +15,12 @@ import (
 // maxLookedUp bounds the times that files are parsed again for an expiry, which only informs.
 const maxLookedUp = 500
 
-// noteLifetimes finds when each key ends, where it or its file says so.
-func (s *sweep) noteLifetimes() {
+// noteExpiries finds when each key ends, where it or its file says so.
+func (s *sweep) noteExpiries() {
 	unlock := s.tally.lock()
 	holdings := slices.SortedFunc(maps.Values(s.tally.holdings), compareHoldings)
 	unlock()
-	lives, lookedUp := map[string]expiry.Life{}, 0
+	lives, lookedUp := map[string]expiry.Expiry{}, 0
 	for _, held := range holdings {
 		for _, found := range held.Values {
 			if lives[found.Value.Reveal()].Source != "" || s.ctx.Err() != nil {
@@ -28,7 +28,7 @@ func (s *sweep) noteLifetimes() {
 			}
 			life := expiry.Of(found.Value, "", "", nil)
 			if life.Source == "" && held.key.path != "" && (held.Role == places.Login || keypair.IsPEM(found.Value)) && lookedUp < maxLookedUp {
-				life, lookedUp = s.lifeInFile(held.holder, found), lookedUp+1
+				life, lookedUp = s.expiryInFile(held.holder, found), lookedUp+1
 			}
 			if life.Source != "" {
 				lives[found.Value.Reveal()] = life
@@ -39,7 +39,7 @@ func (s *sweep) noteLifetimes() {
 	s.tally.lives = lives
 }
 
-func (s *sweep) lifeInFile(h holder, found *extract.Found) expiry.Life {
+func (s *sweep) expiryInFile(h holder, found *extract.FoundValue) expiry.Expiry {
 	v := cmp.Or(s.views[h.key.view], s.host)
 	texts := [][]byte{nil}
 	if keypair.IsPEM(found.Value) {
@@ -48,9 +48,9 @@ func (s *sweep) lifeInFile(h holder, found *extract.Found) expiry.Life {
 		texts[0], _ = v.ReadFile(h.key.path, expiry.MaxText) // then the expiry stays unknown
 	}
 	for _, text := range texts {
-		if life := expiry.Of(found.Value, formats.Format(h.Format), found.Spots[0].Field, text); life.Source != "" {
+		if life := expiry.Of(found.Value, formats.Format(h.Format), found.Locations[0].Field, text); life.Source != "" {
 			return life
 		}
 	}
-	return expiry.Life{}
+	return expiry.Expiry{}
 }

@@ -45,10 +45,10 @@ type fileEditor struct {
 	// paths are all that may change, so that a hard link to any other is noticed.
 	paths []string
 	// lists reports whether a key's entry lists its file under "in".
-	lists func(stray) bool
+	lists func(placeToClear) bool
 }
 
-func (p *planner) newEditor(strays []stray) (*fileEditor, error) {
+func (p *planner) newEditor(toClear []placeToClear) (*fileEditor, error) {
 	files, err := hostfs.New(cmp.Or(p.Sweep.Root, "/"))
 	if err != nil {
 		return nil, err
@@ -58,7 +58,7 @@ func (p *planner) newEditor(strays []stray) (*fileEditor, error) {
 		return nil, errors.Join(err, files.Close())
 	}
 	e := &fileEditor{root: root, files: files, rules: p.rules, values: p.seen.Values, kept: map[string][]secret.Value{}}
-	e.lists = func(s stray) bool {
+	e.lists = func(s placeToClear) bool {
 		return slices.ContainsFunc(p.removalsFor(s.row), func(d inventory.Declaration) bool { return p.lists(d, s) })
 	}
 	for _, row := range p.seen.Report.Keys {
@@ -68,7 +68,7 @@ func (p *planner) newEditor(strays []stray) (*fileEditor, error) {
 			}
 		}
 	}
-	for _, s := range strays {
+	for _, s := range toClear {
 		if s.PID == 0 && p.leftToAPerson(e, s) == "" && p.notTheAgents(s) == "" {
 			e.paths = append(e.paths, s.Path)
 		}
@@ -134,11 +134,13 @@ func (e *fileEditor) prepare(ctx context.Context, t task, open func(string) (*sa
 	return c, e.edit(t, c)
 }
 
-func isSealed(s stray) bool { return s.Encoding == "encrypted" || s.row.Kind == scan.KindSealedStore }
+func isSealed(s placeToClear) bool {
+	return s.Encoding == "encrypted" || s.row.Kind == scan.KindSealedStore
+}
 
-func (e *fileEditor) scrubber(t task) *editor.Scrubber {
+func (e *fileEditor) keyEditor(t task) *editor.Editor {
 	var keys []editor.Key
-	for _, copies := range groupBy(t.copies, func(s stray) string { return s.row.Fingerprint }) {
+	for _, copies := range groupBy(t.copies, func(s placeToClear) string { return s.row.Fingerprint }) {
 		key := editor.Key{Value: e.values[copies[0].row.Fingerprint], Listed: e.lists(copies[0])}
 		key.Shaped = e.hasShape(copies[0].row.Kind, key.Value)
 		for _, s := range copies {
@@ -146,17 +148,17 @@ func (e *fileEditor) scrubber(t task) *editor.Scrubber {
 		}
 		keys = append(keys, key)
 	}
-	scrubber := editor.New(e.rules, keys)
-	scrubber.Kept, scrubber.UsedElsewhere = e.kept[t.Path], e.usedElsewhere(t.copies[0].Sighting.Sighting)
-	return scrubber
+	keyEditor := editor.New(e.rules, keys)
+	keyEditor.Kept, keyEditor.UsedElsewhere = e.kept[t.Path], e.usedElsewhere(t.copies[0].Sighting.Sighting)
+	return keyEditor
 }
 
 // hasShape does not go by a kind such as "registry-login", which any password gets in a tool's file.
 func (e *fileEditor) hasShape(kind string, value secret.Value) bool {
-	if places.GivesKind(kind) {
-		return slices.ContainsFunc(e.rules.Find([]byte(value.Reveal())), func(m rules.Match) bool { return !extract.Generic(m.Kind) })
+	if places.IsKindOfPlace(kind) {
+		return slices.ContainsFunc(e.rules.Find([]byte(value.Reveal())), func(m rules.Match) bool { return !extract.IsGenericKind(m.Kind) })
 	}
-	return !extract.Generic(kind)
+	return !extract.IsGenericKind(kind)
 }
 
 // placeOf describes a file as the sweep read it, which a link or a pointer may have decided.
@@ -175,7 +177,7 @@ func (e *fileEditor) edit(t task, c *change) error {
 	if len(c.Before) > formats.MaxSize {
 		return safewrite.ErrTooLarge
 	}
-	edit, err := e.scrubber(t).Document(placeOf(t.copies[0].Sighting.Sighting), c.Before)
+	edit, err := e.keyEditor(t).Document(placeOf(t.copies[0].Sighting.Sighting), c.Before)
 	switch c.bare, c.places = edit.Bare, edit.Places; {
 	case err != nil:
 		return err
@@ -198,7 +200,7 @@ func (c *change) whyUnchanged() error {
 
 func (e *fileEditor) blank(ctx context.Context, t task, file *safewrite.File, c *change) (err error) {
 	var patches []editor.Patch
-	patches, c.places, err = e.scrubber(t).Blanks(ctx, placeOf(t.copies[0].Sighting.Sighting), file, file.Size)
+	patches, c.places, err = e.keyEditor(t).Blanks(ctx, placeOf(t.copies[0].Sighting.Sighting), file, file.Size)
 	switch {
 	case err != nil:
 		return err

@@ -10,8 +10,8 @@ import (
 	"github.com/keysweep/keysweep/scan"
 )
 
-// A knowledge is what the sweeps so far have shown. It has fingerprints and places, and no value.
-type knowledge struct {
+// A baseline is what the sweeps so far have shown. It has fingerprints and places, and no value.
+type baseline struct {
 	swept bool
 	// seen has each status that a value had in the last full sweep, or in a quick look since.
 	seen map[string]inventory.Status
@@ -22,17 +22,17 @@ type knowledge struct {
 	pids  map[int]bool
 }
 
-func (k *knowledge) learn(report *inventory.Report) {
+func (k *baseline) learn(report *inventory.Report) {
 	if report == nil {
 		return
 	}
-	*k = knowledge{true, map[string]inventory.Status{}, map[[2]string]bool{}, map[string]bool{}, map[int]bool{}}
+	*k = baseline{true, map[string]inventory.Status{}, map[[2]string]bool{}, map[string]bool{}, map[int]bool{}}
 	for _, row := range report.Keys {
 		k.note(row)
 	}
 }
 
-func (k *knowledge) note(row inventory.Row) {
+func (k *baseline) note(row inventory.Row) {
 	if len(row.Sightings) > 0 {
 		k.seen[row.Fingerprint] = row.Status
 	}
@@ -47,7 +47,7 @@ func (k *knowledge) note(row inventory.Row) {
 	}
 }
 
-func (k *knowledge) affectedBy(changed map[string]bool, ended []int) bool {
+func (k *baseline) affectedBy(changed map[string]bool, ended []int) bool {
 	for name := range k.paths {
 		for ; len(name) > 1; name = path.Dir(name) { // its folder may have been moved
 			if changed[name] {
@@ -61,7 +61,7 @@ func (k *knowledge) affectedBy(changed map[string]bool, ended []int) bool {
 // keepCertain leaves in a quick look's report the findings that a full sweep
 // would agree with, and reports whether there were no others. A quick look
 // follows few pointers, so it does not know whose a file is, nor Doppler's tokens.
-func (k *knowledge) keepCertain(report *inventory.Report) (allCertain bool) {
+func (k *baseline) keepCertain(report *inventory.Report) (allCertain bool) {
 	allCertain = len(report.Gaps) == 0
 	report.Gaps = nil
 	report.Keys = slices.DeleteFunc(report.Keys, func(row inventory.Row) bool {
@@ -77,7 +77,7 @@ func (k *knowledge) keepCertain(report *inventory.Report) (allCertain bool) {
 	return allCertain
 }
 
-func (k *knowledge) isCertain(row inventory.Row) bool {
+func (k *baseline) isCertain(row inventory.Row) bool {
 	anywhere := func(test func(inventory.Sighting) bool) bool { return slices.ContainsFunc(row.Sightings, test) }
 	asBefore := k.seen[row.Fingerprint] == "" || k.seen[row.Fingerprint] == row.Status
 	switch row.Status {

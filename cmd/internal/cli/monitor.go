@@ -41,10 +41,10 @@ func (m *monitor) registerAlerts(cmd *cobra.Command) {
 
 func (m *monitor) prepare(cmd *cobra.Command) error {
 	if err := m.checkFlags(cmd); err != nil {
-		return slip{err}
+		return usageError{err}
 	}
 	if m.remind < 0 {
-		return slip{errors.New("--remind cannot be negative")}
+		return usageError{errors.New("--remind cannot be negative")}
 	}
 	if err := m.sweeper.prepare(cmd); err != nil {
 		return err
@@ -112,7 +112,7 @@ func (m *monitor) suffix() (suffix string) {
 func (m *monitor) lock(command string) (*os.File, error) {
 	lock, err := state.Lock(m.stateDir, command+m.suffix(), false)
 	if errors.Is(err, state.ErrLocked) {
-		return nil, slip{fmt.Errorf("another %s is still running with this state folder, so this one did not start", command)}
+		return nil, usageError{fmt.Errorf("another %s is still running with this state folder, so this one did not start", command)}
 	}
 	return lock, stateError(err)
 }

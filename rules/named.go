@@ -57,7 +57,7 @@ func basicLogin(c candidate, setting Setting) (candidate, bool) {
 	return c, ok
 }
 
-// isRFCExample spots the login of RFC 7617, which tests and manuals repeat.
+// isRFCExample recognises the login of RFC 7617, which tests and manuals repeat.
 func isRFCExample(user, password string) bool {
 	return strings.EqualFold(user, "aladdin") && strings.EqualFold(strings.ReplaceAll(password, " ", ""), "opensesame")
 }

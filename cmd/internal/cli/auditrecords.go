@@ -82,20 +82,20 @@ func textOf(reasons []approval.Reason) string {
 	return strings.Join(texts, "\n")
 }
 
-// A spoiltPlan is the refusal of a signed file that is no plan.
-type spoiltPlan struct {
+// A damagedPlan is the refusal of a signed file that is no plan.
+type damagedPlan struct {
 	digest  string
 	reasons []approval.Reason
 }
 
-func (s spoiltPlan) Error() string { return textOf(s.reasons) }
-func (s spoiltPlan) Unwrap() error { return revoke.Refusal(s.Error()) }
+func (s damagedPlan) Error() string { return textOf(s.reasons) }
+func (s damagedPlan) Unwrap() error { return revoke.Refusal(s.Error()) }
 
 // refuseIfSigned leaves a file with no signature beside it a mistake in the command line.
 func refuseIfSigned(name string, err error) error {
 	bad, isBad := errors.AsType[*approval.BadPlan](err)
 	if signatures, _, _ := approval.Beside(name); isBad && len(signatures) > 0 {
-		return spoiltPlan{fmt.Sprintf("%x", sha256.Sum256(bad.File)), bad.Reasons(signatures)}
+		return damagedPlan{fmt.Sprintf("%x", sha256.Sum256(bad.File)), bad.Reasons(signatures)}
 	}
 	return err
 }
@@ -107,8 +107,8 @@ func (r *remover) logRefusal(machine *revoke.Machine, command, run string, err e
 	}
 	record := recordUnder(machine, audit.Decision, command)
 	record.Result, record.Reasons = audit.Refused, []approval.Reason{{Code: approval.CannotBegin, Text: approval.Mask(err.Error())}}
-	if spoilt, is := errors.AsType[spoiltPlan](err); is {
-		record.Plan, record.Reasons = spoilt.digest, spoilt.reasons
+	if damaged, is := errors.AsType[damagedPlan](err); is {
+		record.Plan, record.Reasons = damaged.digest, damaged.reasons
 	}
 	if record.Run = run; !state.IsRunID(run) {
 		record.Run = state.NewRunID(r.stateDir, time.Now())

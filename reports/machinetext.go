@@ -60,7 +60,7 @@ func headline(f *fleet.Fleet) string {
 	return joined(", ", clean, part(counts[inventory.Findings], "%d with findings"), part(counts[inventory.Incomplete], "%d incomplete")) + after(". Reports: ", unheard) + "."
 }
 
-func describeLeft(left fleet.Left) []string {
+func describeLeft(left fleet.Remaining) []string {
 	return []string{
 		counted(left.Keys, "key", " to deal with"), counted(left.Agents, "undeclared agent", ""), counted(left.Access, "way", " of access without a key"),
 		counted(left.FailedProbes, "failed probe", ""), counted(left.Unproved, "check", " not proved"), counted(left.Gaps, "gap", ""),

@@ -9,9 +9,9 @@ import (
 	"github.com/keysweep/keysweep/internal/text/display"
 )
 
-// A tap records what the gateway sent since the last request. The SDK's errors
+// A recorder records what the gateway sent since the last request. The SDK's errors
 // cannot tell a denial from an outage, and it rounds large numbers.
-type tap struct {
+type recorder struct {
 	mu sync.Mutex
 	// limit is how much may be received in all.
 	limit, total int64
@@ -32,7 +32,7 @@ type record struct {
 var errTooLarge = errors.New("the answer is too large")
 
 // begin starts the record of a new request, and returns its turn.
-func (t *tap) begin() int {
+func (t *recorder) begin() int {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	// The SDK tries a second handshake even when the first has broken the connection for good.
@@ -45,7 +45,7 @@ func (t *tap) begin() int {
 // anyTurn is for a stream that carries the answers to many requests.
 const anyTurn = -1
 
-func (t *tap) note(turn int, change func(*record)) {
+func (t *recorder) note(turn int, change func(*record)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if turn == t.turn || turn == anyTurn {
@@ -54,17 +54,19 @@ func (t *tap) note(turn int, change func(*record)) {
 }
 
 // reader records what is read from body, and fails at the limit.
-func (t *tap) reader(turn int, body io.ReadCloser) io.ReadCloser { return &tapped{body, t, turn} }
-
-type tapped struct {
-	io.ReadCloser
-	tap  *tap
-	turn int
+func (t *recorder) reader(turn int, body io.ReadCloser) io.ReadCloser {
+	return &recordedBody{body, t, turn}
 }
 
-func (r *tapped) Read(p []byte) (int, error) {
+type recordedBody struct {
+	io.ReadCloser
+	recorder *recorder
+	turn     int
+}
+
+func (r *recordedBody) Read(p []byte) (int, error) {
 	n, err := r.ReadCloser.Read(p)
-	t := r.tap
+	t := r.recorder
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.total += int64(n); t.total > t.limit {
@@ -82,7 +84,7 @@ func tooLarge(limit int64) finding {
 }
 
 // answer returns the last record, with all that was received as its one part.
-func (t *tap) answer() *answer {
+func (t *recorder) answer() *answer {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return &answer{status: t.last.status, broken: t.last.broken, turnedAway: t.last.turnedAway, parts: []string{string(t.last.received)}}

@@ -23,14 +23,14 @@ const (
 )
 
 // standIn gives a sealed file a fingerprint, which changes when the file does.
-func standIn(data []byte, kind string) *extract.Haul {
-	haul := &extract.Haul{}
-	haul.Add(secret.New(fmt.Sprintf("sealed:%x", sha256.Sum256(data))), kind, extract.Spot{})
-	return haul
+func standIn(data []byte, kind string) *extract.Result {
+	extracted := &extract.Result{}
+	extracted.Add(secret.New(fmt.Sprintf("sealed:%x", sha256.Sum256(data))), kind, extract.Location{})
+	return extracted
 }
 
 // openStore reads an encrypted login file, if its key is at hand.
-func (s *sweep) openStore(opened *hostfs.File, file places.File, data []byte) *extract.Haul {
+func (s *sweep) openStore(opened *hostfs.File, file places.File, data []byte) *extract.Result {
 	var plaintext []byte
 	var ok bool
 	switch file.Tool {
@@ -48,13 +48,13 @@ func (s *sweep) openStore(opened *hostfs.File, file places.File, data []byte) *e
 	return nil
 }
 
-func withEncoding(haul *extract.Haul, encoding string) *extract.Haul {
-	for _, found := range haul.Values {
-		for i := range found.Spots {
-			found.Spots[i].Encoding = encoding
+func withEncoding(extracted *extract.Result, encoding string) *extract.Result {
+	for _, found := range extracted.Values {
+		for i := range found.Locations {
+			found.Locations[i].Encoding = encoding
 		}
 	}
-	return haul
+	return extracted
 }
 
 // A cache is a Doppler fallback file. It waits for the end of the first pass,
@@ -62,7 +62,7 @@ func withEncoding(haul *extract.Haul, encoding string) *extract.Haul {
 type cache struct {
 	*fallback.Fallback
 	holder    holder
-	standIn   *extract.Haul
+	standIn   *extract.Result
 	plaintext []byte
 	err       error
 }
@@ -133,11 +133,11 @@ func (s *sweep) readCaches() {
 	}
 }
 
-func (s *sweep) readCache(c *cache) *extract.Haul {
-	haul := withEncoding(s.pass.Store(places.File{}, c.plaintext), "encrypted")
-	if haul.Project != "" && haul.Config != "" {
-		c.holder.Doppler = haul.Project + "/" + haul.Config
+func (s *sweep) readCache(c *cache) *extract.Result {
+	extracted := withEncoding(s.pass.Store(places.File{}, c.plaintext), "encrypted")
+	if extracted.Project != "" && extracted.Config != "" {
+		c.holder.Doppler = extracted.Project + "/" + extracted.Config
 	}
-	s.tally.keep(c.holder, haul)
-	return haul
+	s.tally.keep(c.holder, extracted)
+	return extracted
 }

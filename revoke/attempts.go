@@ -10,8 +10,8 @@ import (
 
 // This file says what a run's journal knows of a key's revocation.
 
-// tries sums up the earlier attempts at one key, by revoke and by finalize.
-type tries struct {
+// attempts sums up the earlier attempts at one key, by revoke and by finalize.
+type attempts struct {
 	// begun says that a revocation may have been sent, and liveAt who had accepted the key just before.
 	begun  bool
 	liveAt string
@@ -21,7 +21,7 @@ type tries struct {
 
 const mayBeDead = "an earlier attempt began to revoke it, so it may be dead"
 
-func (r *run) triesAt(fingerprint string) (past tries) {
+func (r *run) triesAt(fingerprint string) (past attempts) {
 	for _, record := range r.journal.Records {
 		if fingerprint == "" || record.Fingerprint != fingerprint {
 			continue
@@ -34,7 +34,7 @@ func (r *run) triesAt(fingerprint string) (past tries) {
 }
 
 // unasked ends a step whose issuer cannot be asked, or is not to be.
-func (past tries) unasked(step Step) (result, detail string) {
+func (past attempts) unasked(step Step) (result, detail string) {
 	switch {
 	case past.result == stepRevoked:
 		return stepRevoked, "an earlier attempt saw it refused"
@@ -49,7 +49,7 @@ func (past tries) unasked(step Step) (result, detail string) {
 }
 
 // deadAlready words a key that was refused when this attempt first asked.
-func (past tries) deadAlready(key issuer.Key, answer issuer.Answer) string {
+func (past attempts) deadAlready(key issuer.Key, answer issuer.Answer) string {
 	if past.liveAt == answer.From {
 		return "an earlier attempt saw it live and began to revoke it; now " + answer.Why
 	}

@@ -150,17 +150,17 @@ func (r *textReader) tightValue() string {
 	return string(r.text[from:to])
 }
 
-// inConnectionString spots "Server=db;Password=...;", where a semicolon ends the password.
+// inConnectionString recognises "Server=db;Password=...;", where a semicolon ends the password.
 func (r *textReader) inConnectionString(nameStart int) bool {
 	return bytes.HasSuffix(bytes.TrimRight(r.text[:nameStart], " "), []byte(";"))
 }
 
-// endsPhrase spots the last word of one string in a list, which says nothing of the next string.
+// endsPhrase recognises the last word of one string in a list, which says nothing of the next string.
 func (r *textReader) endsPhrase(start, end int) bool {
 	return start > 0 && r.text[start-1] == ' ' && (r.text[end] == '"' || r.text[end] == '\'') && !isFlag(string(r.text[start:end])) && !classify.IsEnvName(string(r.text[start:end]))
 }
 
-// inPublicLink spots a token that is for anyone to see: that of a README's badge, and the id of a PayPal order.
+// inPublicLink recognises a token that is for anyone to see: that of a README's badge, and the id of a PayPal order.
 func (r *textReader) inPublicLink(nameStart int, name string) bool {
 	follows := func(link string) bool { return bytes.HasSuffix(r.text[:nameStart], []byte(link)) }
 	return follows(".svg?") || name == "token" && (follows(".paypal.com/checkoutnow?") || follows(".paypal.com/cgi-bin/webscr?cmd=_express-checkout&"))
@@ -168,14 +168,14 @@ func (r *textReader) inPublicLink(nameStart int, name string) bool {
 
 var arnUpToType = regexp.MustCompile(`\barn\W(?:[^\s"':]*:+){3,}$`)
 
-// inARN spots the type in the address of an AWS resource, after which comes its name.
+// inARN recognises the type in the address of an AWS resource, after which comes its name.
 func (r *textReader) inARN(nameStart int) bool {
 	return nameStart > 0 && r.text[nameStart-1] == ':' && arnUpToType.Match(r.text[max(0, nameStart-maxName):nameStart])
 }
 
 var redirection = lazy.Regexp(`^[\d&]?>>?(?:&\d|[~$]?[\w./-]+)$`)
 
-// isRedirection spots what follows an option that asks for its password, as in "mysqldump --password >db.sql".
+// isRedirection recognises what follows an option that asks for its password, as in "mysqldump --password >db.sql".
 func isRedirection(word string) bool {
 	return strings.Contains(word, ">") && redirection().MatchString(word)
 }

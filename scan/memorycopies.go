@@ -15,7 +15,7 @@ import (
 // Memory holds bad copies of a value: cut short, partly overwritten, or run
 // together with the next string. This file tells them from keys of their own.
 
-type contender struct {
+type memoryCandidate struct {
 	value string
 	// sure says that it was seen outside memory, or is declared or remembered.
 	sure, shaped bool
@@ -27,12 +27,12 @@ type contender struct {
 // dropGarbled returns how many shapeless values are left that only memory has.
 func (t *tally) dropGarbled(declared func(secret.Value) bool) (shapeless int) {
 	defer t.lock()()
-	byValue := map[string]*contender{}
+	byValue := map[string]*memoryCandidate{}
 	for _, held := range t.holdings {
 		for _, found := range held.Values {
-			c := cmp.Or(byValue[found.Value.Reveal()], &contender{value: found.Value.Reveal()})
+			c := cmp.Or(byValue[found.Value.Reveal()], &memoryCandidate{value: found.Value.Reveal()})
 			c.sure = c.sure || found.Exact || held.Source != SourceMemory || declared(found.Value)
-			c.shaped, c.holders, byValue[c.value] = c.shaped || !extract.Generic(found.Kind), c.holders+1, c
+			c.shaped, c.holders, byValue[c.value] = c.shaped || !extract.IsGenericKind(found.Kind), c.holders+1, c
 		}
 	}
 	for _, c := range byValue {
@@ -40,7 +40,7 @@ func (t *tally) dropGarbled(declared func(secret.Value) bool) (shapeless int) {
 	}
 	garbled := map[string]bool{}
 	const start = 4
-	kept := map[string][]*contender{}
+	kept := map[string][]*memoryCandidate{}
 	for _, c := range slices.SortedFunc(maps.Values(byValue), likeliestFirst) {
 		alike := c.value[:min(start, len(c.value))]
 		if garbled[c.value] = !c.sure && slices.ContainsFunc(kept[alike], c.isCopyOf); garbled[c.value] {
@@ -60,8 +60,8 @@ func (t *tally) dropGarbled(declared func(secret.Value) bool) (shapeless int) {
 }
 
 // likeliestFirst ends with the length, as a reused buffer cuts a value more often than a neighbour extends it.
-func likeliestFirst(a, b *contender) int {
-	rank := func(c *contender) int {
+func likeliestFirst(a, b *memoryCandidate) int {
+	rank := func(c *memoryCandidate) int {
 		switch {
 		case c.sure:
 			return 0
@@ -88,7 +88,7 @@ func stutters(value string) bool {
 }
 
 // isCopyOf reports whether c has more in common with a key than another key of that vendor would.
-func (c *contender) isCopyOf(key *contender) bool {
+func (c *memoryCandidate) isCopyOf(key *memoryCandidate) bool {
 	const shortest, pastAnyPrefix, pastPEMHeader = 12, 40, 200
 	n := 0
 	for n < len(c.value) && n < len(key.value) && c.value[n] == key.value[n] {

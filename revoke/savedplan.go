@@ -84,7 +84,7 @@ func narrowed(t task, step Step) *task {
 	if t.copies == nil {
 		return &t
 	}
-	t.copies = slices.DeleteFunc(slices.Clone(t.copies), func(s stray) bool { return !slices.Contains(step.Fingerprints, s.row.Fingerprint) })
+	t.copies = slices.DeleteFunc(slices.Clone(t.copies), func(s placeToClear) bool { return !slices.Contains(step.Fingerprints, s.row.Fingerprint) })
 	if len(t.copies) == 0 {
 		return nil
 	}
@@ -147,7 +147,7 @@ func (r *run) leftOver(j *job) *task {
 		restart.place() == j.step.place() {
 		return &restart
 	}
-	if slices.ContainsFunc(r.survivors(r.fresh.seen.Result), func(h journal.Holder) bool { return h.Step == j.number }) {
+	if slices.ContainsFunc(r.survivors(r.fresh.seen.Result), func(h journal.Process) bool { return h.Step == j.number }) {
 		if j.step.Action != Restart || j.step.Unit != "" {
 			return &task{Step: j.step, dir: "/"}
 		} else if restart.place() == j.step.place() {
@@ -158,7 +158,7 @@ func (r *run) leftOver(j *job) *task {
 	for i, row := range r.fresh.seen.Report.Keys {
 		for _, s := range row.Sightings {
 			if j.step.Action == Remove && row.Kind == scan.KindSealedCache && row.Status == inventory.Unexpected && s.Path == j.step.Path && s.PID == 0 {
-				return &task{Step: j.step, copies: []stray{{s, &r.fresh.seen.Report.Keys[i]}}}
+				return &task{Step: j.step, copies: []placeToClear{{s, &r.fresh.seen.Report.Keys[i]}}}
 			}
 		}
 	}
@@ -170,13 +170,13 @@ const maxUndo = 1 << 30
 
 // prepareAll works out every change before the first is made.
 func (r *run) prepareAll(ctx context.Context) (entries []undofile.Entry, err error) {
-	var strays []stray
+	var toClear []placeToClear
 	for _, j := range r.jobs {
 		if j.task != nil && j.task.changesFile() {
-			strays = append(strays, j.task.copies...)
+			toClear = append(toClear, j.task.copies...)
 		}
 	}
-	if r.editor, err = r.fresh.newEditor(strays); err != nil {
+	if r.editor, err = r.fresh.newEditor(toClear); err != nil {
 		return nil, err
 	}
 	size := 0

@@ -13,25 +13,25 @@ import (
 
 // This file decides what becomes of each occurrence of a key.
 
-// A Way is what is done at one place.
-type Way int
+// A Method is what is done at one place.
+type Method int
 
-// The ways. The first three leave the place to a person.
+// The methods. The first three leave the place to a person.
 const (
-	Unsure       Way = iota // nothing says just where the value is written
-	InAnother               // it is a part of a credential that stays
-	MayBeChecked            // a server may take its password from here
-	Overwritten             // in a record
+	Unsure       Method = iota // nothing says just where the value is written
+	InAnother                  // it is a part of a credential that stays
+	MayBeChecked               // a server may take its password from here
+	Overwritten                // in a record
 	OutOfAddress
 	TakenOut
 	Replaced // by filler
 )
 
 // ByHand reports whether the place stays as it is.
-func (w Way) ByHand() bool { return w <= MayBeChecked }
+func (w Method) ByHand() bool { return w <= MayBeChecked }
 
-// wayOf returns what becomes of a value whose entry stays.
-func (d *document) wayOf(s extract.Sighting) (Way, []origin.Change) {
+// methodOf returns what becomes of a value whose entry stays.
+func (d *document) methodOf(s extract.Sighting) (Method, []origin.Change) {
 	key := d.keys[s.Value.Reveal()]
 	_, _, cutIsEncoded := s.Cut.Decoded()
 	switch {
@@ -55,16 +55,16 @@ func (d *document) wayOf(s extract.Sighting) (Way, []origin.Change) {
 	return MayBeChecked, nil
 }
 
-func (d *document) overwrite(s extract.Sighting, way Way) (Way, []origin.Change) {
+func (d *document) overwrite(s extract.Sighting, method Method) (Method, []origin.Change) {
 	least, text := classify.FillerSize, classify.NewFiller
-	if way == Overwritten {
+	if method == Overwritten {
 		least, text = 0, classify.Blank
 	}
 	changes := s.Place.Overwrite(least, text)
 	if changes == nil {
 		return Unsure, nil
 	}
-	return way, changes
+	return method, changes
 }
 
 // isToolsOwn is false for a store that any program may keep its secret in.

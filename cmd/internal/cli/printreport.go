@@ -34,7 +34,7 @@ func exitFor(verdict inventory.Verdict, err error) error {
 	if err != nil {
 		return err
 	}
-	return map[inventory.Verdict]outcome{inventory.Clean: exitHolds, inventory.Findings: exitFindings, inventory.Incomplete: exitGaps}[verdict]
+	return map[inventory.Verdict]exitCode{inventory.Clean: exitHolds, inventory.Findings: exitFindings, inventory.Incomplete: exitGaps}[verdict]
 }
 
 // commandLine spells the command that would repeat this sweep.

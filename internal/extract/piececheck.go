@@ -15,10 +15,10 @@ import (
 	"github.com/keysweep/keysweep/internal/secret/classify"
 )
 
-// A trial parses a source in pieces, to learn whether its search as text has missed a secret.
+// A pieceCheck parses a source in pieces, to learn whether its search as text has missed a secret.
 // The pieces' lines and fields are not the source's, so what they hold is never listed.
-type trial struct {
-	source *reading
+type pieceCheck struct {
+	source *entryReader
 	format formats.Format
 	// guessed says that only the first line has told the format.
 	guessed bool
@@ -26,21 +26,21 @@ type trial struct {
 	room    int
 	busy    sync.WaitGroup
 	mu      sync.Mutex
-	seen    Haul
+	seen    Result
 	halves  halves
 }
 
-// trialParses bounds the pieces in memory. It is not largeParses, which the source's own parse may hold.
-var trialParses = make(chan struct{}, min(runtime.GOMAXPROCS(0), limits.LargeParses))
+// pieceCheckParses bounds the pieces in memory. It is not largeParses, which the source's own parse may hold.
+var pieceCheckParses = make(chan struct{}, min(runtime.GOMAXPROCS(0), limits.LargeParses))
 
-// startTrial returns nil where there is nothing to learn. size is the least that the source has.
-func (r *reading) startTrial(format formats.Format, size int64) *trial {
+// startPieceCheck returns nil where there is nothing to learn. size is the least that the source has.
+func (r *entryReader) startPieceCheck(format formats.Format, size int64) *pieceCheck {
 	switch {
-	case r.Known != nil, r.Hurried: // the first reading has had it, or a later one will
+	case r.Known != nil, r.QuickLook: // the first reading has had it, or a later one will
 	case !formats.CanCut(format), size > limits.PiecesSize && formats.Nests(format):
-		r.haul.cut(tooLarge)
+		r.result.cut(tooLarge)
 	default:
-		t := &trial{source: r, format: format, room: limits.PiecesSize, halves: halves{}}
+		t := &pieceCheck{source: r, format: format, room: limits.PiecesSize, halves: halves{}}
 		t.guessed = FormatOf(places.Identify(r.file.Name, ""), nil) != format
 		t.cutter = formats.NewCutter(format, t.start)
 		return t
@@ -48,22 +48,22 @@ func (r *reading) startTrial(format formats.Format, size int64) *trial {
 	return nil
 }
 
-func (r *reading) tryWhole(data []byte, format formats.Format, found *Haul) {
-	if t := r.startTrial(format, 0); t != nil {
+func (r *entryReader) tryWhole(data []byte, format formats.Format, found *Result) {
+	if t := r.startPieceCheck(format, 0); t != nil {
 		_, _ = t.Write(data) // never fails
 		t.end(found)
 	}
 }
 
 // Write does no more work once a gap is certain.
-func (t *trial) Write(text []byte) (int, error) {
+func (t *pieceCheck) Write(text []byte) (int, error) {
 	if t.seen.Cuts() != 0 {
 		return len(text), nil
 	}
 	return t.cutter.Write(text)
 }
 
-func (t *trial) start(piece formats.Piece) {
+func (t *pieceCheck) start(piece formats.Piece) {
 	var parsed []byte
 	if !piece.Payload {
 		parsed = t.withoutOtherText(piece.Text)
@@ -72,28 +72,28 @@ func (t *trial) start(piece formats.Piece) {
 		t.seen.cut(tooLarge)
 		return
 	}
-	trialParses <- struct{}{}
+	pieceCheckParses <- struct{}{}
 	t.busy.Go(func() {
 		defer func() {
-			if <-trialParses; recover() != nil { // its message could quote the text
+			if <-pieceCheckParses; recover() != nil { // its message could quote the text
 				t.seen.cut(tooLarge)
 			}
 		}()
 		r := t.source.newReading(t.source.file)
-		r.onTrial, r.file.Format = true, t.format
+		r.inPieceCheck, r.file.Format = true, t.format
 		found, whole := t.parse(r, parsed)
 		if !whole || len(parsed) < len(piece.Text) {
 			r.Rules.FindUnparsed(piece.Text) // for the gap that it makes of a value with a secret's name
 		}
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		t.seen.Merge(r.haul)
+		t.seen.Merge(r.result)
 		maps.Copy(t.halves, found)
 	})
 }
 
 // parse reports false if it has passed over a part of the piece.
-func (t *trial) parse(r *reading, piece []byte) (found halves, whole bool) {
+func (t *pieceCheck) parse(r *entryReader, piece []byte) (found halves, whole bool) {
 	var edges pieceEdges
 	err := r.parseWith(piece, func(e formats.Entry) {
 		if formats.Nests(t.format) {
@@ -103,12 +103,12 @@ func (t *trial) parse(r *reading, piece []byte) (found halves, whole bool) {
 			r.entry(e)
 		}
 	})
-	cuts := r.haul.Cuts()
+	cuts := r.result.Cuts()
 	gaps := cuts &^ (Unparsed | tooManyPointers | tooManyFolders)
 	if formats.IsLimit(err) && formats.Nests(t.format) || err != nil && t.cutMayBeAtFault(piece) {
 		gaps |= tooLarge
 	}
-	r.haul.cuts.Store(uint32(gaps))
+	r.result.cuts.Store(uint32(gaps))
 	return edges.end(), cuts&Unparsed == 0
 }
 
@@ -118,7 +118,7 @@ var (
 )
 
 // withoutOtherText spares the parser an installer's binary payload, and the prose of a log whose first line only looked like a setting.
-func (t *trial) withoutOtherText(piece []byte) []byte {
+func (t *pieceCheck) withoutOtherText(piece []byte) []byte {
 	head := piece[:min(len(piece), HeadSize)]
 	switch {
 	case formats.Nests(t.format):
@@ -149,25 +149,25 @@ func linesThat(matches func(line []byte) bool, text []byte) (kept []byte) {
 }
 
 // cutMayBeAtFault holds for YAML, where an alias can lose its anchor, but not for a template or for text that only starts like it.
-func (t *trial) cutMayBeAtFault(piece []byte) bool {
+func (t *pieceCheck) cutMayBeAtFault(piece []byte) bool {
 	return t.format == formats.YAML && !t.guessed && !templateLine.Match(piece)
 }
 
-// isNumbers spots the lists that most of a large file of data is.
+// isNumbers recognises the lists that most of a large file of data is.
 func isNumbers(e formats.Entry) bool {
 	return e.Words != nil && !slices.ContainsFunc(e.Words, func(w formats.Word) bool { return strings.Trim(w.Value, "0123456789.+-e") != "" }) &&
 		classify.Name(e.Name) == classify.None
 }
 
 // end makes a gap unless all that was seen is among what has been found.
-func (t *trial) end(found *Haul) {
+func (t *pieceCheck) end(found *Result) {
 	if t.seen.Cuts() == 0 && !t.cutter.End() {
 		t.seen.cut(tooLarge)
 	}
 	t.busy.Wait()
-	t.source.haul.cut(t.seen.Cuts())
-	missed := slices.ContainsFunc(t.seen.Values, func(seen *Found) bool { return found.byValue[seen.Value.Reveal()] == nil })
+	t.source.result.cut(t.seen.Cuts())
+	missed := slices.ContainsFunc(t.seen.Values, func(seen *FoundValue) bool { return found.byValue[seen.Value.Reveal()] == nil })
 	if missed || t.halves.haveAPair() {
-		t.source.haul.cut(needsParser)
+		t.source.result.cut(needsParser)
 	}
 }

@@ -13,11 +13,11 @@ import (
 	"github.com/keysweep/keysweep/rules"
 )
 
-// A reading judges the entries of one source.
-type reading struct {
+// An entryReader judges the entries of one source.
+type entryReader struct {
 	Extractor
-	file places.File
-	haul *Haul
+	file   places.File
+	result *Result
 	// launches says that the source starts programs, so that the files in its commands matter.
 	launches bool
 	// stored says that all of the source is a store of secrets.
@@ -33,29 +33,29 @@ type reading struct {
 	afterCD      []pointerInFolder
 	seenAfterCD  map[pointerInFolder]bool
 	parsed       parsedLines
-	// onTrial says that the source is a piece of one that is too large to parse.
-	onTrial bool
+	// inPieceCheck says that the source is a piece of one that is too large to parse.
+	inPieceCheck bool
 	// forEditor asks for sightings in whole.
 	forEditor bool
 	whole     string
 	sightings []Sighting
 }
 
-func (x *Extractor) newReading(file places.File) *reading {
-	haul, own := &Haul{}, *x
-	own.Rules = x.Rules.OnLimit(haul.cutByRules)
+func (x *Extractor) newReading(file places.File) *entryReader {
+	result, own := &Result{}, *x
+	own.Rules = x.Rules.OnLimit(result.cutByRules)
 	if x.Known != nil {
 		own.Known = x.Known.OnLimit(func(limit rules.Limit) {
 			if limit == rules.TooAlike { // the others are for the rules to report, or for a text that is cut into chunks
-				haul.cutByRules(limit)
+				result.cutByRules(limit)
 			}
 		})
 	}
-	return &reading{Extractor: own, file: file, haul: haul}
+	return &entryReader{Extractor: own, file: file, result: result}
 }
 
 // Environment reads a process's NAME=value pairs.
-func (x *Extractor) Environment(pairs []string) *Haul {
+func (x *Extractor) Environment(pairs []string) *Result {
 	r := x.newReading(places.File{})
 	r.launches = true
 	for _, pair := range pairs {
@@ -65,11 +65,11 @@ func (x *Extractor) Environment(pairs []string) *Haul {
 		}
 		r.entry(formats.Entry{Path: []string{name}, Name: name, Value: value, Variable: true})
 	}
-	return r.haul
+	return r.result
 }
 
 // Command reads a process's arguments.
-func (x *Extractor) Command(argv []string) *Haul {
+func (x *Extractor) Command(argv []string) *Result {
 	r := x.newReading(places.File{})
 	r.launches = true
 	if len(argv) == 1 { // a title, or all arguments in one string
@@ -80,10 +80,10 @@ func (x *Extractor) Command(argv []string) *Haul {
 		entry.Words = append(entry.Words, formats.Word{Value: argument})
 	}
 	r.entry(entry)
-	return r.haul
+	return r.result
 }
 
-func (r *reading) entry(e formats.Entry) {
+func (r *entryReader) entry(e formats.Entry) {
 	if e = withShortNames(e); e.Words != nil {
 		r.words(e)
 		return
@@ -93,23 +93,23 @@ func (r *reading) entry(e formats.Entry) {
 }
 
 // noteSetting keeps what an entry says besides its secrets.
-func (r *reading) noteSetting(e formats.Entry) {
-	r.haul.Clues.AddSetting(e.Name, e.Value, fallback.IsOwnFile(r.file.Name))
+func (r *entryReader) noteSetting(e formats.Entry) {
+	r.result.Clues.AddSetting(e.Name, e.Value, fallback.IsOwnFile(r.file.Name))
 	switch e.Name {
 	case "DOPPLER_PROJECT":
-		r.haul.Project = e.Value
+		r.result.Project = e.Value
 	case "DOPPLER_CONFIG":
-		r.haul.Config = e.Value
+		r.result.Config = e.Value
 	case "User", "UserName", "user":
-		if r.launches && len(r.haul.Users) < limits.Spots {
-			r.haul.Users = append(r.haul.Users, e.Value)
+		if r.launches && len(r.result.Users) < limits.Locations {
+			r.result.Users = append(r.result.Users, e.Value)
 		}
 	}
 	r.pointerInEntry(e)
 }
 
 // value searches one named value.
-func (r *reading) value(e formats.Entry) {
+func (r *entryReader) value(e formats.Entry) {
 	r.parsed.noteName(e.Line, e.Name)
 	const shortest = 3
 	if len(e.Value) < shortest {
@@ -126,7 +126,7 @@ func (r *reading) value(e formats.Entry) {
 }
 
 // search records the credentials in a value, but for those in skip.
-func (r *reading) search(e formats.Entry, skip map[string]bool) {
+func (r *entryReader) search(e formats.Entry, skip map[string]bool) {
 	field := r.fieldOf(e)
 	matches := r.Rules.FindField(field)
 	if r.Known != nil {
@@ -143,50 +143,50 @@ func (r *reading) search(e formats.Entry, skip map[string]bool) {
 		if skip[m.Value.Reveal()] {
 			continue
 		}
-		spot := Spot{Line: e.Line + lines.before(m.Start), Field: formats.Field(e.Path), Name: e.Name, Encoding: m.Encoding}
+		location := Location{Line: e.Line + lines.before(m.Start), Field: formats.Field(e.Path), Name: e.Name, Encoding: m.Encoding}
 		// A variable names all that is in it, unless it holds further variables.
 		if m.Name != "" && (e.Name == "" || m.Start > 0 && (classify.IsEnvName(m.Name) || classify.Name(m.Name) != classify.None && classify.Name(e.Name) == classify.None && !e.Variable)) {
-			spot.Name = m.Name
+			location.Name = m.Name
 			if isSecondVariable(e, m) { // the field alone would let an inventory's entry for the first take it
-				spot.Field += "." + m.Name
+				location.Field += "." + m.Name
 			}
 		}
 		if e.Base64 {
-			spot.Encoding = "base64"
+			location.Encoding = "base64"
 		}
 		if r.forEditor {
-			s := sight(e, m, spot)
+			s := sight(e, m, location)
 			if s.Parsed = true; len(r.enclosing) > 0 {
 				s.At = r.enclosing[0].At
 			}
 			r.sightings = append(r.sightings, s)
 		}
-		r.add(m, spot)
-		r.parsed.noteValue(spot.Line, m.Value.Reveal())
+		r.add(m, location)
+		r.parsed.noteValue(location.Line, m.Value.Reveal())
 	}
 }
 
 // linesIn counts no lines in a value whose line ends are not the file's own.
-func (r *reading) linesIn(e formats.Entry) lineIndex {
+func (r *entryReader) linesIn(e formats.Entry) lineIndex {
 	if len(r.enclosing) > 0 || e.Line <= 0 || r.file.Format == formats.JSON || e.Base64 {
 		return lineIndex{}
 	}
 	return lineIndex{text: []byte(e.Value)}
 }
 
-// isSecondVariable spots the value of B_KEY in "A_KEY=… B_KEY=…".
+// isSecondVariable recognises the value of B_KEY in "A_KEY=… B_KEY=…".
 func isSecondVariable(e formats.Entry, m rules.Match) bool {
 	return e.Variable && classify.Name(e.Name) != classify.None && strings.HasSuffix(e.Value[:min(m.Start, len(e.Value))], m.Name+"=")
 }
 
-func (r *reading) add(m rules.Match, spot Spot) {
-	if r.file.Test && m.Kind == rules.KindSecret && classify.NamesDerivedKey(spot.Name) && classify.IsHex(m.Value.Reveal()) { // a cipher's test vector
+func (r *entryReader) add(m rules.Match, location Location) {
+	if r.file.Test && m.Kind == rules.KindSecret && classify.NamesDerivedKey(location.Name) && classify.IsHex(m.Value.Reveal()) { // a cipher's test vector
 		return
 	}
-	if m.Kind != "" && Generic(m.Kind) && r.file.Kind != "" {
+	if m.Kind != "" && IsGenericKind(m.Kind) && r.file.Kind != "" {
 		m.Kind = r.file.Kind
 	}
-	r.haul.add(m.Value, m.Kind, r.wanted(spot.Name, m.Value), spot)
+	r.result.add(m.Value, m.Kind, r.wanted(location.Name, m.Value), location)
 }
 
 func (x *Extractor) wanted(name string, value secret.Value) string {
@@ -197,7 +197,7 @@ func (x *Extractor) wanted(name string, value secret.Value) string {
 }
 
 // sought returns an entry's value if it is looked for, though no rule calls it a credential.
-func (r *reading) sought(e formats.Entry) []rules.Match {
+func (r *entryReader) sought(e formats.Entry) []rules.Match {
 	if r.Sought == nil || e.Expands || r.file.Sample {
 		return nil
 	}
@@ -221,13 +221,13 @@ func (r *reading) sought(e formats.Entry) []rules.Match {
 }
 
 // within reads a value that is itself JSON or a script, and returns the values that it found there.
-func (r *reading) within(outer formats.Entry, format formats.Format) map[string]bool {
+func (r *entryReader) within(outer formats.Entry, format formats.Format) map[string]bool {
 	if len(r.enclosing) >= limits.NestedDocuments {
 		r.doubt(outer.Value, format)
 		return nil
 	}
-	whole, inner := r.haul, &Haul{}
-	r.haul = inner
+	whole, inner := r.result, &Result{}
+	r.result = inner
 	r.enclosing = append(r.enclosing, outer)
 	// What does not parse is searched as text by the caller.
 	err := r.readEntries(format, []byte(outer.Value), func(e formats.Entry) {
@@ -239,7 +239,7 @@ func (r *reading) within(outer formats.Entry, format formats.Format) map[string]
 		r.entry(e)
 	})
 	r.enclosing = r.enclosing[:len(r.enclosing)-1]
-	if r.haul = whole; formats.IsLimit(err) {
+	if r.result = whole; formats.IsLimit(err) {
 		r.doubt(outer.Value, format)
 	}
 	for _, pointer := range inner.Pointers {
@@ -250,20 +250,20 @@ func (r *reading) within(outer formats.Entry, format formats.Format) map[string]
 	seen := map[string]bool{}
 	for _, found := range inner.Values {
 		seen[found.Value.Reveal()] = true
-		for _, spot := range found.Spots {
-			whole.add(found.Value, found.Kind, found.Wanted, spot)
+		for _, location := range found.Locations {
+			whole.add(found.Value, found.Kind, found.Wanted, location)
 		}
 	}
 	return seen
 }
 
 // isFreeText reports whether even the fields of the source count for no more than prose.
-func (r *reading) isFreeText() bool {
+func (r *entryReader) isFreeText() bool {
 	return r.file.Sample || r.file.Role == places.Transcript || r.file.Role == places.Log
 }
 
 // fieldOf says how much the place of an entry counts for.
-func (r *reading) fieldOf(e formats.Entry) rules.Field {
+func (r *entryReader) fieldOf(e formats.Entry) rules.Field {
 	field := rules.Field{Parents: e.Path[:max(len(e.Path)-1, 0)], Name: e.Name, Value: secret.New(e.Value), Setting: rules.InConfig}
 	inScript := r.file.Format == formats.Shell || r.file.Format == formats.History
 	switch {
