@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/scan"
 )
 
@@ -22,7 +23,7 @@ func (d *differ) accountGaps(found []scan.Agent) (gaps []scan.Gap) {
 		isHere := slices.ContainsFunc(found, func(seen scan.Agent) bool { return seen.Name == a.Name && seen.Runtime != scan.RuntimeUnknown }) ||
 			slices.ContainsFunc(a.Keys, func(e *entry) bool { return e.Action == keep && len(d.valuesOf(e)) > 0 })
 		if d.lacksAccount(a) && isHere && !runs {
-			gaps = append(gaps, scan.Gap{Path: "/etc/passwd", Of: scan.GapOfAgents, Reason: fmt.Sprintf("no account for agent %s, so its access was not looked for", a.Name)})
+			gaps = append(gaps, scan.Gap{Path: "/etc/passwd", Of: scan.GapOfAgents, Code: gapcode.UnknownAccount, Reason: fmt.Sprintf("no account for agent %s, so its access was not looked for", a.Name)})
 		}
 	}
 	return gaps

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/scan"
@@ -176,13 +177,13 @@ var remedies = map[inventory.Status]string{
 
 func (p *page) next() (advice, command string) {
 	r := p.report
-	gapWith := func(reason string) bool {
-		return slices.ContainsFunc(r.Gaps, func(gap scan.Gap) bool { return strings.Contains(gap.Reason, reason) })
+	gapWith := func(code string) bool {
+		return slices.ContainsFunc(r.Gaps, func(gap scan.Gap) bool { return gap.Code == code })
 	}
 	switch {
-	case !p.Privileged && gapWith("permission denied"):
+	case !p.Privileged && gapWith(gapcode.PermissionDenied):
 		return "Close the gaps by sweeping as root:", "sudo " + p.Command
-	case gapWith("time limit"):
+	case gapWith(gapcode.Timeout):
 		return "Give the sweep more time:", p.Command + " --timeout 1h"
 	case r.Verdict == inventory.Clean && !r.Coverage.Whole:
 		return "Nothing to do in these paths. Without paths, all of the machine is swept.", ""

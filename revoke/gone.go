@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/internal/survey"
 	"github.com/keysweep/keysweep/inventory"
@@ -26,7 +26,7 @@ func (r *run) hidingGaps(seen *survey.Survey) []scan.Gap {
 		record := history.Key(key.Fingerprint)
 		return !key.kept() && (record == nil || record.Trace == "")
 	})
-	return slices.DeleteFunc(seen.Report.KeyGaps(), func(gap scan.Gap) bool { return traced && extract.SearchedAsText(gap.Reason) })
+	return slices.DeleteFunc(seen.Report.KeyGaps(), func(gap scan.Gap) bool { return traced && gap.Code == gapcode.NotParsed })
 }
 
 // unseen words a gap that may hide a planned value: a planned file, an agent's process, or the sweep as a whole.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/host/procs"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/scan/internal/access"
 )
 
@@ -32,7 +33,7 @@ func (s *sweep) accessSubject(sub *subject, table *procs.Table) access.Subject {
 
 func (s *sweep) findAccess(sub *subject, table *procs.Table) (all []Access) {
 	if !sub.known && sub.Name == "" {
-		s.agentGap(Gap{Path: "/etc/passwd", Unit: sub.Unit, Reason: "no account for an agent's unit, so its access was not looked for"})
+		s.agentGap(Gap{Path: "/etc/passwd", Unit: sub.Unit, Code: gapcode.UnknownAccount, Reason: "no account for an agent's unit, so its access was not looked for"})
 	}
 	if !sub.known && len(sub.Forbidden) == 0 {
 		return nil
@@ -45,7 +46,7 @@ func (s *sweep) findAccess(sub *subject, table *procs.Table) (all []Access) {
 		}
 	}
 	for _, gap := range gaps {
-		s.agentGap(Gap{Path: gap.Path, PID: gap.PID, Reason: gap.Reason})
+		s.agentGap(Gap{Path: gap.Path, PID: gap.PID, Code: gap.Code, Reason: gap.Reason})
 	}
 	return all
 }

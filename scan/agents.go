@@ -70,7 +70,7 @@ func (s *sweep) findAgents() (accounts []hostfs.Account) {
 	table := s.processesInRoot()
 	seen, gaps := agents.Find(s.ctx, agents.Machine{FS: s.host.FS, Accounts: s.accounts, Processes: table, RemoteMounts: s.remoteMounts})
 	for _, gap := range gaps {
-		s.agentGap(Gap{Path: gap.Path, Reason: gap.Reason})
+		s.agentGap(Gap{Path: gap.Path, Code: gap.Code, Reason: gap.Reason})
 	}
 	for _, sub := range s.subjectsOf(seen) {
 		found, rows := s.describeAgents(sub, table), s.findAccess(sub, table)

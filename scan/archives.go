@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"compress/gzip"
 	"errors"
-	"fmt"
 	"io"
 	"path"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 func isGzip(head []byte) bool { return bytes.HasPrefix(head, []byte("\x1f\x8b\x08")) }
@@ -68,7 +68,7 @@ func (u *unpacker) read(raw *bufio.Reader, name string, at extract.Location, dep
 	switch {
 	case len(head) == 0:
 	case depth > limits.ArchiveDepth:
-		u.fail(fmt.Errorf("archives more than %d deep", limits.ArchiveDepth))
+		u.fail(gapcode.Errorf(gapcode.Limit, "archives more than %d deep", limits.ArchiveDepth))
 	case isGzip(head):
 		at.Encoding = "gzip"
 		u.read(bufio.NewReader(&inflater{unpacker: u, raw: raw}), strings.TrimSuffix(name, ".gz"), at, depth+1)
@@ -95,7 +95,7 @@ func (u *unpacker) members(raw *bufio.Reader, at extract.Location, depth int) {
 			break
 		}
 		if err != nil {
-			u.fail(errors.New("a damaged tar file"))
+			u.fail(gapcode.Errorf(gapcode.Damaged, "a damaged tar file"))
 			break
 		}
 		// A sparse member can claim any size, and its holes pass through no inflater.
@@ -109,7 +109,7 @@ func (u *unpacker) members(raw *bufio.Reader, at extract.Location, depth int) {
 	u.read(raw, "/", at, depth+1) // whatever follows
 }
 
-var errGrows = fmt.Errorf("an archive that grows more than %d times", limits.Expansion)
+var errGrows = gapcode.Errorf(gapcode.Limit, "an archive that grows more than %d times", limits.Expansion)
 
 // An inflater reads gzip members, and then any other bytes after them. It ends
 // where they fail or have given too much, so that what came before is searched.
@@ -143,7 +143,7 @@ func (r *inflater) Read(p []byte) (n int, err error) {
 		r.member = nil
 	case err != nil:
 		r.ended = true
-		r.fail(errors.New("a damaged gzip file"))
+		r.fail(gapcode.Errorf(gapcode.Damaged, "a damaged gzip file"))
 	}
 	return n, nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/scan/internal/keystore"
 )
@@ -81,7 +82,7 @@ func (s *sweep) noteCache(v *view, opened *hostfs.File, file places.File, data [
 	c := &cache{holder: s.fileHolder(v, opened.Path, opened.Info, file), standIn: standIn(data, KindSealedCache)}
 	c.Fallback, c.err = fallback.ParseFallback(path.Base(opened.Path), slices.Clone(data))
 	if !whole {
-		c.err = fmt.Errorf("a Doppler cache of more than %d MiB", formats.MaxSize>>20)
+		c.err = gapcode.Errorf(gapcode.Limit, "a Doppler cache of more than %d MiB", formats.MaxSize>>20)
 	}
 	if c.err == nil {
 		c.err = s.tally.addCache(c, len(data))

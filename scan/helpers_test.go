@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/testkit/fixture"
 	"github.com/keysweep/keysweep/internal/testkit/mint"
@@ -31,6 +32,11 @@ func sweepHost(t testing.TB, h *fixture.Host, adjust ...func(*Options)) swept {
 	result, err := Sweep(t.Context(), options)
 	if err != nil {
 		t.Fatal(err)
+	}
+	for _, gap := range result.Gaps {
+		if !slices.Contains(gapcode.All, gap.Code) {
+			t.Errorf("the gap %+v has the code %q, want one of %q", gap, gap.Code, gapcode.All)
+		}
 	}
 	return swept{result, t}
 }

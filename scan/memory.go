@@ -9,6 +9,7 @@ import (
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/host/procs"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/secret"
 )
 
@@ -32,14 +33,14 @@ func (s *sweep) readAllMemory(first bool) {
 	reader := &memoryReader{s, first, extract.Extractor{Rules: s.rules, Known: s.known(), Wanted: s.wanted()}, heldFiles{}}
 	for _, p := range s.live.table.Sorted() {
 		// A process that denies its environment has its gap. Another keysweep holds what it has found.
-		if s.ctx.Err() != nil || p.Unread != "" || procs.SameProgram(s.live.dir, p) {
+		if s.ctx.Err() != nil || p.Unread != nil || procs.SameProgram(s.live.dir, p) {
 			continue
 		}
 		s.guarded(Gap{PID: p.PID}, func() {
 			if err := reader.read(p); errors.Is(err, errors.ErrUnsupported) {
-				s.tally.gap(Gap{Path: "/proc", Reason: "this system does not show the memory of processes"})
+				s.tally.gap(Gap{Path: "/proc", Code: gapcode.Unsupported, Reason: "this system does not show the memory of processes"})
 			} else if err != nil && !hostfs.Absent(err) && s.ctx.Err() == nil {
-				s.tally.gap(Gap{PID: p.PID, Reason: "memory: " + hostfs.Reason(err)})
+				s.tally.gap(Gap{PID: p.PID, Code: gapcode.Of(err), Reason: "memory: " + hostfs.Reason(err)})
 			}
 		})
 	}
@@ -81,7 +82,7 @@ func (r *memoryReader) read(p *procs.Process) error {
 		}
 	}
 	if err == nil && memory.Secret {
-		err = errors.New("it has pages that the kernel hides even from root")
+		err = gapcode.Errorf(gapcode.Unsupported, "it has pages that the kernel hides even from root")
 	}
 	return err
 }

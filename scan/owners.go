@@ -9,6 +9,7 @@ import (
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 // A fileKey is a path without links, in one view.
@@ -59,7 +60,7 @@ func (t *tally) ownersOf(key fileKey, repeats int) (users, units []string) {
 			for c := range t.claims[key] {
 				if taken++; taken > limits.Owners {
 					if t.ownersSpent += repeats; t.ownersSpent > limits.OwnersInSweep {
-						t.addGap(Gap{Reason: "too many units and pointers lead to the same files to tell whose each key is"})
+						t.addGap(Gap{Code: gapcode.Limit, Reason: "too many units and pointers lead to the same files to tell whose each key is"})
 						return
 					}
 				}

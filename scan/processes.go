@@ -14,6 +14,7 @@ import (
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/host/procs"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 type liveProcesses struct {
@@ -45,7 +46,7 @@ func (s *sweep) listProcesses() error {
 	}
 	var err error
 	if live.table, err = procs.List(s.ctx, live.dir); err != nil {
-		s.tally.gap(Gap{Path: "/proc", Reason: "processes cannot be listed: " + hostfs.Reason(err)})
+		s.tally.gap(Gap{Path: "/proc", Code: gapcode.Of(err), Reason: "processes cannot be listed: " + hostfs.Reason(err)})
 		return nil
 	}
 	if me := live.table.ByPID[self]; me != nil {
@@ -68,9 +69,9 @@ func (s *sweep) listProcesses() error {
 	if s.Root != "" || s.ProcessTree != 0 {
 		delete(live.table.ByPID, self)
 	}
-	for _, reason := range []string{live.table.Hidden, procs.PlatformGap} {
+	for code, reason := range map[string]string{gapcode.ProcessesHidden: live.table.Hidden, gapcode.Unsupported: procs.PlatformGap} {
 		if reason != "" {
-			s.tally.gap(Gap{Path: "/proc", Reason: reason})
+			s.tally.gap(Gap{Path: "/proc", Code: code, Reason: reason})
 		}
 	}
 	s.live = live
@@ -91,8 +92,8 @@ func (s *sweep) readProcesses() {
 
 func (s *sweep) readProcess(p *procs.Process, deleted heldFiles) {
 	if s.pass.first() {
-		if procs.Inspect(s.ctx, s.live.dir, s.live.viewsFrom, p); p.Unread != "" {
-			s.tally.gap(Gap{PID: p.PID, Reason: p.Unread})
+		if procs.Inspect(s.ctx, s.live.dir, s.live.viewsFrom, p); p.Unread != nil {
+			s.tally.gap(Gap{PID: p.PID}.because(p.Unread))
 		} else if p.Twin {
 			s.skip(skippedTwin, fmt.Sprintf("/proc/%d", p.PID))
 		}

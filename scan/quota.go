@@ -8,6 +8,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/secret"
 )
 
@@ -53,7 +54,7 @@ func (p *pool) trim(held *holding, share int) (whole bool) {
 	return whole
 }
 
-var tooManyFindings = Gap{Reason: fmt.Sprintf("more than %d findings; the sources that hold most are not listed in full", limits.Findings)}
+var tooManyFindings = Gap{Code: gapcode.Limit, Reason: fmt.Sprintf("more than %d findings; the sources that hold most are not listed in full", limits.Findings)}
 
 // reserve spares the wanted values of held from trimming, while their keys have room left.
 func (t *tally) reserve(held *holding) {

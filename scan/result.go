@@ -115,7 +115,10 @@ type Gap struct {
 	Path string `json:"path,omitempty"`
 	PID  int    `json:"pid,omitempty"`
 	// Unit is the systemd unit of the process.
-	Unit   string `json:"unit,omitempty"`
+	Unit string `json:"unit,omitempty"`
+	// Code says why in a fixed word, such as "permission-denied". A report from before there were codes has none.
+	Code string `json:"code,omitempty"`
+	// Reason is for a person. Its wording may change.
 	Reason string `json:"reason"`
 	// Of is GapOfAgents where an agent or its access may have been missed, and no key.
 	Of string `json:"of,omitempty"`

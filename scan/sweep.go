@@ -14,6 +14,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/host/hostfs"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/rules"
@@ -141,9 +142,9 @@ func (s *sweep) await(done <-chan struct{}) {
 		}
 	}
 	if err := s.ctx.Err(); errors.Is(err, context.DeadlineExceeded) {
-		s.tally.gap(Gap{Reason: "the time limit ended the sweep"})
+		s.tally.gap(Gap{Code: gapcode.Timeout, Reason: "the time limit ended the sweep"})
 	} else if err != nil {
-		s.tally.gap(Gap{Reason: "the sweep was interrupted"})
+		s.tally.gap(Gap{Code: gapcode.Interrupted, Reason: "the sweep was interrupted"})
 	}
 }
 

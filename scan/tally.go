@@ -14,6 +14,7 @@ import (
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/scan/internal/expiry"
 )
@@ -108,8 +109,8 @@ func (t *tally) keep(h holder, extracted *extract.Result) {
 		held.holder = h
 	}
 	held.Merge(extracted)
-	for _, reason := range held.Cuts().Gaps() {
-		t.addGap(Gap{Path: h.Path, PID: h.PID, Reason: reason})
+	for _, err := range held.Cuts().Gaps() {
+		t.addGap(h.gap().because(err))
 	}
 	if t.reserve(held); !held.pool.fit(held) {
 		t.addGap(tooManyFindings)
@@ -143,17 +144,21 @@ func (t *tally) gap(g Gap) {
 
 func (t *tally) addGap(g Gap) {
 	if len(t.gaps) >= limits.Gaps && (g.Path != "" || g.PID != 0) {
-		g = Gap{Reason: fmt.Sprintf("more than %d gaps; the rest are not listed", limits.Gaps)}
+		g = Gap{Code: gapcode.Limit, Reason: fmt.Sprintf("more than %d gaps; the rest are not listed", limits.Gaps)}
 	}
 	t.gaps[g] = true
+}
+
+func (g Gap) because(err error) Gap {
+	g.Code, g.Reason = gapcode.Of(err), hostfs.Reason(err)
+	return g
 }
 
 // failed records err as a gap, unless it says that nothing is there. The end of
 // the sweep's context is one gap for the whole.
 func (t *tally) failed(where Gap, err error) {
 	if err != nil && !hostfs.Absent(err) && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded) {
-		where.Reason = hostfs.Reason(err)
-		t.gap(where)
+		t.gap(where.because(err))
 	}
 }
 
@@ -196,7 +201,7 @@ func (t *tally) progress() (files int, bytes int64) {
 func (t *tally) queue(next target) {
 	defer t.lock()()
 	if len(t.queued) >= limits.Targets {
-		t.addGap(Gap{Reason: fmt.Sprintf("more than %d links and pointers; the rest were not followed", limits.Targets)})
+		t.addGap(Gap{Code: gapcode.Limit, Reason: fmt.Sprintf("more than %d links and pointers; the rest were not followed", limits.Targets)})
 	} else if !t.queued[next] {
 		t.queued[next], t.pending = true, append(t.pending, next)
 	}
@@ -248,7 +253,7 @@ func (t *tally) addCache(c *cache, size int) error {
 	}
 	const overhead = 16 << 10 // so that the number of files is bounded too
 	if t.cacheBytes += size + overhead; t.cacheBytes > limits.CacheBytes {
-		return errors.New("too many Doppler caches to open")
+		return gapcode.Errorf(gapcode.Limit, "too many Doppler caches to open")
 	}
 	t.caches = append(t.caches, c)
 	return nil

@@ -1,13 +1,13 @@
 package scan
 
 import (
-	"fmt"
 	"path"
 
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 // A folder is read again only if it has turned out to stand in for a tool's usual one.
@@ -145,13 +145,13 @@ func (w walk) identify(name string) places.File { return places.Identify(name, w
 func (w walk) subfolder(parent *hostfs.File, name string, info hostfs.Info, depth int) error {
 	if depth == 0 {
 		if w.Extent == extract.Tree {
-			return fmt.Errorf("more than %d folders deep", limits.FolderDepth)
+			return gapcode.Errorf(gapcode.Limit, "more than %d folders deep", limits.FolderDepth)
 		}
 		w.leaveOut(parent, true)
 		return nil
 	}
 	if len(parent.Path)+len(name) > limits.PathSize {
-		return fmt.Errorf("a path of more than %d bytes", limits.PathSize)
+		return gapcode.Errorf(gapcode.Limit, "a path of more than %d bytes", limits.PathSize)
 	}
 	dir, err := parent.OpenEntry(name, info)
 	if err == nil && !dir.IsDir() { // it was swapped for a file
@@ -196,6 +196,6 @@ func (w walk) passRemote(name string) {
 	case w.origin == wholeDisk:
 		w.skip(skippedRemote, name)
 	default:
-		w.tally.gap(Gap{Path: name, PID: w.view.holder.PID, Reason: "a network or FUSE mount, which is read only when it is a home or a given path"})
+		w.tally.gap(Gap{Path: name, PID: w.view.holder.PID, Code: gapcode.NetworkMount, Reason: "a network or FUSE mount, which is read only when it is a home or a given path"})
 	}
 }

@@ -1,6 +1,10 @@
 package scan
 
-import "runtime"
+import (
+	"runtime"
+
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
+)
 
 const (
 	// maxWorkers keeps memory flat on a machine with many cores.
@@ -32,7 +36,7 @@ func (s *sweep) spawn(where Gap, job func()) {
 func (s *sweep) guarded(where Gap, job func()) {
 	defer func() {
 		if recover() != nil {
-			where.Reason = "keysweep failed while reading it; please report this"
+			where.Code, where.Reason = gapcode.InternalError, "keysweep failed while reading it; please report this"
 			s.tally.gap(where)
 		}
 	}()

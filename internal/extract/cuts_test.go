@@ -12,7 +12,7 @@ import (
 )
 
 // gapsOf reads text as a file that is too large to parse.
-func gapsOf(t *testing.T, x *Extractor, name, text string) []string {
+func gapsOf(t *testing.T, x *Extractor, name, text string) []error {
 	t.Helper()
 	file := places.Identify("/srv/"+name, "")
 	file.Format = FormatOf(file, []byte(text))
@@ -73,7 +73,7 @@ func TestWhatFollowsAPayloadOrAFaultIsParsed(t *testing.T) {
 func TestAWeakPasswordDeepInAPayloadIsAGap(t *testing.T) {
 	x := newExtractor(t)
 	for _, before := range []int{limits.PieceSize / 2, limits.PieceSize * 2} {
-		for password, want := range map[string][]string{"hunter": needsParser.Gaps(), "": nil} {
+		for password, want := range map[string][]error{"hunter": needsParser.Gaps(), "": nil} {
 			settings := filling("A=b\n", before) + "DB_PASSWORD=" + password + "\n" + filling("A=b\n", limits.PieceSize*2)
 			if gaps := gapsOf(t, x, "a.sh", "echo "+base64.StdEncoding.EncodeToString([]byte(settings))+" | base64 -d"); !slices.Equal(gaps, want) {
 				t.Errorf("%q after %d bytes: the gaps %q", password, before, gaps)
@@ -110,7 +110,7 @@ func TestHalvesInTwoPiecesAreAGap(t *testing.T) {
 	} {
 		checkWithAndWithout(t, x, what, c.name, c.text)
 	}
-	for program, want := range map[string][]string{"mysql": needsParser.Gaps(), "cat": nil} {
+	for program, want := range map[string][]error{"mysql": needsParser.Gaps(), "cat": nil} {
 		if gaps := gapsOf(t, x, "a.json", `{"args": ["`+program+`",`+words+`"-phunter"]}`); !slices.Equal(gaps, want) {
 			t.Errorf("the arguments of %s: the gaps %q", program, gaps)
 		}

@@ -2,15 +2,14 @@ package extract
 
 import (
 	"errors"
-	"fmt"
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/rules"
 )
@@ -35,29 +34,28 @@ const (
 
 var cutsOfRules = map[rules.Limit]Cuts{rules.TooEncoded: tooEncoded, rules.TooLong: tooLong, rules.TooAlike: tooAlike, rules.NeedsParser: needsParser}
 
-var reasons = map[Cuts]string{
-	tooManyValues:   fmt.Sprintf("more than %d different values; the rest are not listed", limits.Values),
-	tooManyPointers: fmt.Sprintf("names more than %d other paths; the rest were not followed", limits.Pointers),
-	tooManyFolders:  "changes to too many folders for each of its relative paths to be tried from each",
-	tooEncoded:      fmt.Sprintf("text that is encoded more than %d layers deep, or is too long or grows too much to be decoded", limits.Encodings),
-	tooLong: fmt.Sprintf("a key of more than %d KiB, or a value of more than %d KiB under a secret's name, which may not be listed",
+var gapOfCut = map[Cuts]error{
+	tooManyValues:   gapcode.Errorf(gapcode.Limit, "more than %d different values; the rest are not listed", limits.Values),
+	tooManyPointers: gapcode.Errorf(gapcode.Limit, "names more than %d other paths; the rest were not followed", limits.Pointers),
+	tooManyFolders:  gapcode.Errorf(gapcode.Limit, "changes to too many folders for each of its relative paths to be tried from each"),
+	tooEncoded:      gapcode.Errorf(gapcode.Limit, "text that is encoded more than %d layers deep, or is too long or grows too much to be decoded", limits.Encodings),
+	tooLong: gapcode.Errorf(gapcode.Limit, "a key of more than %d KiB, or a value of more than %d KiB under a secret's name, which may not be listed",
 		limits.KeySize>>10, limits.ValueSize>>10),
-	tooAlike:    "text that resembles keys found elsewhere in too many places; their copies may not be listed",
-	needsParser: "a field that may be a secret, in a part that is too large or too deep to parse" + onlyAsText,
-	tooLarge:    formats.ErrTooLarge.Error() + onlyAsText,
-	tooDeep:     formats.ErrTooDeep.Error() + onlyAsText,
+	tooAlike:    gapcode.Errorf(gapcode.Limit, "text that resembles keys found elsewhere in too many places; their copies may not be listed"),
+	needsParser: searchedAsText("a field that may be a secret, in a part that is too large or too deep to parse"),
+	tooLarge:    searchedAsText(formats.ErrTooLarge.Error()),
+	tooDeep:     searchedAsText(formats.ErrTooDeep.Error()),
 }
 
-const onlyAsText = "; searched only as text"
-
-// SearchedAsText reports whether a gap with this reason can hide no long, random value that is looked for.
-func SearchedAsText(reason string) bool { return strings.HasSuffix(reason, onlyAsText) }
+func searchedAsText(why string) error {
+	return gapcode.Errorf(gapcode.NotParsed, "%s; searched only as text", why)
+}
 
 // Gaps returns the reasons why not all of the source was seen.
-func (c Cuts) Gaps() (gaps []string) {
+func (c Cuts) Gaps() (gaps []error) {
 	for cut := tooManyValues; cut <= c; cut <<= 1 {
 		if c&cut != 0 && cut != Unparsed {
-			gaps = append(gaps, reasons[cut])
+			gaps = append(gaps, gapOfCut[cut])
 		}
 	}
 	return gaps

@@ -10,6 +10,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/rules"
 )
 
@@ -26,7 +27,7 @@ var (
 )
 
 // errSearchFailed stands in for a panic, whose message could quote the text.
-var errSearchFailed = errors.New("the search failed")
+var errSearchFailed = gapcode.Errorf(gapcode.InternalError, "the search failed")
 
 type chunk struct {
 	text []byte

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keysweep/keysweep/internal/gateway"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/internal/survey"
 	"github.com/keysweep/keysweep/inventory"
@@ -150,7 +151,7 @@ func (s *sweeper) addProbes(ctx context.Context, inv *inventory.Inventory, seen 
 	// A signal says nothing of the gateway, so it must neither raise a probe's alert nor end one.
 	if report.Probes = checker.Check(bounded, agents); ctx.Err() != nil {
 		report.Probes = slices.DeleteFunc(report.Probes, func(p inventory.Probe) bool { return p.Reason == gateway.ReasonTimeout })
-		if report.Gaps = append(report.Gaps, scan.Gap{Reason: "the probes were interrupted"}); report.Verdict == inventory.Clean {
+		if report.Gaps = append(report.Gaps, scan.Gap{Code: gapcode.Interrupted, Reason: "the probes were interrupted"}); report.Verdict == inventory.Clean {
 			report.Verdict = inventory.Incomplete
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/DopplerHQ/cli/pkg/models"
 
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 var fallbackStart = regexp.MustCompile(`^(?:(?:4:)?(?:base64|hex):\d+:|(?:base64:|hex:)?(?:[\w+/]{11}=-[\w+/]{16}|[0-9a-f]{16}-[0-9a-f]{24})-[\w+/]{22})`)
@@ -31,7 +31,7 @@ type Fallback struct {
 	rounds     int
 }
 
-var errMalformed = errors.New("malformed Doppler cache")
+var errMalformed = gapcode.Errorf(gapcode.Damaged, "malformed Doppler cache")
 
 // ParseFallback checks what Doppler's own Decrypt does not: it panics on a
 // nonce of the wrong length.
@@ -59,7 +59,7 @@ func ParseFallback(name string, data []byte) (*Fallback, error) {
 		return nil, errMalformed
 	}
 	if file.NumRounds > limits.Rounds {
-		return nil, fmt.Errorf("%w: more than %d key-derivation rounds", errMalformed, limits.Rounds)
+		return nil, gapcode.Errorf(gapcode.Limit, "%w: more than %d key-derivation rounds", errMalformed, limits.Rounds)
 	}
 	return &Fallback{name, data, file.NumRounds}, nil
 }

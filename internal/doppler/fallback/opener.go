@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"regexp"
 	"runtime"
 	"slices"
@@ -13,13 +12,14 @@ import (
 	"github.com/DopplerHQ/cli/pkg/models"
 
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/secret"
 )
 
 // Why a file stays sealed.
 var (
-	ErrNoToken = errors.New("sealed Doppler cache: no token or passphrase on this machine opens it")
-	ErrGaveUp  = errors.New("sealed Doppler cache: too many passphrases to try")
+	ErrNoToken = gapcode.Errorf(gapcode.Encrypted, "sealed Doppler cache: no token or passphrase on this machine opens it")
+	ErrGaveUp  = gapcode.Errorf(gapcode.Encrypted, "sealed Doppler cache: too many passphrases to try")
 )
 
 // An Opener opens the fallback files of one sweep, within a budget of work.

@@ -3,7 +3,8 @@ package sqlite
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
+
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 const (
@@ -15,7 +16,7 @@ const (
 	minUsableSize      = 480
 )
 
-var errHeader = errors.New("sqlite: the header is damaged")
+var errHeader = gapcode.Errorf(gapcode.Damaged, "sqlite: the header is damaged")
 
 // IsDatabase reports whether head, a file's first 64 or more bytes, starts a database.
 func IsDatabase(head []byte) bool {

@@ -1,10 +1,10 @@
 package sqlite
 
 import (
-	"errors"
 	"math"
 
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 const (
@@ -16,7 +16,7 @@ const (
 )
 
 // ErrLargeSchema says that all cells were given, but some without their column's name.
-var ErrLargeSchema = errors.New("sqlite: the schema is too large")
+var ErrLargeSchema = gapcode.Errorf(gapcode.Limit, "sqlite: the schema is too large")
 
 // A table names what a b-tree holds. An index goes by the name of its table.
 type table struct {

@@ -2,15 +2,15 @@ package hostfs
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
-var errTooManyAccounts = fmt.Errorf("/etc/passwd or /etc/group has more than %d MiB; the rest was not read", limits.AccountFile>>20)
+var errTooManyAccounts = gapcode.Errorf(gapcode.Limit, "/etc/passwd or /etc/group has more than %d MiB; the rest was not read", limits.AccountFile>>20)
 
 // An Account is a line of /etc/passwd, with the groups that /etc/group adds.
 type Account struct {

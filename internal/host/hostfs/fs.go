@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 // maxLinks is the kernel's own limit for one path.
@@ -198,7 +199,7 @@ func (fs *FS) Glob(pattern string, denied func(dir string, err error)) []string 
 	return found
 }
 
-var errVastPattern = errors.New("a pattern that matches too much here was not followed")
+var errVastPattern = gapcode.Errorf(gapcode.Limit, "a pattern that matches too much here was not followed")
 
 func (fs *FS) list(name string, visit func(name string)) error {
 	dir, err := fs.Open(name)

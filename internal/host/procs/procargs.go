@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 // takeProcArgs fills p from macOS's kern.procargs2, as sysctl_procargsx in
@@ -18,7 +20,7 @@ func (p *Process) takeProcArgs(block []byte) {
 	area := string(block[min(countSize, len(block)):])
 	program, afterProgram, ok := strings.Cut(area, "\x00")
 	if !ok {
-		p.Unread = "environment and command line: not in the form that macOS gives them"
+		p.Unread = gapcode.Errorf(gapcode.Unsupported, "environment and command line: not in the form that macOS gives them")
 		return
 	}
 	argc := int64(binary.LittleEndian.Uint32(block))
@@ -40,7 +42,7 @@ func (p *Process) takeProcArgs(block []byte) {
 	// The kernel withholds an environment without an error, by ending the block argc strings after
 	// all the padding. A process that really has none still has the kernel's strings.
 	if int64(len(splitAtNULs(strings.TrimLeft(afterProgram, "\x00")))) <= argc {
-		p.Unread = "environment: macOS withholds that of a restricted program, even from root"
+		p.Unread = gapcode.Errorf(gapcode.Unsupported, "environment: macOS withholds that of a restricted program, even from root")
 	}
 }
 

@@ -2,6 +2,7 @@ package procs
 
 import (
 	"encoding/binary"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -54,11 +55,11 @@ func TestProcArgsGivesBackWhatWasExecuted(t *testing.T) {
 		var whole, cut Process
 		whole.takeProcArgs(withCount(len(argv), stack))
 		wantEnv := append(slices.DeleteFunc(env, func(pair string) bool { return pair == "" }), kernelStrings...)
-		if whole.Exe != program || !slices.Equal(whole.Argv, argv) || !slices.Equal(whole.Env, wantEnv) || whole.Unread != "" {
+		if whole.Exe != program || !slices.Equal(whole.Argv, argv) || !slices.Equal(whole.Env, wantEnv) || whole.Unread != nil {
 			t.Fatalf("got %q, %q, %q and the gap %q", whole.Exe, whole.Argv, whole.Env, whole.Unread)
 		}
 		cut.takeProcArgs(withCount(len(argv), restricted(len(argv), stack)))
-		if !slices.Equal(cut.Argv, argv) || !strings.Contains(cut.Unread, "withholds") {
+		if !slices.Equal(cut.Argv, argv) || !strings.Contains(fmt.Sprint(cut.Unread), "withholds") {
 			t.Fatalf("restricted: got %q and the gap %q", cut.Argv, cut.Unread)
 		}
 	})
@@ -72,7 +73,7 @@ func TestProcArgsFindsTheEnvironmentBehindATitle(t *testing.T) {
 
 	var p Process
 	p.takeProcArgs(withCount(len(argv), stack))
-	if !slices.Equal(p.Argv, []string{"claude", "", ""}) || p.Getenv("A") != "1" || p.Cwd != "/Users/agent" || p.Unread != "" {
+	if !slices.Equal(p.Argv, []string{"claude", "", ""}) || p.Getenv("A") != "1" || p.Cwd != "/Users/agent" || p.Unread != nil {
 		t.Errorf("got %q, %q, %q and the gap %q", p.Argv, p.Env, p.Cwd, p.Unread)
 	}
 }
@@ -96,7 +97,7 @@ func TestDamagedProcArgsAreAGap(t *testing.T) {
 		"a count of billions": withCount(-1, stackAtExec("/bin/a", []string{"a"}, nil)),
 	} {
 		var p Process
-		if p.takeProcArgs(block); p.Unread == "" {
+		if p.takeProcArgs(block); p.Unread == nil {
 			t.Errorf("%s: got %q and %q, and no gap", name, p.Argv, p.Env)
 		}
 	}

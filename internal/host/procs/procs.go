@@ -35,7 +35,7 @@ type Process struct {
 	// View is set if its root or its mounts are not those of the machine.
 	View *View
 	// Unread says what could not be read, and why.
-	Unread string
+	Unread error
 	// Twin says that it is another keysweep of our own account, which shows only its command line.
 	Twin bool
 	// task is the thread through which it is read.

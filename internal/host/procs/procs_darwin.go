@@ -3,6 +3,7 @@ package procs
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"time"
 
@@ -52,21 +53,20 @@ func Inspect(_ context.Context, _, _ string, p *Process) {
 	p.takeProcArgs(block)
 }
 
-// whyUnread is empty for a process that has gone. The kernel answers EINVAL both for that and for another user's.
-func whyUnread(pid int, err error) string {
-	const what = "environment and command line: "
+// whyUnread is nil for a process that has gone. The kernel answers EINVAL both for that and for another user's.
+func whyUnread(pid int, err error) error {
 	info, infoErr := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	switch self := os.Geteuid(); {
 	case errors.Is(infoErr, unix.EIO): // x/sys's error for an empty answer
-		return ""
+		return nil
 	case infoErr != nil:
-		return what + infoErr.Error()
+		err = infoErr
 	case info.Proc.P_stat == zombie, info.Proc.P_flag&exiting != 0:
-		return ""
+		return nil
 	case self != 0 && info.Eproc.Ucred.Uid != uint32(self):
-		return what + "permission denied"
+		err = unix.EACCES
 	}
-	return what + err.Error()
+	return fmt.Errorf("environment and command line: %w", err)
 }
 
 // LowerPriority has this process yield the processor to others.

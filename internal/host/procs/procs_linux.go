@@ -18,6 +18,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 const (
@@ -60,7 +61,7 @@ func list(ctx context.Context, procDir string) (*Table, error) {
 		p := &Process{PID: int(pid)}
 		dir := filepath.Join(procDir, strconv.Itoa(p.PID))
 		if !live && !isPlainCopy(dir) {
-			p.Unread = "its folder holds a link, a pipe or an oversized file"
+			p.Unread = gapcode.Errorf(gapcode.Unreadable, "its folder holds a link, a pipe or an oversized file")
 		} else if !p.identify(dir, boot) {
 			continue
 		}
@@ -120,7 +121,7 @@ func (p *Process) identify(dir string, boot time.Time) bool {
 // Inspect reads what p holds. hostRoot is the folder that stands for the
 // machine's "/"; where it is empty, no View is looked for.
 func Inspect(ctx context.Context, procDir, hostRoot string, p *Process) {
-	if p.Unread != "" {
+	if p.Unread != nil {
 		return
 	}
 	ctx = within(ctx, procDir)
@@ -181,10 +182,10 @@ func otherThread(procDir string, main *process.Process) *process.Process {
 
 // noteUnread keeps the first failure. A process that exited meanwhile is none.
 func (p *Process) noteUnread(what string, err error) {
-	if err == nil || hostfs.Absent(err) || p.Unread != "" {
+	if err == nil || hostfs.Absent(err) || p.Unread != nil {
 		return
 	}
-	p.Unread = what + ": " + hostfs.Reason(err)
+	p.Unread = gapcode.Errorf(gapcode.Of(err), "%s: %s", what, hostfs.Reason(err))
 }
 
 // findDeleted lists descriptors itself, as gopsutil passes over those that it cannot read.

@@ -6,9 +6,10 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 const roleVariable = "KEYSWEEP_TEST_ROLE"
@@ -37,13 +38,13 @@ func TestOurOwnProcessesAreNoGaps(t *testing.T) {
 		return
 	}
 	self, twin, other := inspected(t.Context(), os.Getpid()), inspected(t.Context(), idler(t, "keysweep")), inspected(t.Context(), idler(t, "agent"))
-	if self.Unread != "" || self.Twin || self.Getenv(roleVariable) != role || self.Cwd != "/" || !SameProgram("/proc", self) {
+	if self.Unread != nil || self.Twin || self.Getenv(roleVariable) != role || self.Cwd != "/" || !SameProgram("/proc", self) {
 		t.Errorf("this process: the gap %q, in %q", self.Unread, self.Cwd)
 	}
-	if twin.Unread != "" || !twin.Twin || len(twin.Argv) != 2 || !SameProgram("/proc", twin) {
+	if twin.Unread != nil || !twin.Twin || len(twin.Argv) != 2 || !SameProgram("/proc", twin) {
 		t.Errorf("another keysweep: the gap %q, the arguments %q", twin.Unread, twin.Argv)
 	}
-	if !strings.Contains(other.Unread, "permission denied") || other.Twin {
+	if gapcode.Of(other.Unread) != gapcode.PermissionDenied || other.Twin {
 		t.Errorf("another program: the gap %q", other.Unread)
 	}
 }

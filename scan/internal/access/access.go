@@ -14,6 +14,7 @@ import (
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/procs"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/text/display"
 )
@@ -50,7 +51,7 @@ type Access struct {
 
 // A Gap is a place that could hide an Access.
 type Gap struct {
-	Path, Reason string
+	Path, Code, Reason string
 	// PID is set for a path in that process's View.
 	PID int
 }
@@ -129,7 +130,7 @@ func (f *finder) addAccess(way Access) {
 		return
 	}
 	if f.rows[way.Kind]++; f.rows[way.Kind] > limits.AccessRows {
-		f.addGap(Gap{Path: way.Path, Reason: "too many " + way.Kind + " rows to list", PID: way.PID})
+		f.addGap(Gap{Path: way.Path, Code: gapcode.Limit, Reason: "too many " + way.Kind + " rows to list", PID: way.PID})
 		return
 	}
 	f.ways[key] = way
@@ -137,10 +138,10 @@ func (f *finder) addAccess(way Access) {
 
 func (f *finder) addGap(gap Gap) {
 	if len(f.gaps) >= limits.AccessRows {
-		gap = Gap{Path: "/", Reason: "too many gaps to list"}
+		gap = Gap{Path: "/", Code: gapcode.Limit, Reason: "too many gaps to list"}
 	}
 	gap.Path = masked(gap.Path)
-	key := Gap{Path: gap.Path, Reason: gap.Reason}
+	key := Gap{Path: gap.Path, Code: gap.Code, Reason: gap.Reason}
 	if _, known := f.gaps[key]; !known {
 		f.gaps[key] = gap
 	}
@@ -150,9 +151,9 @@ func (f *finder) addGap(gap Gap) {
 func (f *finder) stopped() bool {
 	switch {
 	case f.ctx.Err() != nil:
-		f.addGap(Gap{Path: "/", Reason: "the search for access was cut short: " + f.ctx.Err().Error()})
+		f.addGap(Gap{Path: "/", Code: gapcode.Of(f.ctx.Err()), Reason: "the search for access was cut short: " + f.ctx.Err().Error()})
 	case f.lookups > limits.AccessLookups:
-		f.addGap(Gap{Path: "/", Reason: "the search for access was cut short: too many files"})
+		f.addGap(Gap{Path: "/", Code: gapcode.Limit, Reason: "the search for access was cut short: too many files"})
 	default:
 		return false
 	}

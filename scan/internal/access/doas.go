@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 var doasWord = anchored(`[{}]|(?:"(?:[^"\\\n]|\\.)*"|\\[^\n]|[^\s"\\#{}])+`)
@@ -36,7 +37,7 @@ func (s scope) readDoas(name string) {
 		g, identity := parseDoasRule(words)
 		if len(words) > 0 && identity == "" && understood {
 			understood = false
-			s.gap(name, fmt.Sprintf("line %d is not understood as a doas rule", at.line))
+			s.gap(name, gapcode.Damaged, fmt.Sprintf("line %d is not understood as a doas rule", at.line))
 		}
 		if group, isGroup := strings.CutPrefix(identity, ":"); isGroup {
 			if id, known := s.groupID(group); !known || s.joined[id] == "" {
@@ -50,7 +51,7 @@ func (s scope) readDoas(name string) {
 		grants = append(grants, g)
 	}
 	if len(grants) > limits.Grants {
-		s.gap(name, "too many rules to work out")
+		s.gap(name, gapcode.Limit, "too many rules to work out")
 	}
 	s.addGrants("doas", grants)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 // A gitHelper is a value of credential.helper. url is empty if it is for every remote.
@@ -50,7 +51,7 @@ func (s scope) readGitVariables() {
 	c := gitConfig{scope: s}
 	count, _ := strconv.Atoi(s.process.Getenv(variable))
 	if count > limits.AccessRows {
-		s.gap(variable, "too many settings to look for access in")
+		s.gap(variable, gapcode.Limit, "too many settings to look for access in")
 	}
 	for i := range min(count, limits.AccessRows) {
 		key := strings.ToLower(s.process.Getenv("GIT_CONFIG_KEY_" + strconv.Itoa(i)))
@@ -104,7 +105,7 @@ func (c *gitConfig) include(name string, depth int, conditional bool) {
 		return
 	}
 	if c.files++; depth > limits.IncludeDepth || c.files > limits.GitFiles {
-		c.gap(name, "too many includes")
+		c.gap(name, gapcode.Limit, "too many includes")
 		return
 	}
 	var numbers []int
@@ -129,7 +130,7 @@ func (c *gitConfig) apply(name, key, value string, line, depth int, conditional 
 		url := strings.TrimSuffix(key[len(section):], last)
 		switch {
 		case len(c.helpers) > limits.AccessRows:
-			c.gap(name, "too many credential helpers")
+			c.gap(name, gapcode.Limit, "too many credential helpers")
 		case value != "":
 			c.helpers = append(c.helpers, gitHelper{name, url, value, line})
 		case !conditional:

@@ -12,6 +12,7 @@ import (
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/procs"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 // Groups returns the subject's groups on the machine: its account's, its unit's and
@@ -83,7 +84,7 @@ func (f *finder) groupsOfProcess(procDir string, pid int) (groups []uint32) {
 	name := filepath.Join(strconv.Itoa(pid), "status")
 	status, err := readProcFile(procDir, name)
 	if err != nil && !hostfs.Absent(err) {
-		f.addGap(Gap{Path: "/proc/" + name, Reason: hostfs.Reason(err)})
+		f.addGap(Gap{Path: "/proc/" + name, Code: gapcode.Of(err), Reason: hostfs.Reason(err)})
 	}
 	for line := range strings.Lines(string(status)) {
 		if label, ids, _ := strings.Cut(line, ":"); label == "Gid" || label == "Groups" {

@@ -13,6 +13,7 @@ import (
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 // A deep or long key is paid for by every setting under it, so only this much is kept.
@@ -35,7 +36,7 @@ func (t *tree) read(name string) file {
 		return file{}
 	}
 	if read.ID != info.ID {
-		t.gap(name, "replaced while it was being read")
+		t.gap(name, gapcode.Unreadable, "replaced while it was being read")
 		return file{}
 	}
 	read.name = path.Clean(name)
@@ -66,7 +67,7 @@ func (t *tree) readUnchecked(name string) file {
 		return file{}
 	}
 	if opened.Size > limits.ParseSize || t.bytesRead+opened.Size > limits.AccessBytes {
-		t.gap(name, "too large to look for access in")
+		t.gap(name, gapcode.Limit, "too large to look for access in")
 		return file{}
 	}
 	t.bytesRead += opened.Size
@@ -104,7 +105,7 @@ func (t *tree) settings(f file, format formats.Format) (all []setting) {
 			return
 		}
 		if len(all) == limits.AccessSettings {
-			t.gap(f.name, "too many settings to look for access in")
+			t.gap(f.name, gapcode.Limit, "too many settings to look for access in")
 			return
 		}
 		keys := slices.Clone(e.Path[max(0, len(e.Path)-maxKeys):])

@@ -10,6 +10,7 @@ import (
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/procs"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 // A scope is where a command of the agent's would start: in a new login, or as the child of one of its processes.
@@ -34,7 +35,7 @@ func (f *finder) scopesOf(fs *hostfs.FS, accounts []hostfs.Account, hostName str
 		if p.View != nil {
 			key := fmt.Sprint(p.View.ID, " ", p.UID)
 			if views[key] == nil && len(views) == limits.AccessViews {
-				f.addGap(Gap{Path: "/", Reason: "too many mount namespaces to look for access in", PID: p.PID})
+				f.addGap(Gap{Path: "/", Code: gapcode.Limit, Reason: "too many mount namespaces to look for access in", PID: p.PID})
 				continue
 			}
 			if views[key] == nil {
@@ -66,7 +67,7 @@ func (t *tree) openView(p *procs.Process) *tree {
 	fs, err := hostfs.New(p.View.Root)
 	if err != nil {
 		if !hostfs.Absent(err) {
-			t.addGap(Gap{Path: "/", Reason: hostfs.Reason(err), PID: p.PID})
+			t.addGap(Gap{Path: "/", Code: gapcode.Of(err), Reason: hostfs.Reason(err), PID: p.PID})
 		}
 		return nil
 	}

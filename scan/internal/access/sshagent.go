@@ -10,6 +10,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 // runtimeAgents are the sockets of OpenSSH's user units, GNOME Keyring and gcr.
@@ -86,7 +87,7 @@ func (s scope) readSSHConfig(name, dir string, depth int) {
 		return
 	}
 	if depth > limits.IncludeDepth {
-		s.gap(name, "too many levels of includes")
+		s.gap(name, gapcode.Limit, "too many levels of includes")
 		return
 	}
 	tokens := strings.NewReplacer("%d", s.home, "%u", s.account.Name, "%i", strconv.FormatUint(uint64(s.account.UID), 10), "%%", "%", `\ `, " ")

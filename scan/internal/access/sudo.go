@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 // sudoersFiles are each a policy of their own: those of sudo, of sudo-rs, and of a local build.
@@ -30,7 +31,7 @@ func (s scope) findSudo() {
 		reader.load(top, false)
 		grants, whole := reader.grants(s.tree)
 		if !whole {
-			s.gap(name, "too many rules or aliases to work out")
+			s.gap(name, gapcode.Limit, "too many rules or aliases to work out")
 		}
 		s.addGrants("sudo", grants)
 		s.checkDirectory()
@@ -57,7 +58,7 @@ func (r *sudoersReader) load(f file, doubtful bool) {
 	}
 	r.files, r.size = r.files+1, r.size+f.Size
 	if slices.Contains(r.reading, f.name) || len(r.reading) > limits.SudoersDepth || r.files > limits.SudoersFiles || r.size > limits.ParseSize {
-		r.gap(f.name, "includes loop, or are too many or too large")
+		r.gap(f.name, gapcode.Limit, "includes loop, or are too many or too large")
 		return
 	}
 	r.reading = append(r.reading, f.name)
@@ -67,14 +68,14 @@ func (r *sudoersReader) load(f file, doubtful bool) {
 	}
 	at := origin{file: f.name, doubtful: doubtful || f.UID != r.owner || f.Mode&writableByAll != 0}
 	if line := r.policy.parse(f.text, at, func(name string, isFolder bool) { r.include(at, read, name, isFolder) }); line != 0 {
-		r.gap(f.name, fmt.Sprintf("line %d is not understood as sudoers", line))
+		r.gap(f.name, gapcode.Damaged, fmt.Sprintf("line %d is not understood as sudoers", line))
 	}
 	r.reading = r.reading[:len(r.reading)-1]
 }
 
 func (r *sudoersReader) include(at origin, read func(string) file, name string, isFolder bool) {
 	if strings.Contains(name, "%h") && r.hostName == "" {
-		r.gap(at.file, "an include depends on the host's name, which is not known")
+		r.gap(at.file, gapcode.Unsupported, "an include depends on the host's name, which is not known")
 		return
 	}
 	shortHost, _, _ := strings.Cut(r.hostName, ".")
@@ -107,7 +108,7 @@ func (t *tree) checkDirectory() {
 		}
 		// Distributions list sss whether or not it is set up.
 		if slices.Contains(sources, "ldap") || slices.Contains(sources, "winbind") || slices.Contains(sources, "sss") && t.hasSSSD() {
-			t.gap(name, "sudo depends on "+database+" entries from LDAP or SSSD, which are not read")
+			t.gap(name, gapcode.Unsupported, "sudo depends on "+database+" entries from LDAP or SSSD, which are not read")
 		}
 	}
 }

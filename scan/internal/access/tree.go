@@ -9,6 +9,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 // A tree is the machine's files or a process's View, with who the agent is there.
@@ -56,12 +57,12 @@ func (t *tree) first(job ...string) bool {
 	return !done
 }
 
-func (t *tree) gap(name, reason string) { t.addGap(Gap{path.Clean(name), reason, t.pid}) }
+func (t *tree) gap(name, code, reason string) { t.addGap(Gap{path.Clean(name), code, reason, t.pid}) }
 
 // failed reports whether there was an error, and notes it unless nothing is there.
 func (t *tree) failed(name string, err error) bool {
 	if err != nil && !hostfs.Absent(err) {
-		t.gap(name, hostfs.Reason(err))
+		t.gap(name, gapcode.Of(err), hostfs.Reason(err))
 	}
 	return err != nil
 }
@@ -95,7 +96,7 @@ func (t *tree) stat(name string) (resolved string, info hostfs.Info, found bool)
 func (t *tree) tooDeep(name string) bool {
 	deep := strings.Count(name, "/") > limits.AccessDepth
 	if deep {
-		t.gap(name, "too deep to look for access in")
+		t.gap(name, gapcode.Limit, "too deep to look for access in")
 	}
 	return deep
 }

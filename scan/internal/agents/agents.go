@@ -19,6 +19,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/procs"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/text/display"
 )
 
@@ -68,7 +69,7 @@ type Server struct {
 }
 
 // A Gap is something that may show an agent or its settings, and was not read.
-type Gap struct{ Path, Reason string }
+type Gap struct{ Path, Code, Reason string }
 
 // A search is the state of one call of Find.
 type search struct {
@@ -98,7 +99,7 @@ func Find(ctx context.Context, m Machine) ([]Agent, []Gap) {
 	s.findInstalled(homes)
 	s.findStoppedBots(homes)
 	if ctx.Err() != nil {
-		s.gap("/", "the search for agents was cut short")
+		s.gap("/", gapcode.Of(ctx.Err()), "the search for agents was cut short")
 	}
 
 	var agents []Agent
@@ -113,7 +114,9 @@ func Find(ctx context.Context, m Machine) ([]Agent, []Gap) {
 	})
 }
 
-func (s *search) gap(name, reason string) { s.gaps[Gap{display.MaskPath(name), reason}] = true }
+func (s *search) gap(name, code, reason string) {
+	s.gaps[Gap{display.MaskPath(name), code, reason}] = true
+}
 
 func (s *search) account(uid uint32) hostfs.Account {
 	for _, account := range s.Accounts {

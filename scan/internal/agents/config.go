@@ -9,6 +9,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 const (
@@ -43,10 +44,12 @@ func (r reader) parse(name string, format formats.Format, data []byte) (parsed c
 		}
 		parsed = append(parsed, setting{slices.Clone(e.Path), values})
 	})
-	if err != nil {
-		s.gap(name, err.Error())
+	if formats.IsLimit(err) {
+		s.gap(name, gapcode.Limit, err.Error())
+	} else if err != nil {
+		s.gap(name, gapcode.Damaged, err.Error())
 	} else if s.spent[uid] > limits.AccountConfig {
-		s.gap(name, overspent)
+		s.gap(name, gapcode.Limit, overspent)
 	}
 	return parsed
 }

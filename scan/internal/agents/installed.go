@@ -8,6 +8,7 @@ import (
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 // homes returns one account for each home that exists: its owner, or else the first that names it.
@@ -27,7 +28,7 @@ func (s *search) homes() (owners []hostfs.Account) {
 			owners[at] = account
 		case shared:
 		case len(owners) == limits.Homes:
-			s.gap("/etc/passwd", "too many homes to search for agents")
+			s.gap("/etc/passwd", gapcode.Limit, "too many homes to search for agents")
 			return owners
 		default:
 			seen[info.ID], owners = len(owners), append(owners, account)

@@ -10,6 +10,7 @@ import (
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/host/procs"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 // A launch is one start of a runtime: a process, a unit, or a bare start from a home.
@@ -71,7 +72,7 @@ func (l *launch) layers(patterns []string) (layers []layer) {
 	for _, pattern := range patterns {
 		sources, scope := l.locate(pattern)
 		if len(sources) > limits.ConfigSources {
-			l.search.gap(l.commandLine(), "too many configs to read")
+			l.search.gap(l.commandLine(), gapcode.Limit, "too many configs to read")
 			sources = sources[:limits.ConfigSources]
 		}
 		for _, source := range sources {

@@ -9,6 +9,7 @@ import (
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/procs"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 // A reader reads files on behalf of an account, in the machine's tree or a process's own.
@@ -71,7 +72,7 @@ func (r reader) shown(name string) string {
 // failed notes a gap for an error, unless that says that nothing is there.
 func (r reader) failed(name string, err error) bool {
 	if err != nil && !hostfs.Absent(err) {
-		r.search.gap(r.shown(name), hostfs.Reason(err))
+		r.search.gap(r.shown(name), gapcode.Of(err), hostfs.Reason(err))
 	}
 	return err != nil
 }
@@ -100,10 +101,10 @@ func (r reader) read(name string, format formats.Format) (config, bool) {
 		return nil, false
 	}
 	key := parsedFile{info.ID, format, r.account.UID}
-	refusal := ""
+	code, refusal := gapcode.Limit, ""
 	switch parsed, known := r.search.parsed[key]; {
 	case !allowed:
-		refusal = "not read, as the agent's account may not read it"
+		code, refusal = gapcode.Unreadable, "not read, as the agent's account may not read it"
 	case known:
 		return parsed, true
 	case info.Size > formats.MaxSize:
@@ -112,7 +113,7 @@ func (r reader) read(name string, format formats.Format) (config, bool) {
 		refusal = overspent
 	}
 	if refusal != "" {
-		r.search.gap(r.shown(name), refusal)
+		r.search.gap(r.shown(name), code, refusal)
 		return nil, false
 	}
 	file, err := r.fs.Open(resolved)
@@ -121,7 +122,7 @@ func (r reader) read(name string, format formats.Format) (config, bool) {
 	}
 	defer file.Close()
 	if file.Path != resolved { // a link has been put in since the check
-		r.search.gap(r.shown(name), "it changed while it was read")
+		r.search.gap(r.shown(name), gapcode.Unreadable, "it changed while it was read")
 		return nil, false
 	}
 	data, err := io.ReadAll(io.NewSectionReader(file, 0, formats.MaxSize))
@@ -145,7 +146,7 @@ func (r reader) list(name string) []string {
 		return len(names) <= limits.Listed
 	}))
 	if len(names) > limits.Listed {
-		r.search.gap(name, "too many entries to search for agents")
+		r.search.gap(name, gapcode.Limit, "too many entries to search for agents")
 	}
 	slices.Sort(names)
 	return names

@@ -7,6 +7,7 @@ import (
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/procs"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/text/display"
 )
 
@@ -69,7 +70,7 @@ func (r *record) addServer(s *search, found server) {
 	case len(r.Servers) < limits.Servers:
 		r.Servers = append(r.Servers, found.Server)
 	default:
-		s.gap(cmp.Or(found.Path, "/proc"), "too many MCP servers to list")
+		s.gap(cmp.Or(found.Path, "/proc"), gapcode.Limit, "too many MCP servers to list")
 	}
 }
 
@@ -86,7 +87,7 @@ func (r *record) finish(s *search) Agent {
 		case len(agent.Paths) < limits.AgentPaths:
 			agent.Paths = append(agent.Paths, masked)
 		case len(agent.PIDs) == 0: // an ignore that covers the listed paths takes a stopped agent out
-			s.gap(name, "a stopped agent has too many files to list")
+			s.gap(name, gapcode.Limit, "a stopped agent has too many files to list")
 		}
 	}
 	agent.User, agent.Unit, agent.Dir = display.MaskPath(agent.User), display.MaskPath(agent.Unit), display.MaskPath(agent.Dir)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/host/procs"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 // A role is what a process was recognised as.
@@ -43,7 +44,7 @@ func (s *search) findRunning() {
 		case len(r.processes) <= limits.Launches:
 			r.add(s.launchOf(p, role.runs))
 		default:
-			s.gap("/proc", "an agent has too many processes to read the settings of each")
+			s.gap("/proc", gapcode.Limit, "an agent has too many processes to read the settings of each")
 		}
 	}
 	for _, p := range all {

@@ -8,6 +8,7 @@ import (
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/procs"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 // findStoppedBots looks for the dotenv files of Slack bots in the folders where a bot is usually put.
@@ -97,7 +98,7 @@ func (s *search) dotenvFolders(top string, isHome map[string]bool, most int) (fo
 		visit(dir, top, 0)
 	}
 	if len(found) > most {
-		s.gap(top, "too many folders with a dotenv file to search for bots")
+		s.gap(top, gapcode.Limit, "too many folders with a dotenv file to search for bots")
 	}
 	slices.Sort(found)
 	return found

@@ -11,6 +11,7 @@ import (
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 // A unit is a systemd service, with its drop-ins applied.
@@ -71,7 +72,7 @@ func (r reader) readUnit(file string, ofSystem bool) *unit {
 	}
 	inner, switched, whole := behindWrappers(argv)
 	if !whole {
-		r.search.gap(file, "too many wrappers to tell what the unit starts")
+		r.search.gap(file, gapcode.Limit, "too many wrappers to tell what the unit starts")
 	}
 	if ofSystem && switched != "" {
 		u.account = r.search.accountNamed(switched)
@@ -93,7 +94,7 @@ func (r reader) readUnit(file string, ofSystem bool) *unit {
 	}
 	envFiles := service.under("EnvironmentFile")
 	if len(envFiles) > limits.ConfigSources {
-		r.search.gap(file, "too many environment files to read")
+		r.search.gap(file, gapcode.Limit, "too many environment files to read")
 		envFiles = envFiles[:limits.ConfigSources]
 	}
 	for _, named := range envFiles {
