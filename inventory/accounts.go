@@ -29,8 +29,8 @@ func (d *differ) accountGaps(found []scan.Agent) (gaps []scan.Gap) {
 	return gaps
 }
 
-// straysInUnitOf reports whether seen has the unit of the named agent, and another account.
-func (d *differ) straysInUnitOf(name string, seen scan.Agent) bool {
+// isUndeclaredInUnitOf reports whether seen has the unit of the named agent, and another account.
+func (d *differ) isUndeclaredInUnitOf(name string, seen scan.Agent) bool {
 	return !seen.Declared && seen.Unit != "" && slices.ContainsFunc(d.Agents, func(a *agent) bool { return a.Name == name && a.Unit == seen.Unit })
 }
 
@@ -38,7 +38,7 @@ func (d *differ) noteOnAccount(a *agent) string {
 	user, _ := d.account(a)
 	for _, seen := range d.agents {
 		switch {
-		case d.straysInUnitOf(a.Name, seen):
+		case d.isUndeclaredInUnitOf(a.Name, seen):
 			return fmt.Sprintf(`Agent %s is declared as %s, but its unit runs as %s. Correct the unit, or "user".`, a.Name, shown(user), shown(seen.User))
 		case seen.Name == a.Name && user == "" && seen.User == "":
 			return fmt.Sprintf(`Agent %s has no "user" and was not recognised, so its access without a key was not looked for.`, a.Name)

@@ -5,18 +5,23 @@ package inventory
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/secret/classify"
-	"github.com/keysweep/keysweep/scan"
 )
 
 // formatVersion is the version of the inventory format.
 const formatVersion = 1
 
-// An Inventory is a valid declaration. A nil one declares nothing.
+// An Inventory declares which keys and agents should be on a machine. Load makes one. A nil one declares nothing.
 type Inventory struct {
+	withSettings
+	parsed declarations
+}
+
+type withSettings = declared.WithSettings
+
+// declarations are what an inventory's files say, merged.
+type declarations struct {
 	path, digest string
 	// undecided has, by file, the lines that are marked DECIDE.
 	undecided map[string][]int
@@ -116,54 +121,10 @@ type rule struct {
 }
 
 // entries returns the host's keys, and then each agent's.
-func (inv *Inventory) entries() []*entry {
+func (inv *declarations) entries() []*entry {
 	all := slices.Clone(inv.Keys)
 	for _, a := range inv.Agents {
 		all = append(all, a.Keys...)
 	}
 	return all
-}
-
-// AgentNames returns the names of the declared agents.
-func (inv *Inventory) AgentNames() (names []string) {
-	if inv != nil {
-		for _, a := range inv.Agents {
-			names = append(names, a.Name)
-		}
-	}
-	return names
-}
-
-// Guide adds to options what a sweep must know for Diff to be right: the
-// declared names, fingerprints, places, accounts and rules, and what history,
-// which may be nil, remembers.
-func (inv *Inventory) Guide(options *scan.Options, history *History) {
-	if history != nil {
-		guideByHistory(history, options)
-	}
-	if inv == nil {
-		return
-	}
-	options.Rules = append(options.Rules, inv.customRules()...)
-	for _, a := range inv.Agents {
-		if reader := cmp.Or(a.User, a.Unit); reader != "" {
-			options.Readers = append(options.Readers, reader)
-		}
-		options.Agents = append(options.Agents, scan.DeclaredAgent{Name: a.Name, User: a.User, Unit: a.Unit, Forbidden: a.ForbidPrograms})
-		if a.Doppler != nil {
-			options.DopplerScopes = append(options.DopplerScopes, a.Doppler.name())
-		}
-	}
-	for _, e := range inv.entries() {
-		// A field's name, such as "url", is too common to make a key of whatever it holds.
-		if classify.IsEnvName(e.Name) {
-			options.Names = append(options.Names, e.Name)
-		}
-		options.Fingerprints = append(options.Fingerprints, e.Fingerprint...)
-		for _, glob := range e.In {
-			if !strings.HasPrefix(glob, "/**") { // that would be the whole disk
-				options.Globs = append(options.Globs, glob)
-			}
-		}
-	}
 }

@@ -6,25 +6,24 @@ import (
 	"strings"
 	"time"
 
+	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/scan"
 )
 
-// DiffOptions are Diff's inputs besides the inventory and the sweep.
+// DiffOptions say how a sweep is compared with its inventory. The zero value gives the whole table, as of now.
 type DiffOptions struct {
-	// Now decides what has expired.
+	// Now decides what has expired. If it is zero, the present time does.
 	Now time.Time
 	// Agent, if set, narrows the table to that agent's keys. All gaps still count.
 	Agent string
-	// History may be nil.
-	History *History
 	// Rights has, by fingerprint, what a cluster or Doppler said of a kept key. Diff judges the names.
 	Rights map[string]Rights
 }
 
 type differ struct {
-	*Inventory
+	*declarations
 	now, started time.Time
-	history      *History
+	history      *ledger.Ledger
 	values       []*value
 	agents       []scan.Agent
 	rights       map[string]Rights
@@ -35,10 +34,10 @@ type differ struct {
 	holders      map[*entry]map[int]bool
 }
 
-// Diff makes the key table from a sweep that inv has guided. It is a pure function.
-func Diff(inv *Inventory, result *scan.Result, options DiffOptions) *Report {
+// diff makes the key table from a sweep that inv has guided. It is a pure function.
+func (inv *declarations) diff(result *scan.Result, history *ledger.Ledger, options DiffOptions) *Report {
 	d := &differ{
-		Inventory: cmp.Or(inv, &Inventory{}), history: cmp.Or(options.History, &History{}), now: options.Now, started: result.Started,
+		declarations: inv, history: history, now: options.Now, started: result.Started,
 		readers: result.Readers, coverage: result.Coverage, rights: options.Rights,
 		processes: map[int]scan.Process{}, supervisors: map[*agent]map[int]bool{}, holders: map[*entry]map[int]bool{},
 	}
@@ -59,7 +58,7 @@ func Diff(inv *Inventory, result *scan.Result, options DiffOptions) *Report {
 	d.agents = d.listAgents(result.Agents, report.Ignored)
 	report.Keys = d.rows(report)
 	if options.Agent != "" {
-		d.agents = slices.DeleteFunc(d.agents, func(a scan.Agent) bool { return a.Name != options.Agent && !d.straysInUnitOf(options.Agent, a) })
+		d.agents = slices.DeleteFunc(d.agents, func(a scan.Agent) bool { return a.Name != options.Agent && !d.isUndeclaredInUnitOf(options.Agent, a) })
 	}
 	report.Agents, report.Access, report.Notes = d.agents, d.listAccess(result.Access), d.notes()
 	report.Verdict = report.verdict()

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/scan"
 )
 
@@ -50,7 +51,7 @@ func diff(t *testing.T, declared string, result scan.Result, only string) *Repor
 	}
 	result.Processes, result.Coverage.Whole = processes, len(result.Coverage.Folders) == 0
 	result.Readers = map[string]string{"agent": "agent", "1000": "agent", "bot.service": "agent", "deploy": "deploy"}
-	return Diff(mustLoad(t, "version: 1\n"+declared), &result, DiffOptions{Now: today, Agent: only})
+	return mustLoad(t, "version: 1\n"+declared).diff(&result, &ledger.Ledger{}, DiffOptions{Now: today, Agent: only})
 }
 
 // statuses writes each row as its status and its key's number, or "-" for an absent key.

@@ -44,7 +44,7 @@ func TestAnUndeclaredAgentIsAFindingUntilItIsIgnored(t *testing.T) {
 			t.Errorf("%+v: %s, %+v, %+v", c, report.Verdict, report.Access, report.Ignored)
 		}
 	}
-	if report := Diff(nil, &scan.Result{Agents: []scan.Agent{stray}}, DiffOptions{}); report.Verdict != Clean || len(report.Agents) != 1 {
+	if report := new(declarations).diff(&scan.Result{Agents: []scan.Agent{stray}}, &ledger.Ledger{}, DiffOptions{}); report.Verdict != Clean || len(report.Agents) != 1 {
 		t.Errorf("with no inventory: %+v", report)
 	}
 }
@@ -127,7 +127,7 @@ func TestWhatAKeptDopplerTokenMayFetch(t *testing.T) {
 	inv := mustLoad(t, "version: 1\n"+bot(`{name: DOPPLER_TOKEN, action: keep, reason: r, kind: doppler-service-token, also_fetches: ["log_*", "OLD_*"]},
 		{name: OLD_PENDING, action: move}`))
 	token := key(1, "doppler-service-token", dotenv("DOPPLER_TOKEN"))
-	history := &History{Names: []*ledger.Name{{Declaration: ledger.Declaration{Agent: "bot", Name: "OLD_REMOVED", Action: remove}, Removed: today}}}
+	history := &ledger.Ledger{Names: []*ledger.Name{{Declaration: ledger.Declaration{Agent: "bot", Name: "OLD_REMOVED", Action: remove}, Removed: today}}}
 	result := &scan.Result{Keys: []scan.Key{token}, Readers: map[string]string{"agent": "agent"}, Coverage: scan.Coverage{Whole: true}}
 	for _, c := range []struct{ asked, names, want, excess string }{
 		{"", "", "clean expected unverified", ""},
@@ -138,11 +138,11 @@ func TestWhatAKeptDopplerTokenMayFetch(t *testing.T) {
 		{RightsAsDeclared, "OLD_PENDING", "findings excessive excessive", "still in Doppler"},
 		{RightsAsDeclared, "OLD_REMOVED", "findings excessive excessive", "back in Doppler"},
 	} {
-		options := DiffOptions{Now: today, History: history, Rights: map[string]Rights{}}
+		options := DiffOptions{Now: today, Rights: map[string]Rights{}}
 		if c.asked != "" {
 			options.Rights[token.Fingerprint] = Rights{Verdict: c.asked, Names: strings.Fields(c.names)}
 		}
-		report := Diff(inv, result, options)
+		report := inv.diff(result, history, options)
 		row := report.Keys[0]
 		if got := string(report.Verdict) + " " + string(row.Status) + " " + row.Rights.Verdict; got != c.want || !strings.Contains(strings.Join(row.Rights.Excess, ""), c.excess) {
 			t.Errorf("%+v: %s, %v", c, got, row.Rights.Excess)

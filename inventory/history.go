@@ -5,16 +5,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/issuer/advice"
 	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/internal/text/display"
-	"github.com/keysweep/keysweep/scan"
 )
-
-// A History is what a state folder remembers of removed keys. Only the keysweep command makes one.
-type History = ledger.Ledger
 
 func (e *entry) declaration() ledger.Declaration {
 	d := ledger.Declaration{Name: e.Name, Action: e.Action}
@@ -152,26 +147,3 @@ func noteRevocation(row *Row, records []*ledger.Key) {
 }
 
 const parsedOnly = "Its value is short or guessable, so once removed it is matched only where it is parsed as a secret."
-
-// guideByHistory has a sweep look for what the history knows.
-func guideByHistory(history *History, options *scan.Options) {
-	root := hostfs.Absolute(options.Root)
-	for _, k := range history.Keys {
-		if k.Trace != "" {
-			options.Traces = append(options.Traces, k.Trace)
-		} else {
-			options.Fingerprints = append(options.Fingerprints, k.Fingerprint)
-		}
-		if classify.IsEnvName(k.Name) {
-			options.Names = append(options.Names, k.Name)
-		}
-		if k.Root == root {
-			options.Revisit = append(options.Revisit, k.Paths...)
-		}
-	}
-	for _, name := range history.Names {
-		if classify.IsEnvName(name.Name) {
-			options.Names = append(options.Names, name.Name)
-		}
-	}
-}

@@ -16,6 +16,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/rules"
 )
@@ -41,7 +42,7 @@ func (l *loader) load(path string) (*Inventory, error) {
 		return nil, err
 	}
 	l.undecided = map[string][]int{}
-	inv := &Inventory{path: path, undecided: l.undecided}
+	inv := &declarations{path: path, undecided: l.undecided}
 	var found problems
 	digest := sha256.New()
 	for _, name := range names {
@@ -64,7 +65,7 @@ func (l *loader) load(path string) (*Inventory, error) {
 	if err := errors.Join(found...); err != nil {
 		return nil, err
 	}
-	return inv, nil
+	return &Inventory{declared.SettingsFrom(inv.settings), *inv}, nil
 }
 
 // LoadRules reads the rules of an inventory, which needs to declare nothing else.
@@ -73,13 +74,13 @@ func LoadRules(path string) (custom []rules.Rule, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(inv.Rules) == 0 {
+	if len(inv.parsed.Rules) == 0 {
 		return nil, fmt.Errorf(`%q has no "rules" list`, path)
 	}
-	return inv.customRules(), nil
+	return inv.parsed.customRules(), nil
 }
 
-func (inv *Inventory) customRules() (custom []rules.Rule) {
+func (inv *declarations) customRules() (custom []rules.Rule) {
 	for _, r := range inv.Rules {
 		custom = append(custom, rules.Rule{Kind: r.Kind, Pattern: r.Pattern})
 	}
@@ -181,7 +182,7 @@ func syntaxProblem(name, text string, err error, found *problems) {
 	found.add(at, "not valid YAML, on this line or below it (%s); %s", cause, fix)
 }
 
-func (inv *Inventory) merge(d *document, found *problems) {
+func (inv *declarations) merge(d *document, found *problems) {
 	setOnce(&inv.Gateway, d.Gateway, "gateway", found)
 	setOnce(&inv.Doppler, d.Doppler, "doppler", found)
 	setOnce(&inv.Approval, d.Approval, "approval", found)

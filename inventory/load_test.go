@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/keysweep/keysweep/internal/declared"
+	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/internal/testkit/fixture"
 	"github.com/keysweep/keysweep/internal/testkit/mint"
 	"github.com/keysweep/keysweep/scan"
@@ -33,11 +35,19 @@ func folderOf(t testing.TB, files ...string) string {
 	return dir
 }
 
-func loadText(t testing.TB, text string) (*Inventory, error) {
-	return Load(filepath.Join(folderOf(t, "inv.yaml", text), "inv.yaml"))
+func loadText(t testing.TB, text string) (*declarations, error) {
+	return parse(filepath.Join(folderOf(t, "inv.yaml", text), "inv.yaml"))
 }
 
-func mustLoad(t testing.TB, text string) *Inventory {
+func parse(path string) (*declarations, error) {
+	inv, err := Load(path)
+	if err != nil {
+		return nil, err
+	}
+	return &inv.parsed, nil
+}
+
+func mustLoad(t testing.TB, text string) *declarations {
 	t.Helper()
 	inv, err := loadText(t, text)
 	if err != nil {
@@ -56,11 +66,11 @@ func version1(t testing.TB) string {
 
 func TestVersion1LoadsWhole(t *testing.T) {
 	inv := mustLoad(t, version1(t))
-	var options scan.Options
-	inv.Guide(&options, nil)
-	if !slices.Equal(options.Fingerprints, []string{"aaaaaaaaaaaaaaab", "1234567890123e45", "0000000000000012"}) || len(options.Names) != 3 ||
-		len(options.Rules) != 1 || !slices.Equal(options.DopplerScopes, []string{"bot/prd"}) || !slices.Equal(options.Readers, []string{"agent"}) {
-		t.Errorf("options: %+v", options)
+	var guide declared.Guide
+	inv.guide(&guide)
+	if !slices.Equal(guide.Fingerprints, []string{"aaaaaaaaaaaaaaab", "1234567890123e45", "0000000000000012"}) || len(guide.Names) != 3 ||
+		len(inv.customRules()) != 1 || !slices.Equal(guide.DopplerScopes, []string{"bot/prd"}) || !slices.Equal(guide.Readers, []string{"agent"}) {
+		t.Errorf("the saved inventory gives the guide %+v and %d rules, want 3 fingerprints, 3 names, bot/prd, the reader agent and 1 rule", guide, len(inv.Rules))
 	}
 	if bot := inv.Agents[0]; bot.Keys[0].Expires != "2027-06-30" || !bot.Probes[1].Harmless || inv.Doppler.APIHost == "" || len(inv.Ignore) != 2 {
 		t.Errorf("got %+v", inv)
@@ -143,8 +153,8 @@ func TestABadInventoryIsRefusedWithItsLineAndTheFix(t *testing.T) {
 func TestAFolderOfTeamsFilesIsOneInventory(t *testing.T) {
 	const a, b = "version: 1\ngateway: {url: \"https://x\"}\nagents: [{name: a}]", "version: 1\nagents: [{name: b}]"
 	inv, err := Load(folderOf(t, "a.yaml", a, "team/b.YML", b, "README.md", "no: [", ".a.yaml", a))
-	if err != nil || !slices.Equal(inv.AgentNames(), []string{"a", "b"}) {
-		t.Fatalf("got %v, %v", inv.AgentNames(), err)
+	if err != nil || !slices.Equal(declared.SettingsOf(inv).AgentNames(), []string{"a", "b"}) {
+		t.Fatalf("the folder gives %+v and the error %v, want the agents a and b", inv, err)
 	}
 	if _, err = Load(folderOf(t, "a.yaml", a, "b.yaml", a)); err == nil || !strings.Contains(err.Error(), `b.yaml:2: "gateway" is also set at`) {
 		t.Errorf("got %v", err)
@@ -158,7 +168,7 @@ func FuzzLoad(f *testing.F) {
 	f.Add(version1(f))
 	f.Add("version: 1\nkeys: [&a {name: A, action: delete}, {<<: *a, name: B}, ~]")
 	f.Fuzz(func(t *testing.T, text string) {
-		if inv, err := loadText(t, text); err == nil && len(Diff(inv, &scan.Result{}, DiffOptions{}).Keys) != len(inv.entries()) {
+		if inv, err := loadText(t, text); err == nil && len(inv.diff(&scan.Result{}, &ledger.Ledger{}, DiffOptions{}).Keys) != len(inv.entries()) {
 			t.Error("an entry has no row")
 		}
 	})

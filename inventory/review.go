@@ -17,11 +17,12 @@ func JSONSchema() string { return jsonSchema }
 // Review is Load for an inventory that is not to be acted on, so it does not
 // mind who can write it. It also returns what is open: what has expired by now,
 // and each comment of a draft that asks for a decision.
-func Review(path string, now time.Time) (inv *Inventory, open []string, err error) {
+func Review(path string, now time.Time) (loaded *Inventory, open []string, err error) {
 	l := loader{trust: func(string) error { return nil }}
-	if inv, err = l.load(path); err != nil {
+	if loaded, err = l.load(path); err != nil {
 		return nil, nil, err
 	}
+	inv := &loaded.parsed
 	// The comments are not quoted, as a key may have been pasted there.
 	for _, file := range slices.Sorted(maps.Keys(inv.undecided)) {
 		for _, line := range inv.undecided[file] {
@@ -44,5 +45,5 @@ func Review(path string, now time.Time) (inv *Inventory, open []string, err erro
 	for _, i := range inv.Ignore {
 		expired(i.position, i.Expires, `an item of "ignore"`)
 	}
-	return inv, open, nil
+	return loaded, open, nil
 }

@@ -13,10 +13,9 @@ import (
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 )
 
-// Settings returns what the keysweep command acts on. Its type is internal, and may change.
-func (inv *Inventory) Settings() declared.Settings {
+func (inv *declarations) settings() declared.Settings {
 	g := cmp.Or(inv.Gateway, &gateway{})
-	settings := declared.Settings{Path: inv.path, Undecided: inv.undecided, Gateway: g.settings(), UndoTo: inv.UndoTo, HostKeys: keySettings(inv.Keys)}
+	settings := declared.Settings{Path: inv.path, Undecided: inv.undecided, Gateway: g.settings(), UndoTo: inv.UndoTo, HostKeys: keySettings(inv.Keys), Rules: inv.customRules()}
 	settings.Approval, settings.Digest, settings.Issuers = inv.Approval.settings(), inv.digest, inv.Issuers.settings()
 	if inv.Doppler != nil {
 		settings.DopplerHost = inv.Doppler.APIHost

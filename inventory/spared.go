@@ -81,10 +81,6 @@ func (v *value) noteSpared(row *Row) {
 	}
 }
 
-// Spared returns what the ledger must know of the values that the entries to
-// remove have left alone, even if they are ignored. Its type is internal, and may change.
-func (r *Report) Spared() ledger.Spared { return r.spared }
-
 func (d *differ) spared() (spared ledger.Spared) {
 	for _, v := range d.values {
 		for _, e := range v.namesakeOf {

@@ -34,7 +34,7 @@ func (s nameSet) add(what, name string, at position, found *problems) {
 }
 
 // validate also brings letter case and unit names into one form.
-func (inv *Inventory) validate(found *problems) {
+func (inv *declarations) validate(found *problems) {
 	agents := nameSet{}
 	validateEntries(inv.Keys, nil, found)
 	for _, a := range inv.Agents {

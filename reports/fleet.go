@@ -19,8 +19,7 @@ type Fleet struct {
 	lone *inventory.Report
 }
 
-// Of is the Fleet of one report.
-func Of(report *inventory.Report) *Fleet { return &Fleet{fleet.Of(report), report} }
+func fleetOf(report *inventory.Report) *Fleet { return &Fleet{fleet.Of(report), report} }
 
 // LoadOptions say what saved reports are held to.
 type LoadOptions struct {
@@ -92,9 +91,6 @@ func damageOf(files []fleet.Damage) error {
 	}
 	return errors.Join(errs...)
 }
-
-// Formats lists what Write takes.
-func Formats() []string { return []string{"table", "json", "markdown", "csv", "sarif", "html"} }
 
 // Write writes the fleet in one of the Formats. Of the options, All is for Markdown too.
 func (f *Fleet) Write(w io.Writer, format string, options TableOptions) error {

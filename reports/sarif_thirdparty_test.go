@@ -19,7 +19,7 @@ func TestSARIFIsValid(t *testing.T) {
 	compiler.AssertFormat()
 	schema, err := compiler.Compile(name)
 	must(t, err)
-	fleets := []*Fleet{sampleFleet(t), Of(migrated(t, "clean", "bot"))}
+	fleets := []*Fleet{sampleFleet(t), fleetOf(migrated(t, "clean", "bot"))}
 	for _, hostile := range hostileTexts {
 		fleets = append(fleets, hostileFleet(t, hostile))
 	}

@@ -37,12 +37,6 @@ const (
 	indent       = "    "
 )
 
-// Table writes the report for a terminal: one row a value, with its places
-// under it, and then what was covered and what to do next.
-func Table(w io.Writer, report *inventory.Report, options TableOptions) error {
-	return (&page{TableOptions: options, report: report, rows: report.Keys}).table(w, nil)
-}
-
 // table puts what has changed first.
 func (p *page) table(w io.Writer, changes []section) error {
 	if p.sections(changes); p.FindingsOnly {

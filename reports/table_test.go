@@ -32,7 +32,7 @@ func version1(t testing.TB) (*inventory.Report, []byte) {
 
 func table(t *testing.T, report *inventory.Report, options TableOptions) string {
 	var out strings.Builder
-	if err := Table(&out, report, options); err != nil {
+	if err := Write(&out, report, "table", options); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -70,7 +70,7 @@ func TestTextFromTheMachineStaysText(t *testing.T) {
 		Keys: []inventory.Row{{Status: inventory.Unexpected, Name: odd, Kind: odd, Agent: odd, Notes: []string{odd}, Sightings: []inventory.Sighting{{Sighting: seen}}}},
 	}
 	var document strings.Builder
-	if err := JSON(&document, report); err != nil || !json.Valid([]byte(document.String())) {
+	if err := Write(&document, report, "json", TableOptions{}); err != nil || !json.Valid([]byte(document.String())) {
 		t.Fatalf("not JSON: %v", err)
 	}
 	for width, out := range map[int]string{1 << 20: document.String(), 80: table(t, report, TableOptions{Width: 80}), 160: table(t, report, TableOptions{Width: 160})} {

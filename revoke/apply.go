@@ -11,6 +11,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/host/hostfs"
+	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/revoke/internal/journal"
@@ -82,7 +83,7 @@ func (r *run) begin(ctx context.Context, options ApplyOptions) (err error) {
 		}
 		return err
 	}
-	if r.plan.KeyID != r.store().KeyID || r.plan.Root != hostfs.Absolute(r.Sweep.Root) {
+	if r.plan.KeyID != secret.KeyID(r.Sweep.FingerprintKey) || r.plan.Root != hostfs.Absolute(r.Sweep.Root) {
 		return refuse("the plan was made with another state folder or --root")
 	}
 	if _, err := r.doppler(); err != nil && slices.ContainsFunc(r.plan.Steps, func(step Step) bool { return step.Doppler != "" }) {
@@ -92,7 +93,7 @@ func (r *run) begin(ctx context.Context, options ApplyOptions) (err error) {
 		r.show("Run %s has carried this plan out already, so it is only checked.", r.journal.ID)
 		return nil
 	}
-	if err := objectToDraft(r.Inventory.Settings(), r.plan); err != nil {
+	if err := objectToDraft(declared.SettingsOf(r.Inventory), r.plan); err != nil {
 		return err
 	}
 	if err := r.chooseRecipients(options); err != nil {
@@ -127,7 +128,7 @@ func (r *run) begin(ctx context.Context, options ApplyOptions) (err error) {
 var errNoRecipient = errors.New(`nobody could undo this run; put an age or SSH public key under "undo_to" in the inventory, or give --undo-to or --no-undo`)
 
 func (r *run) chooseRecipients(options ApplyOptions) (err error) {
-	switch settings := r.Inventory.Settings(); {
+	switch settings := declared.SettingsOf(r.Inventory); {
 	case settings.Approval != nil && len(settings.UndoTo) > 0 && (options.NoUndo || len(options.UndoTo) > 0):
 		return refuse(`the plan was approved with the inventory's "undo_to", which --undo-to and --no-undo cannot replace`)
 	case options.NoUndo:

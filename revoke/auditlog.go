@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/keysweep/keysweep/internal/approval"
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/state/audit"
 )
@@ -32,8 +33,8 @@ func (r *run) log(record audit.Record) {
 func (r *run) logDecision(result, text string) {
 	r.allowed = result == audit.Allowed
 	r.log(audit.Record{
-		Type: audit.Decision, Result: result, Text: text, Inventory: hostfs.Absolute(r.Inventory.Settings().Path),
-		InventoryDigest: r.Inventory.Settings().Digest, Requester: r.decision.Requester, Approvers: r.decision.Approvers, Reasons: r.decision.Reasons,
+		Type: audit.Decision, Result: result, Text: text, Inventory: hostfs.Absolute(declared.SettingsOf(r.Inventory).Path),
+		InventoryDigest: declared.SettingsOf(r.Inventory).Digest, Requester: r.decision.Requester, Approvers: r.decision.Approvers, Reasons: r.decision.Reasons,
 	})
 }
 

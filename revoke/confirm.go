@@ -11,14 +11,13 @@ import (
 
 	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/gateway"
-	"github.com/keysweep/keysweep/internal/survey"
 	"github.com/keysweep/keysweep/inventory"
 )
 
 // probe makes the probes of the agents that the plan touches. It leaves out a
 // denial probe that may do harm, as a run would make that twice.
-func (r *run) probe(ctx context.Context, seen *survey.Survey) ([]inventory.Probe, error) {
-	settings := r.Inventory.Settings()
+func (r *run) probe(ctx context.Context, seen *sweep) ([]inventory.Probe, error) {
+	settings := declared.SettingsOf(r.Inventory)
 	agents := slices.DeleteFunc(settings.Agents, func(agent declared.Agent) bool {
 		return !slices.Contains(r.plan.Probed, agent.Name) && (r.fresh == nil || !slices.Contains(r.fresh.Probed, agent.Name))
 	})
@@ -63,7 +62,7 @@ func (r *run) confirm(ctx context.Context) (Status, error) {
 }
 
 // noteSurprises shows what the run may have caused or has left, and that does not fail it.
-func (r *run) noteSurprises(seen *survey.Survey) {
+func (r *run) noteSurprises(seen *sweep) {
 	for _, row := range seen.Report.Keys {
 		_, planned := r.plan.key(row.Fingerprint)
 		switch {
@@ -83,7 +82,7 @@ func (r *run) noteSurprises(seen *survey.Survey) {
 // backInDoppler lists the names once more, as a sync or a person may have put one back.
 func (r *run) backInDoppler(ctx context.Context) (failures error) {
 	listed := map[string]bool{}
-	for _, agent := range r.Inventory.Settings().Agents {
+	for _, agent := range declared.SettingsOf(r.Inventory).Agents {
 		deleted := slices.DeleteFunc(slices.Clone(r.plan.Steps), func(step Step) bool {
 			return step.Action != DopplerDelete || agent.Doppler == nil || step.Doppler != agent.Doppler.String() || listed[step.Doppler]
 		})
@@ -104,7 +103,7 @@ func (r *run) backInDoppler(ctx context.Context) (failures error) {
 }
 
 // remaining fills in Remaining, and words the copies that no manual step accounts for.
-func (r *run) remaining(ctx context.Context, seen *survey.Survey) error {
+func (r *run) remaining(ctx context.Context, seen *sweep) error {
 	var failures []error
 	for _, row := range seen.Report.Keys {
 		key, planned := r.plan.key(row.Fingerprint)

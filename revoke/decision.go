@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/keysweep/keysweep/internal/approval"
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/revoke/internal/journal"
@@ -66,9 +67,9 @@ func (p *Plan) Digest() string {
 
 // decide goes by the machine, the inventory and the clock as they are now.
 func (r *run) decide() error {
-	settings, plan := r.Inventory.Settings(), r.plan
+	settings, plan := declared.SettingsOf(r.Inventory), r.plan
 	switch {
-	case r.Installed != nil && r.Installed.Settings().Approval != nil && r.Installed.Settings().Digest != settings.Digest:
+	case r.Installed != nil && declared.SettingsOf(r.Installed).Approval != nil && declared.SettingsOf(r.Installed).Digest != settings.Digest:
 		return r.deny(approval.Reason{Code: approval.OtherInventory, Text: "the installed inventory requires approval, so no other can take its place"})
 	case settings.Approval == nil && plan.Approvals == 0:
 		return nil

@@ -12,7 +12,6 @@ import (
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/state/ledger"
-	"github.com/keysweep/keysweep/internal/survey"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/scan"
 )
@@ -20,7 +19,7 @@ import (
 // This file decides whether the last sweep has seen enough to call the keys gone.
 
 // hidingGaps leaves out the files that were too much to parse, if each planned value is found in any text.
-func (r *run) hidingGaps(seen *survey.Survey) []scan.Gap {
+func (r *run) hidingGaps(seen *sweep) []scan.Gap {
 	history, err := r.store().Load()
 	traced := err == nil && !slices.ContainsFunc(r.plan.Keys, func(key Key) bool {
 		record := history.Key(key.Fingerprint)
@@ -30,7 +29,7 @@ func (r *run) hidingGaps(seen *survey.Survey) []scan.Gap {
 }
 
 // unseen words a gap that may hide a planned value: a planned file, an agent's process, or the sweep as a whole.
-func (r *run) unseen(seen *survey.Survey) error {
+func (r *run) unseen(seen *sweep) error {
 	for _, gap := range r.hidingGaps(seen) {
 		hides := gap.PID == 0 && (gap.Path == "" || gap.Path == "/proc") || slices.ContainsFunc(r.plan.Steps, func(step Step) bool {
 			return gap.PID == 0 && step.Path != "" && places.Within(step.Path, gap.Path) || gap.PID != 0 && gap.PID == step.PID
@@ -51,7 +50,7 @@ func (r *run) unseen(seen *survey.Survey) error {
 }
 
 // hasGapInAHome reports whether the sweep has missed some of an agent's home, where a copy is likeliest.
-func (r *run) hasGapInAHome(seen *survey.Survey) bool {
+func (r *run) hasGapInAHome(seen *sweep) bool {
 	root, err := hostfs.New(cmp.Or(r.Sweep.Root, "/"))
 	if err != nil {
 		return true
@@ -71,7 +70,7 @@ func (r *run) hasGapInAHome(seen *survey.Survey) bool {
 }
 
 // retire records the keys that have gone as removed, even if a gap elsewhere keeps the sweep from doing so.
-func (r *run) retire(seen *survey.Survey) error {
+func (r *run) retire(seen *sweep) error {
 	return r.store().Update(func(l *ledger.Ledger) {
 		for _, key := range r.plan.Keys {
 			record := l.Key(key.Fingerprint)

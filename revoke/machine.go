@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/doppler"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/state/ledger"
-	"github.com/keysweep/keysweep/internal/survey"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/rules"
 	"github.com/keysweep/keysweep/scan"
@@ -21,7 +21,7 @@ type Machine struct {
 	Inventory *inventory.Inventory
 	// Installed is the machine's own inventory, if that is another. While it requires approval, no plan is applied under Inventory.
 	Installed *inventory.Inventory
-	// Sweep needs its FingerprintKey and StateDir. Its Root and ProcessTree confine every change too.
+	// Sweep has the options of each sweep. Its Root and ProcessTree confine every change too.
 	Sweep scan.Options
 	// Timeout bounds each sweep, unless it is zero.
 	Timeout time.Duration
@@ -45,8 +45,18 @@ func refuse(format string, args ...any) error { return Refusal(fmt.Sprintf(forma
 
 var errNoToken = errors.New("there is no Doppler token; give your own with --doppler-token-file or $DOPPLER_TOKEN")
 
+// openState settles which state folder and fingerprint key are meant. It comes before any use of them.
+func (m *Machine) openState() error {
+	if m.Inventory == nil {
+		return errors.New("there is no inventory to say which keys are to go")
+	}
+	store, err := ledger.Open(m.Sweep.StateDir, m.Sweep.FingerprintKey)
+	m.Sweep.StateDir, m.Sweep.FingerprintKey = store.Dir, store.Key
+	return err
+}
+
 func (m *Machine) store() ledger.Store {
-	return ledger.Store{Dir: m.Sweep.StateDir, KeyID: secret.KeyID(m.Sweep.FingerprintKey)}
+	return ledger.Store{Dir: m.Sweep.StateDir, Key: m.Sweep.FingerprintKey}
 }
 
 func (m *Machine) fingerprint(value secret.Value) string {
@@ -57,22 +67,27 @@ func (m *Machine) doppler() (*doppler.Client, error) {
 	if m.DopplerToken.Reveal() == "" {
 		return nil, errNoToken
 	}
-	return doppler.New(m.Inventory.Settings().DopplerHost, m.DopplerToken)
+	return doppler.New(declared.SettingsOf(m.Inventory).DopplerHost, m.DopplerToken)
 }
 
 func (m *Machine) ruleSet() (*rules.Set, error) {
-	options := scan.Options{Rules: slices.Clone(m.Sweep.Rules)}
-	m.Inventory.Guide(&options, nil)
-	return rules.New(options.Rules...)
+	return rules.New(slices.Concat(m.Sweep.Rules, declared.SettingsOf(m.Inventory).Rules)...)
+}
+
+// A sweep has its table of all agents.
+type sweep struct {
+	*inventory.Sweep
+	Report *inventory.Report
 }
 
 // survey sweeps with memory. It reads the files of steps even if nothing points at them any more.
-func (m *Machine) survey(ctx context.Context, deep bool, steps []Step, expected []ledger.Key) (*survey.Survey, error) {
+func (m *Machine) survey(ctx context.Context, deep bool, steps []Step, expected []ledger.Key) (*sweep, error) {
 	options := m.Sweep
-	options.Memory, options.Deep, options.Revisit = true, deep, nil
+	guide := declared.GuideOf(&options)
+	options.Memory, options.Deep, guide.ToRemove = true, deep, expected
 	for _, step := range steps {
 		if step.Path != "" && step.PID == 0 {
-			options.Revisit = append(options.Revisit, step.Path)
+			guide.Revisit = append(guide.Revisit, step.Path)
 		}
 	}
 	bounded := ctx
@@ -81,11 +96,14 @@ func (m *Machine) survey(ctx context.Context, deep bool, steps []Step, expected 
 		bounded, cancel = context.WithTimeout(ctx, m.Timeout)
 		defer cancel()
 	}
-	seen, err := survey.Take(bounded, m.Inventory, m.store(), options, expected...)
+	seen, err := m.Inventory.Sweep(bounded, options)
 	if err == nil && ctx.Err() == nil && bounded.Err() != nil {
 		return nil, errors.New("the time limit ended the sweep; raise --timeout")
 	}
-	return seen, errors.Join(err, ctx.Err())
+	if err != nil {
+		return nil, errors.Join(err, ctx.Err())
+	}
+	return &sweep{seen, seen.Diff(inventory.DiffOptions{})}, ctx.Err()
 }
 
 func (m *Machine) show(format string, args ...any) {

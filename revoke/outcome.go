@@ -45,8 +45,10 @@ type Outcome struct {
 	Gaps []scan.Gap `json:"gaps"`
 }
 
-// NewOutcome returns the outcome of something that has not begun.
-func NewOutcome(status Status, cause string) *Outcome {
+// Outcome returns the refusal as the outcome of a run that has not begun.
+func (r Refusal) Outcome() *Outcome { return newOutcome(Refused, string(r)) }
+
+func newOutcome(status Status, cause string) *Outcome {
 	return &Outcome{
 		Schema: outcomeSchema, Status: status, Cause: cause,
 		Steps: []StepOutcome{}, ProbesBefore: []inventory.Probe{}, ProbesAfter: []inventory.Probe{}, Remaining: []inventory.Row{}, NotRevoked: []Key{}, Gaps: []scan.Gap{},

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/internal/testkit/mint"
@@ -65,7 +66,7 @@ func TestEachPlaceGetsItsStepAndIsPutBack(t *testing.T) {
 	} {
 		t.Run(c.label, func(t *testing.T) {
 			b := newPasswordBench(t, "", map[string]string{c.name: c.text})
-			b.Sweep.Globs = []string{c.name}
+			declared.GuideOf(&b.Sweep).Globs = []string{c.name}
 			want, status := strings.Replace(c.want, same, c.text, 1), Done
 			if strings.Contains(want, "<KEY>") {
 				status = Incomplete

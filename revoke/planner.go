@@ -12,7 +12,6 @@ import (
 	"github.com/keysweep/keysweep/internal/doppler"
 	"github.com/keysweep/keysweep/internal/issuer"
 	"github.com/keysweep/keysweep/internal/state/ledger"
-	"github.com/keysweep/keysweep/internal/survey"
 	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/rules"
@@ -47,7 +46,7 @@ type planner struct {
 	Plan
 	settings declared.Settings
 	rules    *rules.Set
-	seen     *survey.Survey
+	seen     *sweep
 	// configs are the agents' Doppler configs, and inDoppler the keys to remove that they hold.
 	configs   []config
 	inDoppler []ledger.Key
@@ -64,6 +63,9 @@ type planner struct {
 // Plan sweeps, reads the agents' Doppler configs, and works out the steps. It
 // changes nothing but the ledger. Its error may be a Refusal.
 func (m *Machine) Plan(ctx context.Context, request Request) (plan *Plan, err error) {
+	if err := m.openState(); err != nil {
+		return nil, err
+	}
 	var p *planner
 	switch {
 	case request.Finalizes != "":
@@ -80,7 +82,7 @@ func (m *Machine) Plan(ctx context.Context, request Request) (plan *Plan, err er
 }
 
 func (m *Machine) newPlanner(request Request) (p *planner, err error) {
-	p = &planner{Machine: m, settings: m.Inventory.Settings(), searches: map[string]*rules.Known{}}
+	p = &planner{Machine: m, settings: declared.SettingsOf(m.Inventory), searches: map[string]*rules.Known{}}
 	p.Plan = Plan{Schema: planSchema, Request: request, Keys: []Key{}, Probed: []string{}, Steps: []Step{}, Undecided: []Key{}, Warnings: []string{}}
 	p.rules, err = m.ruleSet()
 	return p, err

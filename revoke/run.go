@@ -51,13 +51,16 @@ var (
 
 // newRun takes the lock, which the caller closes.
 func (m *Machine) newRun(command string, plan *Plan) (r *run, lock *os.File, err error) {
+	if err := m.openState(); err != nil {
+		return nil, nil, err
+	}
 	if plan, err = plan.signedForm(); err != nil {
 		return nil, nil, err
 	}
 	if lock, err = state.Lock(m.Sweep.StateDir, "revoke", false); errors.Is(err, state.ErrLocked) {
 		err = errors.New("another revoke, undo or finalize is running with this state folder, so this one did not start")
 	}
-	return &run{Machine: m, Outcome: NewOutcome("", ""), id: state.NewRunID(m.Sweep.StateDir, time.Now()), command: command, plan: plan}, lock, err
+	return &run{Machine: m, Outcome: newOutcome("", ""), id: state.NewRunID(m.Sweep.StateDir, time.Now()), command: command, plan: plan}, lock, err
 }
 
 // notBegun ends an attempt that has taken no step.

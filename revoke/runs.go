@@ -59,6 +59,9 @@ func isUnfinished(run *journal.Run) bool {
 
 // Unfinished returns the plan of a run that was cut short, or nil.
 func (m *Machine) Unfinished() (*Plan, error) {
+	if err := m.openState(); err != nil {
+		return nil, err
+	}
 	runs, err := journal.All(m.Sweep.StateDir)
 	if i := slices.IndexFunc(runs, isUnfinished); i >= 0 {
 		return planOf(runs[i])
@@ -69,6 +72,9 @@ func (m *Machine) Unfinished() (*Plan, error) {
 // Continuation returns the plan of the latest run, if that ended short of done and has all
 // the steps of a new plan. Applying it keeps the job one run, with one undo. Else it returns the new plan.
 func (m *Machine) Continuation(fresh *Plan) (*Plan, error) {
+	if err := m.openState(); err != nil {
+		return nil, err
+	}
 	runs, err := journal.All(m.Sweep.StateDir)
 	if err != nil || len(runs) == 0 {
 		return fresh, err

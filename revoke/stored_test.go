@@ -15,6 +15,7 @@ import (
 	"filippo.io/age/agessh"
 
 	"github.com/keysweep/keysweep/internal/approval"
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/state/audit"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/revoke/internal/journal"
@@ -111,7 +112,7 @@ func TestWhatAnApprovedRunOfVersion1StoredStillHolds(t *testing.T) {
 	inv, err := inventory.Load(dir + "/inventory.yaml")
 	b.Must(err)
 	decision := approval.Decide(approval.Case{
-		Policy: *inv.Settings().Approval, Machine: plan.Machine, Inventory: inv.Settings().Digest, Now: plan.Created,
+		Policy: *declared.SettingsOf(inv).Approval, Machine: plan.Machine, Inventory: declared.SettingsOf(inv).Digest, Now: plan.Created,
 		Plan: plan.File(), Claim: plan.claim(), Signatures: plan.signatures,
 	})
 	if !decision.Allowed {

@@ -10,6 +10,7 @@ import (
 
 	"filippo.io/age"
 
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/state/audit"
 	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/inventory"
@@ -99,7 +100,7 @@ func (r *run) readUndoFiles(identities []age.Identity) (err error) {
 			}
 			if _, err := r.doppler(); err != nil {
 				return err
-			} else if entry.Secret.APIHost != r.Inventory.Settings().DopplerHost {
+			} else if entry.Secret.APIHost != declared.SettingsOf(r.Inventory).DopplerHost {
 				return errors.New(`the inventory's "api_host" is not the one that the run deleted from`)
 			}
 		}
@@ -110,7 +111,7 @@ func (r *run) readUndoFiles(identities []age.Identity) (err error) {
 // restarts returns those that the run began, as the inventory has them now.
 func (r *run) restarts() (jobs []*job) {
 	for i, step := range r.plan.Steps {
-		t := restartTask(r.Inventory.Settings().Agent(step.Agent))
+		t := restartTask(declared.SettingsOf(r.Inventory).Agent(step.Agent))
 		switch {
 		case !r.journal.Has(journal.Intent, i+1):
 			continue

@@ -11,7 +11,6 @@ import (
 	"hash/maphash"
 	"slices"
 
-	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/internal/text/origin"
@@ -25,10 +24,6 @@ const (
 	KindPassword = "password"
 	KindSecret   = "secret"
 )
-
-// Overlap is how many bytes on each side a piece of a long text needs for
-// every match that starts in the piece to be found whole.
-const Overlap = limits.KeySize + 8<<10
 
 // A Value is a credential. It prints as "[redacted]"; Reveal returns its text.
 type Value = secret.Value

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/secret/classify"
 )
@@ -36,7 +37,7 @@ func Trace(key []byte, value Value) string {
 	if text == strings.ToLower(text) || text == strings.ToUpper(text) {
 		shortest = shortestTracedNarrow
 	}
-	if len(text) < shortest || len(text) > Overlap/4 || !classify.IsUnguessable(text) || !isASCII(text) {
+	if len(text) < shortest || len(text) > limits.Overlap/4 || !classify.IsUnguessable(text) || !isASCII(text) {
 		return ""
 	}
 	first, h := windowsOf(text, traceWindows, multiplierOf(key))
@@ -49,7 +50,7 @@ func isASCII(text string) bool {
 
 func parseTrace(trace string) (n needle, h [traceWindows]uint32, err error) {
 	_, err = fmt.Sscanf(trace, traceForm, &n.fingerprint, &n.length, &n.offset, &h[0], &h[1], &h[2], &h[3])
-	if err != nil || n.offset < 0 || n.length > Overlap || n.offset+windowSize+traceWindows-1 > n.length {
+	if err != nil || n.offset < 0 || n.length > limits.Overlap || n.offset+windowSize+traceWindows-1 > n.length {
 		return n, h, errors.New("rules: a malformed trace")
 	}
 	return n, h, nil

@@ -12,7 +12,7 @@ import (
 // An Access is one thing that an agent can do without a key.
 type Access struct {
 	Kind string
-	// Agent is the name of a DeclaredAgent, or empty.
+	// Agent is the name of a declared agent, or empty.
 	Agent, User string
 	Path        string
 	Line        int

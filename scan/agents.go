@@ -6,25 +6,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keysweep/keysweep/internal/declared"
+
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/procs"
 	"github.com/keysweep/keysweep/scan/internal/access"
 	"github.com/keysweep/keysweep/scan/internal/agents"
 )
 
-// A DeclaredAgent is one that the caller knows of. User and Unit may be empty.
-type DeclaredAgent struct {
-	Name, User, Unit string
-	// Forbidden has the programs that it must not be able to run.
-	Forbidden []string
-}
-
 // RuntimeUnknown is the runtime of a declared agent of which no known one was seen.
 const RuntimeUnknown = "unknown"
 
 // An Agent is one runtime, as one account runs it or has it installed.
 type Agent struct {
-	// Name is that of the DeclaredAgent that it belongs to, if any.
+	// Name is that of the declared agent that it belongs to, if any.
 	Name     string `json:"name"`
 	Declared bool   `json:"declared"`
 	Runtime  string `json:"runtime"`
@@ -58,7 +53,7 @@ type Server struct {
 
 // A subject is a declared agent with what was seen of it, or what was seen of an undeclared one.
 type subject struct {
-	DeclaredAgent
+	declared.KnownAgent
 	account hostfs.Account
 	// known is false if there is no telling which account it has.
 	known bool
@@ -120,9 +115,9 @@ func (s *sweep) processesInRoot() *procs.Table {
 }
 
 func (s *sweep) subjectsOf(seen []agents.Agent) (subjects []*subject) {
-	for _, declared := range s.Agents {
-		sub := &subject{DeclaredAgent: declared}
-		sub.account, sub.known = s.accountOf(cmp.Or(declared.User, declared.Unit))
+	for _, agent := range s.Agents {
+		sub := &subject{KnownAgent: agent}
+		sub.account, sub.known = s.accountOf(cmp.Or(agent.User, agent.Unit))
 		subjects = append(subjects, sub)
 	}
 	var strays []agents.Agent
@@ -179,7 +174,7 @@ func (s *sweep) withStrays(subjects []*subject, strays []agents.Agent) []*subjec
 		})
 		if i < 0 {
 			i = len(subjects)
-			subjects = append(subjects, &subject{DeclaredAgent{Unit: agent.Unit}, s.accountWithID(agent.UID), agent.UID != agents.UnknownUID, nil})
+			subjects = append(subjects, &subject{declared.KnownAgent{Unit: agent.Unit}, s.accountWithID(agent.UID), agent.UID != agents.UnknownUID, nil})
 		}
 		subjects[i].seen = append(subjects[i].seen, agent)
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/testkit/certtest"
 	"github.com/keysweep/keysweep/internal/testkit/fixture"
 )
@@ -17,7 +18,7 @@ func TestWhichAgentsAreDeclared(t *testing.T) {
 	h.Write("/home/agent/.claude.json", "{}")
 	h.Write("/home/deploy/.codex/config.toml", "")
 	h.Write("/etc/systemd/system/flows.service", "[Service]\nUser=agent\nExecStart=/usr/bin/n8n\n")
-	for want, declared := range map[string][]DeclaredAgent{
+	for want, known := range map[string][]declared.KnownAgent{
 		"/claude-code /codex /n8n":           nil,
 		"/codex a/claude-code a/n8n":         {{Name: "a", User: "agent"}},
 		"/codex b/claude-code b/n8n":         {{Name: "b", Unit: "flows.service"}},
@@ -29,13 +30,13 @@ func TestWhichAgentsAreDeclared(t *testing.T) {
 		"f/claude-code f/n8n nameless/codex": {{Name: "f", User: "agent"}, {Name: "nameless"}},
 	} {
 		var got []string
-		for _, agent := range sweepHost(t, h, func(o *Options) { o.Agents = declared }).Agents {
+		for _, agent := range sweepHost(t, h, func(o *Options) { declared.GuideOf(o).Agents = known }).Agents {
 			if got = append(got, agent.Name+"/"+agent.Runtime); agent.Declared != (agent.Name != "") {
 				t.Errorf("%+v", agent)
 			}
 		}
 		if slices.Sort(got); strings.Join(got, " ") != want {
-			t.Errorf("%+v: got %v, want %s", declared, got, want)
+			t.Errorf("%+v: got %v, want %s", known, got, want)
 		}
 	}
 }
@@ -64,7 +65,9 @@ func TestAUnitThatLosesItsUserIsSeenToRunAsRoot(t *testing.T) {
 	h := fixture.New(t)
 	h.Write("/etc/passwd", "root:x:0:0::/root:/bin/sh\nagent:x:70001:70001::/home/agent:/bin/sh\n")
 	h.Write("/etc/systemd/system/bot.service", "[Service]\nExecStart=/usr/bin/n8n\n")
-	result := sweepHost(t, h, func(o *Options) { o.Agents = []DeclaredAgent{{Name: "bot", User: "agent", Unit: "bot.service"}} })
+	result := sweepHost(t, h, func(o *Options) {
+		declared.GuideOf(o).Agents = []declared.KnownAgent{{Name: "bot", User: "agent", Unit: "bot.service"}}
+	})
 	if len(result.Access) != 1 || result.Access[0].Kind != "root" {
 		t.Errorf("access: %+v", result.Access)
 	}
@@ -85,7 +88,7 @@ func TestAGroupThatOnlyItsUnitGivesLetsAnAgentRead(t *testing.T) {
 	for setting, want := range map[string][]string{"": nil, fmt.Sprint("SupplementaryGroups=", os.Getegid()): {"agent"}} {
 		h.Write("/etc/systemd/system/bot.service", "[Service]\nUser=agent\nExecStart=/usr/bin/bot\n"+setting)
 		result := sweepHost(t, h, func(o *Options) {
-			o.Agents, o.Readers = []DeclaredAgent{{Name: "bot", User: "agent", Unit: "bot.service"}}, []string{"agent"}
+			declared.GuideOf(o).Agents, declared.GuideOf(o).Readers = []declared.KnownAgent{{Name: "bot", User: "agent", Unit: "bot.service"}}, []string{"agent"}
 		})
 		if got := result.at(token, "/etc/monitor/.env").ReadableBy; !slices.Equal(got, want) {
 			t.Errorf("with %q it is readable by %v", setting, got)
@@ -98,7 +101,9 @@ func TestAForbiddenProgramOfAnAgentWithNoAccount(t *testing.T) {
 	h.Must(os.Chmod(h.Root, 0o755))
 	h.Must(os.WriteFile(h.Path("/usr/bin/kubectl"), nil, 0o755))
 	h.Write("/etc/sudoers", "ALL ALL=(ALL) ALL\n")
-	result := sweepHost(t, h, func(o *Options) { o.Agents = []DeclaredAgent{{Name: "bot", Forbidden: []string{"kubectl", "aws"}}} })
+	result := sweepHost(t, h, func(o *Options) {
+		declared.GuideOf(o).Agents = []declared.KnownAgent{{Name: "bot", Forbidden: []string{"kubectl", "aws"}}}
+	})
 	if len(result.Access) != 1 || result.Access[0].Path != "/usr/bin/kubectl" {
 		t.Errorf("access: %+v", result.Access)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/testkit/fixture"
 	"github.com/keysweep/keysweep/internal/testkit/mint"
@@ -42,7 +43,7 @@ func TestDeepReadsEveryFolderButTheDistributions(t *testing.T) {
 		t.Errorf("got %+v", seen)
 	}
 	// A later sweep that is not deep still reads where the key was.
-	sweepHost(t, h, func(o *Options) { o.Revisit = []string{"/home/agent/old.env.gz"} }).only(usual[0], password)
+	sweepHost(t, h, func(o *Options) { declared.GuideOf(o).Revisit = []string{"/home/agent/old.env.gz"} }).only(usual[0], password)
 }
 
 func TestDeepReadsTheFilesInAnArchive(t *testing.T) {
@@ -57,7 +58,7 @@ func TestDeepReadsTheFilesInAnArchive(t *testing.T) {
 	}
 	h.Must(archive.Close())
 	h.Write("/home/agent/b.tgz", zipped(packed.String())+"\x00\x00\x00\x00")
-	for _, adjust := range []func(*Options){deep, func(o *Options) { o.Revisit = []string{"/home/agent/b.tgz"} }} {
+	for _, adjust := range []func(*Options){deep, func(o *Options) { declared.GuideOf(o).Revisit = []string{"/home/agent/b.tgz"} }} {
 		result := sweepHost(t, h, adjust)
 		result.only(password, token)
 		if result.noGaps(); result.at(token, "/home/agent/b.tgz").Field != "logs/a.log.gz" {
@@ -89,7 +90,7 @@ func TestAFloodOfTokensDoesNotBuryARemovedKey(t *testing.T) {
 	h := fixture.New(t)
 	removed := mint.Opaque(32)
 	h.Plant("/tmp/flood", strings.Repeat("<GH>\n", 1100)+removed)
-	sweepHost(t, h, func(o *Options) { o.Traces = []string{rules.Trace(testKey, rules.NewValue(removed))} }).at(removed, "/tmp/flood")
+	sweepHost(t, h, func(o *Options) { declared.GuideOf(o).Traces = []string{rules.Trace(testKey, rules.NewValue(removed))} }).at(removed, "/tmp/flood")
 }
 
 func TestAQuickLookReadsOnlyWhatChanged(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
@@ -37,8 +38,8 @@ func TestAFloodBuriesNoKeyThatIsLookedFor(t *testing.T) {
 	h.Write("/tmp/flood", flood+"OLD_TOKEN="+named+"\n"+pinned+"\n"+removed+"\n"+copied+"\n")
 	h.Write("/home/agent/.env", "NOTION_TOKEN="+copied)
 	result := sweepHost(t, h, func(o *Options) {
-		o.Names, o.Fingerprints = []string{"OLD_TOKEN", "NOTION_TOKEN", "DECOY_TOKEN"}, []string{fingerprintOf(pinned)}
-		o.Traces = []string{rules.Trace(testKey, secret.New(removed))}
+		declared.GuideOf(o).Names, declared.GuideOf(o).Fingerprints = []string{"OLD_TOKEN", "NOTION_TOKEN", "DECOY_TOKEN"}, []string{fingerprintOf(pinned)}
+		declared.GuideOf(o).Traces = []string{rules.Trace(testKey, secret.New(removed))}
 	})
 	for _, value := range []string{named, pinned, removed, copied} {
 		result.at(value, "/tmp/flood")

@@ -16,7 +16,6 @@ import (
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/testkit/fixture"
 	"github.com/keysweep/keysweep/internal/testkit/mint"
-	"github.com/keysweep/keysweep/rules"
 	"github.com/keysweep/keysweep/scan/internal/agents"
 )
 
@@ -102,8 +101,8 @@ func TestPastALimitThereIsANamedGap(t *testing.T) {
 		{"long/api_token", mint.Opaque(limits.ValueSize + 1), "under a secret's name"},
 		{"long/key.asc", privateKeyOf(limits.KeySize), "a key of more than"},
 		{"long/token.txt", jwtOf(limits.KeySize), "a key of more than"},
-		{"long/across.asc", nearChunkEdge[rules.Overlap:] + privateKeyOf(4*rules.Overlap), "a key of more than"},
-		{"long/across.txt", nearChunkEdge[rules.Overlap:] + jwtOf(4*rules.Overlap), "a key of more than"},
+		{"long/across.asc", nearChunkEdge[limits.Overlap:] + privateKeyOf(4*limits.Overlap), "a key of more than"},
+		{"long/across.txt", nearChunkEdge[limits.Overlap:] + jwtOf(4*limits.Overlap), "a key of more than"},
 		{"long/layers.txt", nearChunkEdge + inLayers(privateKeyOf(12<<10), 6), "a key of more than"},
 		{"long/escapes.txt", nearChunkEdge + inEscapes(jwtOf(12<<10)), "a key of more than"},
 		{"dump.json", strings.Repeat("\n", limits.ParseSize) + `{"password": "hunter"}`, "may be a secret"},
@@ -190,7 +189,7 @@ func TestWhatIsLongAndLosesNoKeyIsNoGap(t *testing.T) {
 	h.Write("/srv/book.txt", "Contents:\n"+strings.Repeat(prose, 5))
 	h.Write("/srv/crds.yaml", "{{- if .Values.crds }}\n"+strings.Repeat("a: some words\n", limits.TreeSize/10)+"{{- end }}\n")
 	h.Write("/srv/install.sh", "#!/bin/sh\nexit\n"+strings.Repeat("#\n", 3000)+strings.Repeat("\x00a", limits.ParseSize))
-	h.Write("/srv/across.txt", strings.Repeat("\n", extract.ChunkSize+rules.Overlap-100)+longest+prose)
+	h.Write("/srv/across.txt", strings.Repeat("\n", extract.ChunkSize+limits.Overlap-100)+longest+prose)
 	result := sweepHost(t, h)
 	if result.noGaps(); len(result.Keys) != 2 {
 		t.Errorf("%d keys, want the token and the private key", len(result.Keys))

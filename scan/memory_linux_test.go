@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/testkit/fixture"
 	"github.com/keysweep/keysweep/internal/testkit/mint"
@@ -72,7 +73,7 @@ func TestMemoryIsReadWithoutMakingTheProcessGrow(t *testing.T) {
 	var before, after int
 	_, _ = fmt.Sscanf(pageTables(), "VmPTE: %d", &before)
 	sweepHost(t, h, tree(pid)).only(inFile)
-	result := sweepHost(t, h, tree(pid), withMemory, func(o *Options) { o.Traces = []string{rules.Trace(testKey, rules.NewValue(removed))} })
+	result := sweepHost(t, h, tree(pid), withMemory, func(o *Options) { declared.GuideOf(o).Traces = []string{rules.Trace(testKey, rules.NewValue(removed))} })
 	result.only(inFile, removed, shaped, named)
 	result.noGaps()
 	for _, value := range []string{inFile, removed, shaped, named} {
@@ -120,7 +121,7 @@ func BenchmarkMemory(b *testing.B) {
 	}
 	pid, _ := startHolder(b, h, "large", func(*exec.Cmd) {})
 	for b.Loop() {
-		b.SetBytes(sweepHost(b, h, tree(pid), withMemory, func(o *Options) { o.Traces = traces }).Coverage.MemoryBytes)
+		b.SetBytes(sweepHost(b, h, tree(pid), withMemory, func(o *Options) { declared.GuideOf(o).Traces = traces }).Coverage.MemoryBytes)
 	}
 	var usage unix.Rusage
 	h.Must(unix.Getrusage(unix.RUSAGE_SELF, &usage))

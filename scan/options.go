@@ -3,11 +3,17 @@
 // Start with Sweep. A sweep changes nothing and makes no network call.
 package scan
 
-import "github.com/keysweep/keysweep/rules"
+import (
+	"github.com/keysweep/keysweep/internal/declared"
+	"github.com/keysweep/keysweep/rules"
+)
 
-// Options say what to sweep. With only FingerprintKey set, that is this whole machine.
+// Options say what to sweep. The zero value is this whole machine, as "keysweep scan" reads it.
 type Options struct {
-	// FingerprintKey is the 32-byte key of the fingerprints.
+	// StateDir has the fingerprint key and the ledger, and is made on first use. No sweep reads it for keys.
+	// If it is empty, it is the folder that the keysweep command uses for this account.
+	StateDir string
+	// FingerprintKey, if set, is used in place of the state folder's. It has 32 bytes.
 	FingerprintKey []byte
 
 	// Root stands in for "/". No path leads out of it, our own environment is
@@ -23,24 +29,9 @@ type Options struct {
 	Deep bool
 	// Changes, if set, narrows the sweep to what has changed since another.
 	Changes *Changes
-	// StateDir is a folder of this machine that is passed over.
-	StateDir string
 
 	// Rules are added to the built-in ones.
 	Rules []rules.Rule
-	// Globs are read in a whole sweep besides the usual places.
-	Globs []string
-	// Names and Fingerprints are looked for even where no rule sees a credential.
-	Names, Fingerprints []string
-	// Traces are those of an earlier sweep's keys, and Revisit the files that held them.
-	Traces, Revisit []string
-	// Readers are the accounts for which Sighting.ReadableBy is worked out, each
-	// as a name, a numeric id, or a unit ("a.service") that runs as it.
-	Readers []string
-	// Agents are told apart from the others that a whole sweep finds, and their access is looked for too.
-	Agents []DeclaredAgent
-	// DopplerScopes are "project/config" pairs to try on Doppler's caches.
-	DopplerScopes []string
 
 	// Own are the secrets that the caller was given, such as the operator's Doppler token. They are
 	// not reported in OwnFiles, nor in this process, its pipeline or the processes that started it.
@@ -54,7 +45,11 @@ type Options struct {
 	Found func(fingerprint string, value rules.Value)
 	// Progress, if set, is called now and then, never twice at once, with what has been read so far.
 	Progress func(files int, bytes int64)
+
+	withGuide
 }
+
+type withGuide = declared.WithGuide
 
 // Changes are all that a quick look reads. It follows only a file's pointers to single files.
 type Changes struct {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/testkit/fixture"
 )
@@ -90,7 +91,7 @@ func TestAReaderIsANameAnIDOrAUnit(t *testing.T) {
 	for _, name := range []string{h.Root, h.Path("/etc"), h.Path("/etc/environment")} {
 		h.Must(os.Chmod(name, 0o755))
 	}
-	result := sweepHost(t, h, func(o *Options) { o.Readers = []string{"70001", "bot.service", "agnet"} })
+	result := sweepHost(t, h, func(o *Options) { declared.GuideOf(o).Readers = []string{"70001", "bot.service", "agnet"} })
 	if !maps.Equal(result.Readers, map[string]string{"70001": "agent", "bot.service": "deploy"}) ||
 		!slices.Equal(result.at(key, "/etc/environment").ReadableBy, []string{"agent", "agnet", "deploy"}) {
 		t.Errorf("got %v and %+v", result.Readers, result.Keys)

@@ -17,7 +17,7 @@ type Result struct {
 	// Agents and Access are looked for only in a whole sweep.
 	Agents []Agent
 	Access []Access
-	// Readers gives the account's name for each of Options.Readers that the machine knows.
+	// Readers gives the account's name for each declared "user" or "unit" that the machine knows.
 	Readers map[string]string
 }
 
@@ -94,7 +94,7 @@ type Sighting struct {
 	// processes, units and crontabs that point at it.
 	ForUsers []string `json:"for_users,omitempty"`
 	ForUnits []string `json:"for_units,omitempty"`
-	// ReadableBy names the accounts, of Options.Readers and of the agents that were found, that can read the place.
+	// ReadableBy names the accounts, of the agents that are declared or were found, that can read the place.
 	// One that the machine does not know can read what everyone can.
 	ReadableBy []string `json:"readable_by,omitempty"`
 }

@@ -12,11 +12,13 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/rules"
 )
 
@@ -25,6 +27,7 @@ import (
 // files to workers, which write only to the tally.
 type sweep struct {
 	Options
+	declared.Guide
 	ctx      context.Context
 	host     *view
 	hostName string
@@ -86,15 +89,22 @@ func Sweep(ctx context.Context, options Options) (*Result, error) {
 }
 
 func newSweep(ctx context.Context, options Options) (*sweep, error) {
+	if options.FingerprintKey == nil {
+		store, err := ledger.Open(options.StateDir, nil)
+		if err != nil {
+			return nil, err
+		}
+		options.StateDir, options.FingerprintKey = store.Dir, store.Key
+	}
 	if len(options.FingerprintKey) != secret.KeySize {
 		return nil, fmt.Errorf("the fingerprint key must have %d bytes", secret.KeySize)
 	}
-	s := &sweep{Options: options, ctx: ctx, tally: newTally(), views: map[string]*view{}}
+	s := &sweep{Options: options, Guide: *declared.GuideOf(&options), ctx: ctx, tally: newTally(), views: map[string]*view{}}
 	var err error
 	if s.rules, err = rules.New(options.Rules...); err != nil {
 		return nil, err
 	}
-	if _, err = rules.NewKnown(options.FingerprintKey, nil, options.Traces...); err != nil {
+	if _, err = rules.NewKnown(options.FingerprintKey, nil, s.Traces...); err != nil {
 		return nil, err
 	}
 	s.Memory = s.Memory || s.Deep

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/testkit/fixture"
 	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
@@ -76,7 +77,7 @@ func TestAnACLMakesAKeyReadable(t *testing.T) {
 	key := h.Plant("/etc/monitor.env", "X=<GH>")[0]
 	h.Must(os.Chmod(h.Path("/etc/monitor.env"), 0o600))
 	run(t, h, "", "setfacl", "-m", "u:70001:rx", h.Root, h.Path("/etc"), h.Path("/etc/monitor.env"))
-	result := sweepHost(t, h, func(o *Options) { o.Readers = []string{"agent", "deploy"} })
+	result := sweepHost(t, h, func(o *Options) { declared.GuideOf(o).Readers = []string{"agent", "deploy"} })
 	if readers := result.at(key, "/etc/monitor.env").ReadableBy; !slices.Equal(readers, []string{"agent"}) {
 		t.Errorf("readable by %v", readers)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
@@ -91,7 +92,7 @@ func TestCustomRulesAndSoughtNames(t *testing.T) {
 	h.Write("/data/app/settings.env", "UPSTREAM="+unnamed+"\nOTHER="+pinned+"\nTHIRD="+mint.Opaque(30))
 	result := sweepHost(t, h, func(o *Options) {
 		o.Rules = []rules.Rule{{Kind: "acme-token", Pattern: `acme_\d{10}`}}
-		o.Globs, o.Names, o.Fingerprints = []string{"/data/*/*.env"}, []string{"UPSTREAM"}, []string{fingerprintOf(pinned)}
+		declared.GuideOf(o).Globs, declared.GuideOf(o).Names, declared.GuideOf(o).Fingerprints = []string{"/data/*/*.env"}, []string{"UPSTREAM"}, []string{fingerprintOf(pinned)}
 	})
 	result.only(inHouse, unnamed, pinned)
 	if !slices.Equal(result.key(inHouse).Kinds, []string{"acme-token"}) || !result.key(unnamed).Sought {
@@ -117,7 +118,7 @@ func TestAKeyAcrossTheBorderOfTwoChunksIsFoundOnce(t *testing.T) {
 	for i, before := range []int{1, 4, 20, 39, 40, 41} {
 		keys = append(keys, mint.GitHub(), mint.GitHub())
 		name := "/tmp/" + string(rune('a'+i)) + ".jsonl"
-		h.Write(name, strings.Repeat(" ", extract.ChunkSize+rules.Overlap-before)+keys[2*i]+strings.Repeat(" ", 4<<20)+"\n"+keys[2*i+1])
+		h.Write(name, strings.Repeat(" ", extract.ChunkSize+limits.Overlap-before)+keys[2*i]+strings.Repeat(" ", 4<<20)+"\n"+keys[2*i+1])
 	}
 	result := sweepHost(t, h)
 	result.only(keys...)
@@ -140,7 +141,7 @@ func TestWordsRoundAKeyAreNoPartOfIt(t *testing.T) {
 		h := fixture.New(t)
 		keys := h.Plant("/srv/"+name, template)
 		h.Write("/srv/chat.log", "I used "+keys[0]+" today\n")
-		result := sweepHost(t, h, func(o *Options) { o.Names = []string{"API_KEY", "UPSTREAM"} })
+		result := sweepHost(t, h, func(o *Options) { declared.GuideOf(o).Names = []string{"API_KEY", "UPSTREAM"} })
 		result.only(keys...)
 		result.at(keys[0], "/srv/chat.log")
 	}
@@ -181,5 +182,7 @@ func TestADotenvValueMayHoldTheStartOfACommandByChance(t *testing.T) {
 func TestARemovedKeyIsListedThoughARuleReadsOnPastIt(t *testing.T) {
 	h, key := fixture.New(t), mint.Opaque(36)
 	h.Write("/srv/notes.md", "run ACME_TOKEN="+key+"|tee\n")
-	sweepHost(t, h, func(o *Options) { o.Traces = []string{rules.Trace(o.FingerprintKey, rules.NewValue(key))} }).at(key, "/srv/notes.md")
+	sweepHost(t, h, func(o *Options) {
+		declared.GuideOf(o).Traces = []string{rules.Trace(o.FingerprintKey, rules.NewValue(key))}
+	}).at(key, "/srv/notes.md")
 }

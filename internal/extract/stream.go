@@ -10,6 +10,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/rules"
 )
@@ -21,7 +22,7 @@ const ChunkSize = 1 << 20
 const maxChunks = 16
 
 var (
-	chunkBuffers = sync.Pool{New: func() any { return new([rules.Overlap + ChunkSize + rules.Overlap]byte) }}
+	chunkBuffers = sync.Pool{New: func() any { return new([limits.Overlap + ChunkSize + limits.Overlap]byte) }}
 	// searching bounds the chunks in memory, however many large files are open.
 	searching = make(chan struct{}, min(runtime.GOMAXPROCS(0), maxChunks))
 )
@@ -90,13 +91,13 @@ func cut(ctx context.Context, text io.Reader, find func([]byte) []rules.Match, c
 	var carried []byte
 	for line := 1; ctx.Err() == nil; {
 		searching <- struct{}{}
-		buffer := chunkBuffers.Get().(*[rules.Overlap + ChunkSize + rules.Overlap]byte)
+		buffer := chunkBuffers.Get().(*[limits.Overlap + ChunkSize + limits.Overlap]byte)
 		c := &chunk{start: len(carried) / 2, done: make(chan struct{})}
 		n, err := io.ReadFull(text, buffer[copy(buffer[:], carried):])
 		c.text = buffer[:len(carried)+n]
 		if c.end = len(c.text); err == nil {
-			c.end -= rules.Overlap
-			carried = append(carried[:0], c.text[c.end-rules.Overlap:]...)
+			c.end -= limits.Overlap
+			carried = append(carried[:0], c.text[c.end-limits.Overlap:]...)
 		}
 		if c.start == 0 && isBinary(c.text) {
 			line = 0
@@ -137,7 +138,7 @@ func (c *chunk) search(find func([]byte) []rules.Match) {
 
 // owns also takes a known value that starts in the chunk before, and whose end that one could not see.
 func (c *chunk) owns(m rules.Match) bool {
-	return m.Start < c.end && (m.Start >= c.start || m.Kind == "" && m.End > c.start+rules.Overlap)
+	return m.Start < c.end && (m.Start >= c.start || m.Kind == "" && m.End > c.start+limits.Overlap)
 }
 
 // Memory searches a process's memory, with the rules and for the Known values at once.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/testkit/fixture"
 	"github.com/keysweep/keysweep/internal/testkit/mint"
@@ -83,10 +84,10 @@ func checkWith(t *testing.T, c Checker, gateway, agent string) []inventory.Probe
 	if err != nil {
 		t.Fatal(err)
 	}
-	c.Gateway = inv.Settings().Gateway
+	c.Gateway = declared.SettingsOf(inv).Gateway
 	c.Lookup = KeptOrEnvironment([]inventory.Row{{Agent: "bot", Name: "TOKEN", Action: "keep", Sightings: make([]inventory.Sighting, 1)}},
 		map[string]secret.Value{"": secret.New(agentToken)})
-	outcomes := c.Check(t.Context(), inv.Settings().Agents)
+	outcomes := c.Check(t.Context(), declared.SettingsOf(inv).Agents)
 	if shown := fmt.Sprint(outcomes); fixture.Leaked(shown, agentToken) || fixture.Leaked(shown, upstreamKey) {
 		t.Fatal("a value was leaked")
 	}

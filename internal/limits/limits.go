@@ -164,3 +164,7 @@ const (
 	// SudoersSteps bounds the work on aliases, which can name each other many times over.
 	SudoersSteps = 1 << 20
 )
+
+// Overlap is how many bytes on each side a piece of a long text needs for
+// every match that starts in the piece to be found whole.
+const Overlap = KeySize + 8<<10

@@ -128,7 +128,7 @@ func writeLedger(stateDir, first string, n int) error {
 	if err != nil {
 		return err
 	}
-	return ledger.Store{Dir: stateDir, KeyID: secret.KeyID(key)}.Update(func(l *ledger.Ledger) {
+	return ledger.Store{Dir: stateDir, Key: key}.Update(func(l *ledger.Ledger) {
 		for i, value := 0, secret.New(first); i < n; i, value = i+1, secret.New(mint.GitHub()) {
 			declared := ledger.Declaration{Name: fmt.Sprintf("OLD_TOKEN_%d", i), Action: "delete"}
 			l.Retire(ledger.Key{Fingerprint: secret.Fingerprint(key, value), Declaration: declared, Trace: rules.Trace(key, value)}, false, time.Now())

@@ -23,7 +23,7 @@ func commandFor(request revoke.Request) string {
 }
 
 func recordUnder(machine *revoke.Machine, kind, command string) audit.Record {
-	settings := machine.Inventory.Settings()
+	settings := settingsOf(machine.Inventory)
 	return audit.Record{Type: kind, Command: command, Inventory: hostfs.Absolute(settings.Path), InventoryDigest: settings.Digest}
 }
 
@@ -64,9 +64,9 @@ func (r *remover) logApproval(plan *revoke.Plan, signature approval.Signature, b
 // tally goes by the inventory that the plan was made from, whether that is given or is where the request had it.
 func (r *remover) tally(plan *revoke.Plan, requestedUnder string, signatures []approval.Signature) approval.Decision {
 	for _, path := range []string{requestedUnder, r.inventoryPath()} {
-		if inv, err := inventory.Load(path); err == nil && inv.Settings().Digest == plan.InventoryDigest && inv.Settings().Approval != nil {
+		if inv, err := inventory.Load(path); err == nil && settingsOf(inv).Digest == plan.InventoryDigest && settingsOf(inv).Approval != nil {
 			return approval.Tally(approval.Case{
-				Policy: *inv.Settings().Approval, Plan: plan.File(), Signatures: signatures,
+				Policy: *settingsOf(inv).Approval, Plan: plan.File(), Signatures: signatures,
 				Claim: approval.Claim{Requester: plan.RequesterKey, RequesterName: plan.Requester, Agents: plan.Agents},
 			})
 		}

@@ -48,7 +48,7 @@ func (f *fingerprintFlags) run(cmd *cobra.Command, _ []string) error {
 	if err := f.check(cmd); err != nil {
 		return err
 	}
-	key, store, err := f.openState()
+	store, err := f.openState()
 	if err != nil {
 		return err
 	}
@@ -73,12 +73,12 @@ func (f *fingerprintFlags) run(cmd *cobra.Command, _ []string) error {
 	defer out.discard()
 	value, kind := asSwept(value)
 	if cmd.Flag("retire").Changed {
-		if err := f.retire(store, key, value, kind); err != nil {
+		if err := f.retire(store, value, kind); err != nil {
 			return err
 		}
 	}
 	return out.write(func(w io.Writer) error {
-		fingerprint := secret.Fingerprint(key, value)
+		fingerprint := secret.Fingerprint(store.Key, value)
 		if f.format == "json" {
 			return json.NewEncoder(w).Encode(map[string]string{"fingerprint": fingerprint})
 		}

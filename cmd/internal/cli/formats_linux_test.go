@@ -32,7 +32,9 @@ func TestASavedStateFolderStillFindsItsKeys(t *testing.T) {
 			t.Errorf("a field was lost: %+v", loaded)
 		}
 	}
-	history, err := ledger.Store{Dir: m.file("state"), KeyID: saved["ledger.json"]["key_id"].(string)}.Load()
+	store, err := ledger.Open(m.file("state"), nil)
+	m.Must(err)
+	history, err := store.Load()
 	m.Must(err)
 	same(history, saved["ledger.json"]["ledger"])
 	const job = "usual /mnt/image"

@@ -11,6 +11,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/gateway"
+	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/reports"
@@ -67,13 +68,13 @@ func (s *sweeper) checkGateway(cmd *cobra.Command, names []string) error {
 	ctx, stop := untilSignalled(cmd.Context())
 	defer stop()
 	report := probeReport{Schema: "keysweep.probes/1", Host: s.host(), Started: time.Now().UTC().Truncate(time.Second)}
-	checker := gateway.Checker{Gateway: inv.Settings().Gateway, Lookup: gateway.KeptOrEnvironment(nil, nil)}
+	checker := gateway.Checker{Gateway: settingsOf(inv).Gateway, Lookup: gateway.KeptOrEnvironment(nil, nil)}
 	if gateway.NeedsSweep(agents) {
 		seen, err := s.survey(ctx, inv)
 		if err != nil {
 			return err
 		}
-		checker.Lookup = gateway.KeptOrEnvironment(seen.Report.Keys, seen.Values)
+		checker.Lookup = keptOrEnvironment(seen)
 	}
 	ctx, cancel := s.withTimeout(ctx)
 	defer cancel()
@@ -93,7 +94,7 @@ func (f *sharedFlags) agentsToProbe(inv *inventory.Inventory, names []string) (a
 		return nil, withHint(errors.New("there is no inventory, and so no probe"), "give one with -i, or put it at "+defaultInventory)
 	}
 	known := map[string]bool{}
-	for _, agent := range inv.Settings().Agents {
+	for _, agent := range settingsOf(inv).Agents {
 		if f.agent != "" && agent.Name != f.agent {
 			continue
 		}
@@ -112,4 +113,9 @@ func (f *sharedFlags) agentsToProbe(inv *inventory.Inventory, names []string) (a
 		return nil, withHint(errors.New("there is no probe to make"), `add "probes:" to the agent; "keysweep help inventory" shows how`)
 	}
 	return agents, nil
+}
+
+// keptOrEnvironment goes by the table of all agents, as they may share an identity.
+func keptOrEnvironment(seen *inventory.Sweep) func(agent, name string) (secret.Value, error) {
+	return gateway.KeptOrEnvironment(seen.Diff(inventory.DiffOptions{}).Keys, seen.Values)
 }

@@ -9,8 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keysweep/keysweep/cmd/internal/draft"
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/text/display"
-	"github.com/keysweep/keysweep/scan"
+	"github.com/keysweep/keysweep/inventory"
 )
 
 func newInitCommand(shared *sharedFlags) *cobra.Command {
@@ -44,8 +45,9 @@ func (s *sweeper) draft(cmd *cobra.Command, users []string) error {
 	if err := s.prepare(cmd); err != nil {
 		return err
 	}
+	guide := declared.GuideOf(&s.options)
 	for _, user := range users {
-		s.options.Agents, s.options.Readers = append(s.options.Agents, scan.DeclaredAgent{Name: user, User: user}), append(s.options.Readers, user)
+		guide.Agents, guide.Readers = append(guide.Agents, declared.KnownAgent{Name: user, User: user}), append(guide.Readers, user)
 	}
 	out, err := s.createOutput()
 	if err != nil {
@@ -65,7 +67,8 @@ func (s *sweeper) draft(cmd *cobra.Command, users []string) error {
 			return withHint(fmt.Errorf("this machine has no account %q", user), "give its name as in /etc/passwd, or its numeric id")
 		}
 	}
-	drafted := draft.Write(seen.Report)
+	report := seen.Diff(inventory.DiffOptions{})
+	drafted := draft.Write(report)
 	if err := out.write(func(w io.Writer) error {
 		_, err := io.WriteString(w, drafted.Text)
 		return err
@@ -73,7 +76,7 @@ func (s *sweeper) draft(cmd *cobra.Command, users []string) error {
 		return fmt.Errorf("writing the draft: %w", err)
 	}
 	s.adviseOnDraft(cmd, drafted, out.replaces)
-	if len(seen.Report.Gaps) > 0 {
+	if len(report.Gaps) > 0 {
 		return exitCode(exitGaps)
 	}
 	return nil

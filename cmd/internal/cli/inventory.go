@@ -67,7 +67,7 @@ func (f *sharedFlags) checkInventory(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return withHint(err, inventoryHint(err))
 	}
-	settings := inv.Settings()
+	settings := settingsOf(inv)
 	// Sweeps let these pass, so that a mistake in them does not stop the monitoring.
 	if _, err = declared.UndoRecipients(settings.UndoTo); err == nil && settings.Approval != nil {
 		_, err = approval.ReadRoster(*settings.Approval)

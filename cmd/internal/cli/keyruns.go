@@ -1,17 +1,18 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/state/audit"
-	"github.com/keysweep/keysweep/internal/survey"
+	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/inventory"
 )
 
 // addRuns gives each row what the audit log has on it. A fault in the log is no fault of the machine's keys.
-func addRuns(report *inventory.Report, seen *survey.Survey, stateDir string) {
-	log, err := audit.Read(stateDir)
+func (s *sweeper) addRuns(report *inventory.Report) {
+	log, err := audit.Read(s.stateDir)
 	if err != nil {
 		report.Notes = append(report.Notes, "Who removed each key is not shown, as the audit log cannot be read: "+err.Error())
 		return
@@ -20,13 +21,23 @@ func addRuns(report *inventory.Report, seen *survey.Survey, stateDir string) {
 		report.Notes = append(report.Notes, `The audit log has been changed, so who approved what is not to be trusted. See "keysweep log --check".`)
 	}
 	acts := log.Acts()
+	if len(acts) == 0 {
+		return
+	}
+	history := &ledger.Ledger{}
+	if store, err := s.openState(); err == nil { // the sweep has just read both, and would have failed
+		loaded, _ := store.Load()
+		history = cmp.Or(loaded, history)
+	}
 	for i := range report.Keys {
 		row := &report.Keys[i]
 		about := slices.Clone(acts[row.Fingerprint])
 		// An absent key's row stands for each value that it has had, and a new value is back only as the earlier ones were removed.
 		if row.Action != declared.Keep && len(row.Sightings) == 0 || row.Status == inventory.Reappeared && len(about) == 0 {
-			for _, fingerprint := range seen.Fingerprints(*row) {
-				about = append(about, acts[fingerprint]...)
+			for _, key := range history.Keys {
+				if key.Is(ledger.Declaration{Agent: row.Agent, Name: row.Name}) {
+					about = append(about, acts[key.Fingerprint]...)
+				}
 			}
 		}
 		slices.SortFunc(about, func(a, b *audit.Act) int { return a.Sequence - b.Sequence })

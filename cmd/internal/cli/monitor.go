@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keysweep/keysweep/cmd/internal/monitor/alert"
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/internal/state"
@@ -118,7 +119,9 @@ func (m *monitor) lock(command string) (*os.File, error) {
 }
 
 // recallFindings has the next sweep read the files of open findings, to which no pointer may lead any more.
-func (m *monitor) recallFindings() { m.options.Revisit = alert.Peek(m.stateDir, m.job()).Files() }
+func (m *monitor) recallFindings() {
+	declared.GuideOf(&m.options).Revisit = alert.Peek(m.stateDir, m.job()).Files()
+}
 
 // checkInputs fails now for what would make every sweep fail.
 func (m *monitor) checkInputs() error {

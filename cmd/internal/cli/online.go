@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -9,24 +8,23 @@ import (
 
 	"github.com/keysweep/keysweep/cmd/internal/online"
 	"github.com/keysweep/keysweep/internal/state/ledger"
-	"github.com/keysweep/keysweep/internal/survey"
 	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
 )
 
 // askOnline makes the table again with what the kept keys can do, and adds each issuer's answer.
 // Those leave the verdict alone: a dead key is still not where it should be.
-func (s *sweeper) askOnline(ctx context.Context, inv *inventory.Inventory, seen *survey.Survey, report *inventory.Report) (*inventory.Report, error) {
+func (s *sweeper) askOnline(ctx context.Context, inv *inventory.Inventory, seen *inventory.Sweep, report *inventory.Report) (*inventory.Report, error) {
 	options, store, err := s.sweepOptions()
 	if err != nil {
 		return report, err
 	}
 	ctx, cancel := s.withTimeout(ctx)
 	defer cancel()
-	settings := cmp.Or(inv, &inventory.Inventory{}).Settings()
-	seen.Rights = online.AskRights(ctx, settings, report.Keys, seen.Values, options.Root)
+	settings := settingsOf(inv)
+	rights := online.AskRights(ctx, settings, report.Keys, seen.Values, options.Root)
 	// Unattended, nothing would come of the answers, and a lookup can spend a use of a token.
-	if report = seen.For(s.agent); s.unattended {
+	if report = seen.Diff(inventory.DiffOptions{Agent: s.agent, Rights: rights}); s.unattended {
 		return report, nil
 	}
 	online.AskIssuers(ctx, settings, report.Keys, seen.Values, options)

@@ -17,7 +17,7 @@ import (
 
 func (s *sweeper) print(cmd *cobra.Command, out *output, report *inventory.Report) error {
 	err := out.write(func(w io.Writer) error {
-		return reports.Of(report).Write(w, s.format, reports.TableOptions{
+		return reports.Write(w, report, s.format, reports.TableOptions{
 			Width: out.width(), Color: out.color(), All: s.all, Command: commandLine(cmd, s.options.Paths), Privileged: os.Geteuid() == 0,
 			InitCommand:  spell("keysweep init", givenFlags(cmd, "state-dir", "root", "process-tree", "rules", "deep")),
 			FindingsOnly: cmd.Name() == "verify" && !cmd.Flag("format").Changed,

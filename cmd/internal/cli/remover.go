@@ -105,7 +105,7 @@ func needsApproval(machine *revoke.Machine) bool {
 	return hasApproval(machine.Inventory) || hasApproval(machine.Installed)
 }
 
-func hasApproval(inv *inventory.Inventory) bool { return inv != nil && inv.Settings().Approval != nil }
+func hasApproval(inv *inventory.Inventory) bool { return settingsOf(inv).Approval != nil }
 
 // installedRoot is the root that the default inventory is about.
 var installedRoot = "/"
@@ -189,7 +189,7 @@ func (r *remover) act(cmd *cobra.Command, inputs []string, do func(context.Conte
 	}
 	if _, refused := errors.AsType[revoke.Refusal](err); refused {
 		r.logRefusal(machine, cmd.Name(), cmd.Flags().Arg(0), err)
-		result, err = revoke.NewOutcome(revoke.Refused, approval.Mask(err.Error())), nil
+		result, err = revoke.Refusal(approval.Mask(err.Error())).Outcome(), nil
 	} else if err != nil {
 		return err
 	}

@@ -8,20 +8,19 @@ import (
 	"strings"
 	"time"
 
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/state/audit"
 	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/internal/text/display"
-	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/rules"
-	"github.com/keysweep/keysweep/scan"
 )
 
 // This file has the two ways in which a person edits the ledger.
 
 // retire records a value as removed.
-func (f *fingerprintFlags) retire(store ledger.Store, key []byte, value secret.Value, kind string) error {
+func (f *fingerprintFlags) retire(store ledger.Store, value secret.Value, kind string) error {
 	name := f.retireAs
 	if name == "" || display.NameHoldsValue(name) || name == value.Reveal() {
 		return withHint(errors.New("--retire takes the key's name"), "give the value on standard input")
@@ -31,12 +30,14 @@ func (f *fingerprintFlags) retire(store ledger.Store, key []byte, value secret.V
 		return err
 	}
 	// The old value of a key that has been rotated says nothing against the new one.
-	kept := slices.ContainsFunc(inventory.Diff(inv, &scan.Result{}, inventory.DiffOptions{Agent: f.agent}).Keys, func(row inventory.Row) bool {
-		return row.Name == name && row.Action == "keep"
-	})
+	settings, agents := settingsOf(inv), []string{f.agent}
+	if f.agent == "" { // which also names the host's keys
+		agents = append(agents, settings.AgentNames()...)
+	}
+	kept := slices.ContainsFunc(agents, func(agent string) bool { return settings.Agent(agent).Key(name).Action == declared.Keep })
 	retired := ledger.Key{
-		Fingerprint: secret.Fingerprint(key, value), Declaration: ledger.Declaration{Agent: f.agent, Name: name, Action: "delete"},
-		Kind: kind, Trace: rules.Trace(key, value), Root: hostfs.Absolute(f.root),
+		Fingerprint: secret.Fingerprint(store.Key, value), Declaration: ledger.Declaration{Agent: f.agent, Name: name, Action: "delete"},
+		Kind: kind, Trace: rules.Trace(store.Key, value), Root: hostfs.Absolute(f.root),
 	}
 	if err := f.editLedger(store, "retire", retired, func(l *ledger.Ledger) { l.Retire(retired, kept, time.Now().UTC()) }); err != nil {
 		return err

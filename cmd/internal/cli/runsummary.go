@@ -18,7 +18,7 @@ import (
 func conclude(talk *output, command string, result *revoke.Outcome, needsApproval bool) {
 	if len(result.Remaining) > 0 {
 		_, _ = fmt.Fprintln(talk, "\nSTILL HERE")
-		_ = reports.Table(talk, &inventory.Report{Keys: result.Remaining}, reports.TableOptions{Width: talk.width(), Color: talk.color(), KeysOnly: true})
+		_ = reports.Write(talk, &inventory.Report{Keys: result.Remaining}, "table", reports.TableOptions{Width: talk.width(), Color: talk.color(), KeysOnly: true})
 	}
 	if result.Status != revoke.Done && result.Status != revoke.Undone {
 		state, hint := stateAfterFailure(command, result, needsApproval)

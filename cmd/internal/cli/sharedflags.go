@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/host/hostfs"
-	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/state"
 	"github.com/keysweep/keysweep/internal/state/audit"
 	"github.com/keysweep/keysweep/internal/state/ledger"
@@ -91,16 +91,10 @@ func stateError(err error) error {
 
 func (f *sharedFlags) makeStateDir() error { return stateError(state.MakeDir(f.stateDir)) }
 
-// openState returns the fingerprint key and the ledger that goes with it.
-func (f *sharedFlags) openState() ([]byte, ledger.Store, error) {
-	// A new key beside a ledger would be of no use, and would be in the way of the right one.
-	store := ledger.Store{Dir: f.stateDir}
-	if _, err := os.Stat(state.KeyPath(f.stateDir)); errors.Is(err, fs.ErrNotExist) && hostfs.IDOf(store.Path()) != (hostfs.ID{}) {
-		return nil, store, fmt.Errorf("%q is missing, and the ledger beside it finds nothing without it; restore it from a copy", state.KeyPath(f.stateDir))
-	}
-	key, err := state.FingerprintKey(f.stateDir)
-	store.KeyID = secret.KeyID(key)
-	return key, store, stateError(err)
+// openState returns the ledger, and the fingerprint key that goes with it.
+func (f *sharedFlags) openState() (ledger.Store, error) {
+	store, err := ledger.Open(f.stateDir, nil)
+	return store, stateError(err)
 }
 
 func (f *sharedFlags) defaultWebhookFile() string { return filepath.Join(f.stateDir, "webhook") }
@@ -140,7 +134,7 @@ func (f *sharedFlags) loadInventory() (inv *inventory.Inventory, err error) {
 			return nil, withHint(err, "nothing was swept; "+inventoryHint(err))
 		}
 	}
-	switch names := inv.AgentNames(); {
+	switch names := settingsOf(inv).AgentNames(); {
 	case f.agent == "" || slices.Contains(names, f.agent):
 		return inv, nil
 	case len(names) == 0:
@@ -148,4 +142,9 @@ func (f *sharedFlags) loadInventory() (inv *inventory.Inventory, err error) {
 	default:
 		return nil, withHint(fmt.Errorf("the inventory has no agent %q", f.agent), "its agents are "+strings.Join(names, ", "))
 	}
+}
+
+// settingsOf takes nil, which declares nothing.
+func settingsOf(inv *inventory.Inventory) declared.Settings {
+	return declared.SettingsOf(cmp.Or(inv, &inventory.Inventory{}))
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/keysweep/keysweep/internal/gateway"
 	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/state/ledger"
-	"github.com/keysweep/keysweep/internal/survey"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/rules"
 	"github.com/keysweep/keysweep/scan"
@@ -87,14 +86,14 @@ func (s *sweeper) sweepOptions() (options scan.Options, store ledger.Store, err 
 			return options, store, err
 		}
 	}
-	options.StateDir, options.Root, options.ProcessTree = s.stateDir, s.root, s.processTree
-	options.FingerprintKey, store, err = s.openState()
+	store, err = s.openState()
+	options.StateDir, options.FingerprintKey, options.Root, options.ProcessTree = store.Dir, store.Key, s.root, s.processTree
 	return options, store, err
 }
 
 // survey sweeps, and records nothing.
-func (s *sweeper) survey(ctx context.Context, inv *inventory.Inventory) (*survey.Survey, error) {
-	options, store, err := s.sweepOptions()
+func (s *sweeper) survey(ctx context.Context, inv *inventory.Inventory) (*inventory.Sweep, error) {
+	options, _, err := s.sweepOptions()
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +102,7 @@ func (s *sweeper) survey(ctx context.Context, inv *inventory.Inventory) (*survey
 	progress := newProgressLine(os.Stderr)
 	defer progress.erase()
 	options.Progress = progress.show
-	return survey.Take(ctx, inv, store, options)
+	return inv.Sweep(ctx, options)
 }
 
 // sweep makes the key table and tells the ledger. If only that fails, or there
@@ -121,10 +120,7 @@ func (s *sweeper) sweep(ctx context.Context) (*inventory.Report, error) {
 	if err = seen.Record(); err != nil {
 		err = withHint(fmt.Errorf("the ledger was not updated: %w", err), "it is as it was, and the table is right; run again before you remove a key")
 	}
-	report := seen.Report
-	if s.agent != "" {
-		report = seen.For(s.agent)
-	}
+	report := seen.Diff(inventory.DiffOptions{Agent: s.agent})
 	if s.online && s.options.Changes == nil {
 		var onlineErr error
 		report, onlineErr = s.askOnline(ctx, inv, seen, report)
@@ -132,7 +128,7 @@ func (s *sweeper) sweep(ctx context.Context) (*inventory.Report, error) {
 	}
 	report.Host = cmp.Or(s.hostName, report.Host)
 	if s.options.Changes == nil {
-		addRuns(report, seen, s.stateDir)
+		s.addRuns(report)
 	}
 	if s.probe && s.options.Changes == nil {
 		err = errors.Join(err, s.addProbes(ctx, inv, seen, report))
@@ -140,14 +136,14 @@ func (s *sweeper) sweep(ctx context.Context) (*inventory.Report, error) {
 	return report, err
 }
 
-func (s *sweeper) addProbes(ctx context.Context, inv *inventory.Inventory, seen *survey.Survey, report *inventory.Report) error {
+func (s *sweeper) addProbes(ctx context.Context, inv *inventory.Inventory, seen *inventory.Sweep, report *inventory.Report) error {
 	agents, err := s.agentsToProbe(inv, nil)
 	if err != nil {
 		return err
 	}
 	bounded, cancel := s.withTimeout(ctx)
 	defer cancel()
-	checker := gateway.Checker{Gateway: inv.Settings().Gateway, Lookup: gateway.KeptOrEnvironment(seen.Report.Keys, seen.Values), Unattended: true}
+	checker := gateway.Checker{Gateway: settingsOf(inv).Gateway, Lookup: keptOrEnvironment(seen), Unattended: true}
 	// A signal says nothing of the gateway, so it must neither raise a probe's alert nor end one.
 	if report.Probes = checker.Check(bounded, agents); ctx.Err() != nil {
 		report.Probes = slices.DeleteFunc(report.Probes, func(p inventory.Probe) bool { return p.Reason == gateway.ReasonTimeout })

@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"pgregory.net/rapid"
 
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/testkit/fixture"
@@ -21,11 +22,9 @@ import (
 var testKey = mint.Bytes(secret.KeySize)
 
 func sweep(t *testing.T, h *fixture.Host, inv *inventory.Inventory) *inventory.Report {
-	options := scan.Options{FingerprintKey: testKey, Root: h.Root}
-	inv.Guide(&options, nil)
-	result, err := scan.Sweep(t.Context(), options)
+	seen, err := inv.Sweep(t.Context(), scan.Options{StateDir: t.TempDir(), FingerprintKey: testKey, Root: h.Root})
 	h.Must(err)
-	return inventory.Diff(inv, result, inventory.DiffOptions{})
+	return seen.Diff(inventory.DiffOptions{})
 }
 
 func load(dir, text string) (*inventory.Inventory, error) {
@@ -115,7 +114,7 @@ func TestADraftLoadsWhateverTheNames(t *testing.T) {
 			}
 		}
 		drafted := Write(report)
-		if inv, err := load(dir, drafted.Text); err != nil || len(inv.AgentNames()) != drafted.Agents {
+		if inv, err := load(dir, drafted.Text); err != nil || len(declared.SettingsOf(inv).Agents) != drafted.Agents {
 			t.Fatalf("%v\n%s", err, drafted.Text)
 		}
 	})

@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/keysweep/keysweep/internal/secret"
 )
 
 var (
@@ -31,13 +33,13 @@ func TestMain(m *testing.M) {
 	if os.Getenv("LEDGER_DISK_FILLS") != "" {
 		_ = syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 2000, Max: 2000})
 	}
-	for addKey(Store{dir, "id"}) == nil {
+	for addKey(Store{dir, []byte("key")}) == nil {
 		fmt.Println()
 	}
 }
 
 func newStore(t *testing.T) Store {
-	s := Store{t.TempDir(), "id"}
+	s := Store{t.TempDir(), []byte("key")}
 	if err := os.Chmod(s.Dir, 0o700); err != nil {
 		t.Fatal(err)
 	}
@@ -105,7 +107,7 @@ func TestAnUnusableLedgerIsAnErrorAndIsLeftAlone(t *testing.T) {
 	edit := func(old, replacement string) string { return strings.Replace(string(good), old, replacement, 1) }
 	for content, want := range map[string]string{
 		"": "damaged", "{}": "damaged", "null": "damaged", string(good[:len(good)/2]): "damaged", edit("A_TOKEN", "B_TOKEN"): "damaged",
-		edit(`"version": 1`, `"version": 2`): "later keysweep", edit(`"id"`, `"other"`): "another fingerprint key",
+		edit(`"version": 1`, `"version": 2`): "later keysweep", edit(secret.KeyID(s.Key), "other"): "another fingerprint key",
 	} {
 		_ = os.WriteFile(s.Path(), []byte(content), 0o600)
 		err := addKey(s)

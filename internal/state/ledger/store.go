@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/keysweep/keysweep/internal/host/hostfs"
+	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/state"
 )
 
@@ -27,8 +28,28 @@ type stored struct {
 	Ledger   json.RawMessage `json:"ledger"`
 }
 
-// A Store is the ledger of a state folder, for the fingerprint key with this id.
-type Store struct{ Dir, KeyID string }
+// A Store is the ledger of a state folder, with the fingerprint key that it was made under.
+type Store struct {
+	Dir string
+	Key []byte
+}
+
+// Open returns the Store in dir, or in the invoking user's state folder if dir is empty.
+// Unless a key is given it takes the one there, and makes the folder and the key on first use.
+func Open(dir string, key []byte) (s Store, err error) {
+	if s = (Store{dir, key}); dir == "" {
+		s.Dir, err = state.DefaultDir()
+	}
+	if err != nil || key != nil {
+		return s, err
+	}
+	// A new key beside a ledger would be of no use, and would be in the way of the right one.
+	if _, err := os.Stat(state.KeyPath(s.Dir)); errors.Is(err, fs.ErrNotExist) && hostfs.IDOf(s.Path()) != (hostfs.ID{}) {
+		return s, fmt.Errorf("%q is missing, and the ledger beside it finds nothing without it; restore it from a copy", state.KeyPath(s.Dir))
+	}
+	s.Key, err = state.FingerprintKey(s.Dir)
+	return s, err
+}
 
 // Path returns the path of the ledger's file.
 func (s Store) Path() string { return filepath.Join(s.Dir, "ledger.json") }
@@ -63,7 +84,7 @@ func (s Store) Load() (*Ledger, error) {
 		return nil, fmt.Errorf("the ledger %q has version %d, from a later keysweep; upgrade this one", s.Path(), file.Version)
 	case err != nil || file.Version < formatVersion || file.Checksum != checksum(file.Ledger) || json.Unmarshal(file.Ledger, &l) != nil:
 		return nil, s.damaged("is damaged or has been edited")
-	case file.KeyID != s.KeyID:
+	case file.KeyID != secret.KeyID(s.Key):
 		return nil, fmt.Errorf("the ledger %q was made with another fingerprint key, so it would find nothing; put that key back", s.Path())
 	}
 	return &l, nil
@@ -92,7 +113,7 @@ func (s Store) Update(change func(*Ledger)) error {
 	if bytes.Equal(before, after) {
 		return nil
 	}
-	data, _ := json.MarshalIndent(stored{formatVersion, s.KeyID, checksum(after), after}, "", "  ")
+	data, _ := json.MarshalIndent(stored{formatVersion, secret.KeyID(s.Key), checksum(after), after}, "", "  ")
 	if err := state.Replace(s.Path(), append(data, '\n'), 0o600); err != nil {
 		return err
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/text/origin"
-	"github.com/keysweep/keysweep/rules"
 )
 
 // A Patch overwrites Old, which is at Offset, with New, which has the same length.
@@ -66,7 +66,7 @@ func readAt(r io.ReaderAt, buffer []byte, offset int64) error {
 // blanksInChunks reads each chunk together with what is round it, and takes the values that start within it.
 func (s *Editor) blanksInChunks(ctx context.Context, file places.File, r io.ReaderAt, size, chunkSize int64) (patches []Patch, all []Place, err error) {
 	const mostBytesPerChar = 8 // as in \\u00e9
-	overlap := int64(rules.Overlap)
+	overlap := int64(limits.Overlap)
 	for value := range s.keys {
 		overlap = max(overlap, int64(mostBytesPerChar*len(value)))
 	}

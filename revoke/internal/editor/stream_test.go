@@ -15,9 +15,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/testkit/mint"
 	"github.com/keysweep/keysweep/internal/testkit/property"
-	"github.com/keysweep/keysweep/rules"
 )
 
 // inChunks takes the way of a large file, with chunks of any size.
@@ -155,7 +155,7 @@ func TestALargeFileLosesEveryCopyAndKeepsOtherKeys(t *testing.T) {
 }
 
 func TestAValueIsBlankedAtEachOffsetFromTheEdgeOfAChunk(t *testing.T) {
-	const chunk = 2 * rules.Overlap
+	const chunk = 2 * limits.Overlap
 	line, keys := filled("<GH> <OPAQUE|login|base64>\n")
 	s := editorOf(keys...)
 	want, _ := blanked(t, s, "a.log", line)

@@ -4,7 +4,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/keysweep/keysweep/rules"
+	"github.com/keysweep/keysweep/internal/limits"
 )
 
 const (
@@ -29,7 +29,7 @@ func (r readSizes) unreadFrom(name string, now fs.FileInfo) int64 {
 		clear(r)
 	}
 	if r[name] = now; before != nil && os.SameFile(before, now) && now.Size() > before.Size() {
-		return before.Size() - rules.Overlap
+		return before.Size() - limits.Overlap
 	}
 	return max(now.Size()-firstTail, 0)
 }

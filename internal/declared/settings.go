@@ -1,5 +1,5 @@
-// Package declared is what a valid inventory says beyond its key table, in the
-// form in which commands act on it.
+// Package declared is what a valid inventory says, in the form in which keysweep's own
+// packages act on it: Settings for the commands, and a Guide for the sweep.
 package declared
 
 import (
@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/keysweep/keysweep/rules"
 
 	"github.com/theory/jsonpath"
 )
@@ -27,6 +29,8 @@ type Settings struct {
 	// Issuers has the addresses that replace fixed ones, by the issuer's name.
 	Issuers map[string]Site
 	Agents  []Agent
+	// Rules describe in-house tokens.
+	Rules []rules.Rule
 	// HostKeys belong to no agent.
 	HostKeys []Key
 }
@@ -37,6 +41,14 @@ func (s Settings) Agent(name string) Agent {
 		return s.Agents[i]
 	}
 	return Agent{Keys: s.HostKeys}
+}
+
+// AgentNames returns the names of the agents.
+func (s Settings) AgentNames() (names []string) {
+	for _, a := range s.Agents {
+		names = append(names, a.Name)
+	}
+	return names
 }
 
 // An Approval says who must sign a plan.
