@@ -1,4 +1,4 @@
-# Watches every Linux node for credentials, and removes none. docs/deploy.md has the steps.
+# Watches every Linux node for credentials, and removes none. docs/reference/deploy.md has the steps.
 apiVersion: v1
 kind: Namespace
 metadata:

@@ -1,5 +1,5 @@
 // Package limits bounds what a sweep spends on input that the audited user
-// writes. docs/limits.md says what happens past each limit, and a test holds it to these numbers.
+// writes. docs/reference/limits.md has those that an operator may reach, and a test holds it to these numbers.
 package limits
 
 // Parsing.

@@ -1,7 +1,7 @@
 //go:build hostile
 
 // Package hostile_test sweeps machines that were made to exhaust keysweep, with
-// the real program, and logs its time and memory. docs/limits.md has the command.
+// the real program, and logs its time and memory. docs/reference/measurements.md has the command.
 package hostile_test
 
 import (
