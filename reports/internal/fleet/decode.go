@@ -93,7 +93,7 @@ func (d *document) merged() (*Saved, error) {
 	return saved, nil
 }
 
-// complete refuses a report that lacks what a verdict rests on, and adds the lists that an earlier release did not write.
+// complete refuses a report that lacks what a verdict rests on, and puts its worst rows first.
 func complete(r *inventory.Report) error {
 	for _, field := range []struct {
 		name    string
@@ -106,18 +106,6 @@ func complete(r *inventory.Report) error {
 			return fmt.Errorf("its %q is missing or not valid", field.name)
 		}
 	}
-	r.Agents, r.Access, r.Probes, r.Ignored, r.Notes = list(r.Agents), list(r.Access), list(r.Probes), list(r.Ignored), list(r.Notes)
-	for i := range r.Keys {
-		row := &r.Keys[i]
-		row.ReadableBy, row.Notes, row.Sightings = list(row.ReadableBy), list(row.Notes), list(row.Sightings)
-	}
 	slices.SortStableFunc(r.Keys, func(a, b inventory.Row) int { return a.Status.Compare(b.Status) })
 	return nil
-}
-
-func list[T any](items []T) []T {
-	if items == nil {
-		return []T{}
-	}
-	return items
 }

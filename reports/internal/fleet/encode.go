@@ -79,3 +79,11 @@ func (f *Fleet) WriteJSON(w io.Writer) error {
 	}
 	return out.Finish()
 }
+
+// list keeps an empty list from being written as null.
+func list[T any](items []T) []T {
+	if items == nil {
+		return []T{}
+	}
+	return items
+}
