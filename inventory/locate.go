@@ -7,7 +7,6 @@ import (
 	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/internal/state/ledger"
-	"github.com/keysweep/keysweep/rules"
 	"github.com/keysweep/keysweep/scan"
 )
 
@@ -36,7 +35,8 @@ func (v *value) removal() *entry {
 	return nil
 }
 
-func isGeneric(kind string) bool { return kind == rules.KindSecret || kind == rules.KindPassword }
+// isGeneric is false for an entry that declares no kind.
+func isGeneric(kind string) bool { return kind != "" && classify.IsGenericKind(kind) }
 
 // hasKind takes the generic kinds for one, since a value's name alone decides between them.
 func (v *value) hasKind(kind string) bool {

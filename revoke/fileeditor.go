@@ -8,12 +8,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/formats/sqlite"
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/revoke/internal/editor"
 	"github.com/keysweep/keysweep/revoke/internal/safewrite"
@@ -156,9 +156,9 @@ func (e *fileEditor) keyEditor(t task) *editor.Editor {
 // hasShape does not go by a kind such as "registry-login", which any password gets in a tool's file.
 func (e *fileEditor) hasShape(kind string, value secret.Value) bool {
 	if places.IsKindOfPlace(kind) {
-		return slices.ContainsFunc(e.rules.Find([]byte(value.Reveal())), func(m rules.Match) bool { return !extract.IsGenericKind(m.Kind) })
+		return slices.ContainsFunc(e.rules.Find([]byte(value.Reveal())), func(m rules.Match) bool { return !classify.IsGenericKind(m.Kind) })
 	}
-	return !extract.IsGenericKind(kind)
+	return !classify.IsGenericKind(kind)
 }
 
 // placeOf describes a file as the sweep read it, which a link or a pointer may have decided.

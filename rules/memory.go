@@ -27,7 +27,7 @@ func (s *Set) FindInMemory(data []byte, known *Known) []Match {
 // and the Authorization headers. A heap is full of code and of scraps that happen to adjoin.
 func doubtfulInMemory(c candidate) bool {
 	const shortest = 16
-	if c.kind != KindSecret && c.kind != KindPassword {
+	if !classify.IsGenericKind(c.kind) {
 		return false
 	}
 	named := classify.IsEnvName(c.name) && strings.Contains(c.name, "_") && classify.Name(c.name) > classify.Hint || strings.EqualFold(c.name, "Authorization")

@@ -22,8 +22,8 @@ import (
 
 // The kinds of a secret that has no known shape.
 const (
-	KindPassword = "password"
-	KindSecret   = "secret"
+	KindPassword = classify.KindPassword // "password"
+	KindSecret   = classify.KindSecret   // "secret"
 )
 
 // Overlap is how many bytes on each side a piece of a long text needs for

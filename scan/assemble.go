@@ -109,8 +109,8 @@ func (k *Key) dropRepeatsInMemory() {
 
 func (k *Key) add(about Sighting, found *extract.FoundValue, m *mask) {
 	if found.Kind != "" && !slices.Contains(k.Kinds, found.Kind) {
-		at := slices.IndexFunc(k.Kinds, extract.IsGenericKind)
-		if at < 0 || extract.IsGenericKind(found.Kind) {
+		at := slices.IndexFunc(k.Kinds, classify.IsGenericKind)
+		if at < 0 || classify.IsGenericKind(found.Kind) {
 			at = len(k.Kinds)
 		}
 		k.Kinds = slices.Insert(k.Kinds, at, found.Kind)

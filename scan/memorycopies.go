@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 )
 
 // Memory holds bad copies of a value: cut short, partly overwritten, or run
@@ -32,7 +32,7 @@ func (t *tally) dropGarbled(declared func(secret.Value) bool) (shapeless int) {
 		for _, found := range held.Values {
 			c := cmp.Or(byValue[found.Value.Reveal()], &memoryCandidate{value: found.Value.Reveal()})
 			c.sure = c.sure || found.Exact || held.Source != SourceMemory || declared(found.Value)
-			c.shaped, c.holders, byValue[c.value] = c.shaped || !extract.IsGenericKind(found.Kind), c.holders+1, c
+			c.shaped, c.holders, byValue[c.value] = c.shaped || !classify.IsGenericKind(found.Kind), c.holders+1, c
 		}
 	}
 	for _, c := range byValue {

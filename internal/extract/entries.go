@@ -183,7 +183,7 @@ func (r *entryReader) add(m rules.Match, location Location) {
 	if r.file.Test && m.Kind == rules.KindSecret && classify.NamesDerivedKey(location.Name) && classify.IsHex(m.Value.Reveal()) { // a cipher's test vector
 		return
 	}
-	if m.Kind != "" && IsGenericKind(m.Kind) && r.file.Kind != "" {
+	if m.Kind != "" && classify.IsGenericKind(m.Kind) && r.file.Kind != "" {
 		m.Kind = r.file.Kind
 	}
 	r.result.add(m.Value, m.Kind, r.wanted(location.Name, m.Value), location)

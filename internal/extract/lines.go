@@ -71,7 +71,7 @@ func (p *parsedLines) covers(line int, m rules.Match, allParsed bool) bool {
 	if m.Kind == "" { // the search for known values has dropped the scraps of longer ones
 		return false
 	}
-	byName := IsGenericKind(m.Kind)
+	byName := classify.IsGenericKind(m.Kind)
 	return allParsed && byName && p.names[onLine{line, strings.TrimLeft(m.Name, "-")}] ||
 		slices.ContainsFunc(p.few[line], func(parsed string) bool {
 			return strings.Contains(parsed, value) || byName && strings.Contains(value, parsed)

@@ -12,6 +12,7 @@ import (
 	"github.com/keysweep/keysweep/internal/doppler/fallback"
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/rules"
 )
 
@@ -69,13 +70,8 @@ type Location struct {
 	Field, Name, Encoding string
 }
 
-// IsGenericKind reports whether kind says no more than that a value is a secret.
-func IsGenericKind(kind string) bool {
-	return kind == "" || kind == rules.KindSecret || kind == rules.KindPassword
-}
-
 func betterKind(old, offered string) string {
-	if old == "" || IsGenericKind(old) && !IsGenericKind(offered) {
+	if old == "" || classify.IsGenericKind(old) && !classify.IsGenericKind(offered) {
 		return offered
 	}
 	return old

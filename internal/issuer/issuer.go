@@ -14,8 +14,8 @@ import (
 
 	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/internal/text/lazy"
-	"github.com/keysweep/keysweep/rules"
 )
 
 // A Credential is a key as a sweep found it.
@@ -114,7 +114,7 @@ func Doubt(c Credential) string {
 }
 
 func serviceOf(c Credential) *service {
-	generic := c.Kind == "" || c.Kind == rules.KindSecret || c.Kind == rules.KindPassword
+	generic := classify.IsGenericKind(c.Kind)
 	has := func(shape func() *regexp.Regexp) bool { return shape != nil && shape().MatchString(c.Value.Reveal()) }
 	for _, s := range services {
 		named := strings.HasPrefix(c.Kind, s.name+"-") || generic && s == &aws && awsID().MatchString(c.ID.Reveal())

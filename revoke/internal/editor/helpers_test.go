@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/secret/classify"
@@ -36,7 +35,7 @@ func unlisted(texts ...string) *Editor { return editorFor(false, texts) }
 func editorFor(listed bool, texts []string) *Editor {
 	var keys []Key
 	for _, text := range texts {
-		shaped := slices.ContainsFunc(ruleSet().Find([]byte(text)), func(m rules.Match) bool { return !extract.IsGenericKind(m.Kind) })
+		shaped := slices.ContainsFunc(ruleSet().Find([]byte(text)), func(m rules.Match) bool { return !classify.IsGenericKind(m.Kind) })
 		keys = append(keys, Key{Value: secret.New(text), Names: append(namesInTests, "curl --user"), Shaped: shaped, Listed: listed})
 	}
 	return New(ruleSet(), keys)
