@@ -135,7 +135,7 @@ func (r *entryReader) search(e formats.Entry, skip map[string]bool) {
 	if len(matches) == 0 {
 		matches = r.sought(e)
 	}
-	var lines lineIndex
+	var lines formats.LineCounter[string]
 	if len(matches) > 0 {
 		lines = r.linesIn(e)
 	}
@@ -143,7 +143,7 @@ func (r *entryReader) search(e formats.Entry, skip map[string]bool) {
 		if skip[m.Value.Reveal()] {
 			continue
 		}
-		location := Location{Line: e.Line + lines.before(m.Start), Field: formats.Field(e.Path), Name: e.Name, Encoding: m.Encoding}
+		location := Location{Line: e.Line + lines.At(m.Start) - 1, Field: formats.Field(e.Path), Name: e.Name, Encoding: m.Encoding}
 		// A variable names all that is in it, unless it holds further variables.
 		if m.Name != "" && (e.Name == "" || m.Start > 0 && (classify.IsEnvName(m.Name) || classify.Name(m.Name) != classify.None && classify.Name(e.Name) == classify.None && !e.Variable)) {
 			location.Name = m.Name
@@ -167,11 +167,11 @@ func (r *entryReader) search(e formats.Entry, skip map[string]bool) {
 }
 
 // linesIn counts no lines in a value whose line ends are not the file's own.
-func (r *entryReader) linesIn(e formats.Entry) lineIndex {
+func (r *entryReader) linesIn(e formats.Entry) formats.LineCounter[string] {
 	if len(r.enclosing) > 0 || e.Line <= 0 || r.file.Format == formats.JSON || e.Base64 {
-		return lineIndex{}
+		return formats.LineCounter[string]{}
 	}
-	return lineIndex{text: []byte(e.Value)}
+	return formats.LineCounter[string]{Text: e.Value}
 }
 
 // isSecondVariable recognises the value of B_KEY in "A_KEY=… B_KEY=…".

@@ -62,7 +62,7 @@ func (r *entryReader) document(data []byte) *Result {
 		allParsed, tooMuch = err == nil, formats.IsLimit(err)
 	}
 	r.pointFromFolders()
-	lines := lineIndex{text: data}
+	lines := formats.LineCounter[[]byte]{Text: data}
 	binary := isBinary(data)
 	find := r.Rules.Find
 	if !tooMuch && r.hasDoubts() { // a long line after a fault, of which a check would make no more
@@ -71,7 +71,7 @@ func (r *entryReader) document(data []byte) *Result {
 	for _, m := range append(find(data), known...) {
 		location := Location{Name: m.Name, Encoding: m.Encoding}
 		if !binary {
-			location.Line = lines.before(m.Start) + 1
+			location.Line = lines.At(m.Start)
 		}
 		covered := r.parsed.covers(location.Line, m, allParsed)
 		// A second copy on a line adds nothing to a report, but has to be edited too.

@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -9,22 +8,6 @@ import (
 	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/rules"
 )
-
-// A lineIndex counts line ends, quickly when the offsets rise.
-type lineIndex struct {
-	text           []byte
-	offset, passed int
-}
-
-func (l *lineIndex) before(offset int) int {
-	offset = min(offset, len(l.text))
-	if offset < l.offset {
-		l.offset, l.passed = 0, 0
-	}
-	l.passed += bytes.Count(l.text[l.offset:offset], []byte("\n"))
-	l.offset = offset
-	return l.passed
-}
 
 // parsedLines remembers what a parser has judged, so that the search of the
 // same file as text adds only what the parser cannot see, such as comments.

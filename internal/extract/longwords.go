@@ -78,7 +78,7 @@ func (r *entryReader) settings(word formats.Entry, settings []formats.Span) {
 	r.enclosing = append(r.enclosing, word)
 	for _, at := range settings {
 		e := word
-		e.Line += lines.before(at.Start)
+		e.Line += lines.At(at.Start) - 1
 		if named := settingStart().FindStringSubmatch(word.Value[at.Start:at.End]); named != nil {
 			e.Name, e.Variable, e.Path = named[1], classify.IsEnvName(named[1]), append(slices.Clip(word.Path), named[1])
 			at.Start += len(named[0])

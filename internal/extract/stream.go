@@ -120,15 +120,15 @@ func cut(ctx context.Context, text io.Reader, find func([]byte) []rules.Match, c
 
 func (c *chunk) search(find func([]byte) []rules.Match) {
 	defer func() { c.failed = recover() != nil }()
-	lines := lineIndex{text: c.text}
-	inOverlap := lines.before(c.start)
+	lines := formats.LineCounter[[]byte]{Text: c.text}
+	startLine := lines.At(c.start)
 	for _, m := range find(c.text) {
 		if !c.owns(m) {
 			continue
 		}
 		line := c.firstLine
 		if line > 0 {
-			line += lines.before(m.Start) - inOverlap
+			line += lines.At(m.Start) - startLine
 		}
 		c.matches, c.lines = append(c.matches, m), append(c.lines, line)
 	}

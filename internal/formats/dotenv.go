@@ -15,9 +15,9 @@ var (
 // readDotenv follows what the dotenv libraries agree on, and leaves to the
 // shell reader the lines that only a shell would understand.
 func readDotenv(text string, visit visitor) bool {
-	lines, inBlock := lineCounter{text: text}, false
+	lines, inBlock := LineCounter[string]{Text: text}, false
 	asShell := func(line string, at int) {
-		if readCommand(visit.text(line, at), lines.at(at), visit) && !inBlock {
+		if readCommand(visit.text(line, at), lines.At(at), visit) && !inBlock {
 			inBlock, visit = true, allowing(fixed, visit) // the block may need each line that follows
 		}
 	}
@@ -51,7 +51,7 @@ func readDotenv(text string, visit visitor) bool {
 			if next := skip(text, span.End, " \t"); next < end && text[next] != '#' {
 				site.Item.End = next + 1 // a semicolon
 			}
-			entry := variable(parts[2], value, lines.at(at), site)
+			entry := variable(parts[2], value, lines.At(at), site)
 			entry.Expands = !strings.HasPrefix(written, "'") && substitution.MatchString(entry.Value)
 			visit.entry(entry)
 		}

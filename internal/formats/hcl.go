@@ -11,7 +11,7 @@ var hclToken = regexp.MustCompile(`#.*|//.*|/\*(?s:.*?)\*/|"(?:[^"\\\n]|\\.)*"|[
 
 // readHCL takes the quoted strings that are assigned to names. The rest of HCL is expressions.
 func readHCL(text string, visit visitor) bool {
-	lines := lineCounter{text: text}
+	lines := LineCounter[string]{Text: text}
 	var path []string
 	name, assigned := "", false
 	for at := 0; ; {
@@ -38,7 +38,7 @@ func readHCL(text string, visit visitor) bool {
 			name = strings.Trim(token, `"`)
 		case assigned:
 			if assigned = false; token[0] == '"' {
-				entry := Entry{Path: append(path, name), Name: name, Line: lines.at(at)}
+				entry := Entry{Path: append(path, name), Name: name, Line: lines.At(at)}
 				entry.SetText(jsonScalar(visit.text(token, at-len(token))))
 				entry.Expands = strings.Contains(entry.Value, "${")
 				entry.At = Span{Start: at - len(token), End: at}

@@ -13,13 +13,13 @@ var iniSetting = regexp.MustCompile(`^(?://\S*?:([^\s:=]+)\s*=|([\w.-]+(?: [\w.-
 
 // readINI is our own since the dialects differ, and the libraries keep no positions.
 func readINI(text string, visit visitor) bool {
-	lines := lineCounter{text: text}
+	lines := LineCounter[string]{Text: text}
 	var section []string
 	var end int
 	for at := 0; at < len(text); at = end + 1 {
 		end = lineEnd(text, at)
 		line, span := trimmed(text[at:end], at)
-		number := lines.at(at)
+		number := lines.At(at)
 		if line == "" || line[0] == '#' || line[0] == ';' {
 			continue
 		}

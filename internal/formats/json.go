@@ -13,7 +13,7 @@ import (
 type jsonReader struct {
 	text   string
 	at     int
-	lines  lineCounter
+	lines  LineCounter[string]
 	broken bool
 	// values counts those of this document, and limit is the one that has broken the reading, if any.
 	values int
@@ -23,7 +23,7 @@ type jsonReader struct {
 }
 
 func readJSON(text string, visit visitor) bool {
-	r := jsonReader{text: text, lines: lineCounter{text: text}}
+	r := jsonReader{text: text, lines: LineCounter[string]{Text: text}}
 	visit = visit.decoding(text, jsonScalar)
 	for r.peek() != 0 && !r.broken {
 		r.values = 0
@@ -41,7 +41,7 @@ func readJSON(text string, visit visitor) bool {
 
 // jsonTree reads a text that is one document.
 func jsonTree(text string) (top node, whole bool) {
-	r := jsonReader{text: text, lines: lineCounter{text: text}}
+	r := jsonReader{text: text, lines: LineCounter[string]{Text: text}}
 	top = r.value(0)
 	return top, !r.broken && r.peek() == 0 && r.at == len(text)
 }
@@ -79,7 +79,7 @@ func (r *jsonReader) skipPast(end string) {
 
 func (r *jsonReader) value(depth int) node {
 	opening := r.peek()
-	n := node{line: r.lines.at(r.at), start: r.at, at: Span{Start: r.at}, layout: commas}
+	n := node{line: r.lines.At(r.at), start: r.at, at: Span{Start: r.at}, layout: commas}
 	if opening != '{' && opening != '[' {
 		n.text = r.scalar()
 		n.at.End = r.at

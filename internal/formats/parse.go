@@ -107,18 +107,28 @@ func trimmed(text string, at int) (string, Span) {
 	return inner, Span{Start: at, End: at + len(inner)}
 }
 
-// A lineCounter turns offsets, given in rising order, into line numbers.
-type lineCounter struct {
-	text           string
+// A LineCounter turns offsets in Text into line numbers, quickly when each is near the last.
+type LineCounter[T string | []byte] struct {
+	Text           T
 	offset, passed int
 }
 
-func (c *lineCounter) at(offset int) int {
-	if offset > c.offset {
-		c.passed += strings.Count(c.text[c.offset:offset], "\n")
-		c.offset = offset
+// At counts from 1, and takes an offset past the end for the end.
+func (c *LineCounter[T]) At(offset int) int {
+	if offset = min(offset, len(c.Text)); offset >= c.offset {
+		c.passed += countLineEnds(c.Text[c.offset:offset])
+	} else {
+		c.passed -= countLineEnds(c.Text[offset:c.offset])
 	}
+	c.offset = offset
 	return c.passed + 1
+}
+
+func countLineEnds[T string | []byte](text T) int {
+	if data, ok := any(text).([]byte); ok {
+		return bytes.Count(data, []byte("\n"))
+	}
+	return strings.Count(string(text), "\n")
 }
 
 // survives reports false if parse, a library's, panics on its input.

@@ -87,7 +87,7 @@ func numericEscape(text string) (char rune, size int) {
 func splitWords(written origin.Text, separators string, first int) []Word {
 	var words []Word
 	text := written.String
-	lines := lineCounter{text: text}
+	lines := LineCounter[string]{Text: text}
 	separates := func(at int) bool {
 		return strings.IndexByte(separators, text[at]) >= 0 || strings.HasPrefix(text[at:], "\\\n")
 	}
@@ -95,7 +95,7 @@ func splitWords(written origin.Text, separators string, first int) []Word {
 		if separates(at) {
 			continue
 		}
-		word, start := Word{Line: first + lines.at(at) - 1}, at
+		word, start := Word{Line: first + lines.At(at) - 1}, at
 		var value origin.Builder
 		bare := at
 		for ; at < len(text) && !separates(at); at++ {

@@ -14,7 +14,7 @@ import (
 func readTOML(text string, visit visitor) bool {
 	var parser unstable.Parser
 	parser.Reset([]byte(text))
-	lines := &lineCounter{text: text}
+	lines := &LineCounter[string]{Text: text}
 	visit = visit.decoding(text, tomlScalar)
 	var header []string
 	table := node{kind: mapping, layout: loose}
@@ -73,9 +73,9 @@ func tomlKeys(of *unstable.Node) (keys []string) {
 }
 
 // fromTOML reads a node that comes next after offset after: the library has no span for an array.
-func fromTOML(from *unstable.Node, lines *lineCounter, after, depth int) node {
+func fromTOML(from *unstable.Node, lines *LineCounter[string], after, depth int) node {
 	raw := Span{Start: int(from.Raw.Offset), End: int(from.Raw.Offset + from.Raw.Length)}
-	n := node{line: lines.at(raw.Start), start: raw.Start, at: raw}
+	n := node{line: lines.At(max(raw.Start, lines.offset)), start: raw.Start, at: raw}
 	switch from.Kind {
 	case unstable.KeyValue:
 		for parts := from.Key(); parts.Next(); {
@@ -92,13 +92,13 @@ func fromTOML(from *unstable.Node, lines *lineCounter, after, depth int) node {
 		if n.kind = list; from.Kind == unstable.InlineTable {
 			n.kind = mapping
 		}
-		n.start = skipFiller(lines.text, after, ",=")
+		n.start = skipFiller(lines.Text, after, ",=")
 		after = n.start + 1
 		for children := from.Children(); children.Next() && depth <= limits.Nesting; {
 			child := fromTOML(children.Node(), lines, after, depth+1)
 			n.children, after = append(n.children, child), child.at.End
 		}
-		n.layout, n.at = commas, Span{Start: n.start, End: min(skipFiller(lines.text, after, ",")+1, len(lines.text))}
+		n.layout, n.at = commas, Span{Start: n.start, End: min(skipFiller(lines.Text, after, ",")+1, len(lines.Text))}
 	default:
 		n.text = string(from.Data)
 	}

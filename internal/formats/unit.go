@@ -3,7 +3,7 @@ package formats
 import "strings"
 
 func readUnit(text string, visit visitor) bool {
-	lines := lineCounter{text: text}
+	lines := LineCounter[string]{Text: text}
 	var section []string
 	var end int
 	for at := 0; at < len(text); at = end + 1 {
@@ -22,7 +22,7 @@ func readUnit(text string, visit visitor) bool {
 		if key, value, ok := strings.Cut(text[at:end], "="); ok {
 			key = strings.TrimSpace(key)
 			value, written := trimmed(value, end-len(value))
-			entry := Entry{Path: append(section[:len(section):len(section)], key), Name: key, Line: lines.at(at)}
+			entry := Entry{Path: append(section[:len(section):len(section)], key), Name: key, Line: lines.At(at)}
 			entry.Site = Site{At: written, Item: Span{Start: span.Start, End: written.End}, cut: statement}
 			entry.SetText(visit.text(value, written.Start).Replace("%%", "%"))
 			unitSetting(entry, visit)
