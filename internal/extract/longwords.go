@@ -17,7 +17,7 @@ const nextLine = `(?:$|[#\[]|(?:export )?(?:[A-Za-z_][\w.]*=[^=\s\\]|[A-Z][A-Z_]
 var (
 	settingEnd        = lazy.Regexp(`(\r?\n\s*)` + nextLine)
 	escapedSettingEnd = lazy.Regexp(`((?:\r?\n\s*|(?:\\r)?\\n)+)` + nextLine)
-	settingStart      = lazy.Regexp(`^(?:export )?([A-Za-z_][\w.-]{0,127})=`)
+	settingStart      = lazy.Regexp(`^(?:export )?(` + assignedName + `)=`)
 	plainlyQuoted     = lazy.Regexp(`^(?:"[^"]*"|'[^']*')$`)
 	startsWithClass   = lazy.Regexp(`^\w+=\(?\[[^\]]+\]+\\?[*+{]`)
 )

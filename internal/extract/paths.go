@@ -4,17 +4,14 @@ import (
 	"os"
 	"strings"
 
+	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/limits"
 )
 
 // This file turns a path as it is written into a Pointer's.
 
-const (
-	// maxVariable keeps a path of many variables from growing without bound.
-	maxVariable = 1024
-	// substituted is how a parser writes a command substitution.
-	substituted = "$(...)"
-)
+// maxVariable keeps a path of many variables from growing without bound.
+const maxVariable = 1024
 
 func (r *entryReader) point(pointer Pointer, written string) {
 	if pointer.Path = r.expand(written); isUsablePath(pointer.Path) && !r.file.Sample {
@@ -44,7 +41,7 @@ func (r *Result) point(pointer Pointer) {
 func (r *entryReader) expand(written string) string {
 	// At the start of a path, a substitution is nearly always the script's own folder.
 	for _, prefix := range []struct{ written, meant string }{
-		{substituted, "."}, {"%(here)s", "."}, {"${workspaceFolder}", ".."}, {"%h", "~"}, {"%S", "/var/lib"}, {"%E", "/etc"}, {"%t", "/run"},
+		{formats.Substituted, "."}, {"%(here)s", "."}, {"${workspaceFolder}", ".."}, {"%h", "~"}, {"%S", "/var/lib"}, {"%E", "/etc"}, {"%t", "/run"},
 	} {
 		if rest, ok := strings.CutPrefix(written, prefix.written); ok {
 			written = prefix.meant + rest

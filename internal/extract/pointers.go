@@ -55,7 +55,7 @@ var byLauncherOption = map[string]Pointer{
 func optionKey(name string) string { return strings.Join(classify.Words(name), "") }
 
 func (r *entryReader) pointerInEntry(e formats.Entry) {
-	if e.Variable && len(e.Value) <= maxVariable && len(r.variables) < limits.Pointers && strings.Contains(e.Value, "/") || e.Value == substituted {
+	if e.Variable && len(e.Value) <= maxVariable && len(r.variables) < limits.Pointers && strings.Contains(e.Value, "/") || e.Value == formats.Substituted {
 		if r.variables == nil {
 			r.variables = map[string]string{}
 		}

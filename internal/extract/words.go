@@ -35,10 +35,13 @@ var (
 	loginTakers = []string{"curl"}
 
 	wordName   = regexp.MustCompile(`^[\w./:@-]{1,128}$`)
-	namedWord  = regexp.MustCompile(`^(-{0,2}[A-Za-z_][\w.-]{0,127})=`)
+	namedWord  = regexp.MustCompile(`^(-{0,2}` + assignedName + `)=`)
 	formPair   = regexp.MustCompile(`&[a-z_]{2,}=`)
 	headerWord = regexp.MustCompile(`^([A-Za-z][\w-]{0,63}): ?`)
 )
+
+// assignedName is what may stand before the "=" in a word.
+const assignedName = `[A-Za-z_][\w.-]{0,127}`
 
 // curlLogin starts the form in which the rules know a login.
 const curlLogin = "curl -u `"

@@ -105,7 +105,7 @@ func (n *node) keyOf(i int) string {
 }
 
 // Labels are the keys whose values tell the items of a list apart.
-var Labels = []string{"name", "id", "key", "ParameterKey"}
+var Labels = append([]string{"id"}, pairNames...)
 
 func (n *node) byKey() map[string]*node {
 	children := make(map[string]*node, len(n.children))

@@ -62,7 +62,10 @@ func literal(value string, written origin.Text) origin.Text {
 	return written
 }
 
-// substitution writes "$(<file)" for commands that print a file, and "$(...)"
+// Substituted stands in a value for the output of a command.
+const Substituted = "$(...)"
+
+// substitution writes "$(<file)" for commands that print a file, and Substituted
 // for any others. They are entries of their own too.
 func (s script) substitution(statements []*syntax.Stmt) string {
 	if len(statements) == 1 {
@@ -77,5 +80,5 @@ func (s script) substitution(statements []*syntax.Stmt) string {
 			return "$(<" + s.word(call.Args[len(call.Args)-1]).Value + ")"
 		}
 	}
-	return "$(...)"
+	return Substituted
 }
