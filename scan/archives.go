@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/extract"
+	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
@@ -20,15 +21,10 @@ import (
 
 func isGzip(head []byte) bool { return bytes.HasPrefix(head, []byte("\x1f\x8b\x08")) }
 
-func isTar(head []byte) bool {
-	const magicAt = 257
-	return len(head) > magicAt && (bytes.HasPrefix(head[magicAt:], []byte("ustar\x00")) || bytes.HasPrefix(head[magicAt:], []byte("ustar  \x00")))
-}
-
 func isArchive(opened *hostfs.File) bool {
 	var head [512]byte
 	n, _ := opened.ReadAt(head[:], 0)
-	return isGzip(head[:n]) || isTar(head[:n])
+	return isGzip(head[:n]) || formats.IsTar(head[:n])
 }
 
 // An unpacker searches the files within one gzip or tar file.
@@ -72,7 +68,7 @@ func (u *unpacker) read(raw *bufio.Reader, name string, at extract.Location, dep
 	case isGzip(head):
 		at.Encoding = "gzip"
 		u.read(bufio.NewReader(&inflater{unpacker: u, raw: raw}), strings.TrimSuffix(name, ".gz"), at, depth+1)
-	case isTar(head):
+	case formats.IsTar(head):
 		u.members(raw, at, depth)
 	default:
 		if what, _ := places.SkippedFile(0, head); what != "" {

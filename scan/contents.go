@@ -37,7 +37,7 @@ func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File, unpack
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	unpack = unpack && (isGzip(head) || isTar(head))
+	unpack = unpack && (isGzip(head) || formats.IsTar(head))
 	if what, read := places.SkippedFile(opened.Size, head); what != "" && !unpack {
 		if s.skip(what, opened.Path); !read {
 			return nil, nil
@@ -60,7 +60,7 @@ func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File, unpack
 		// The zero byte marks it as binary, as its lines are not known.
 		return s.pass.Stream(s.ctx, *file, io.MultiReader(strings.NewReader("\x00"), io.NewSectionReader(opened, from, max(opened.Size-from, 0))))
 	}
-	wide := isWide(head)
+	wide := formats.IsUTF16(head)
 	extracted, err := s.text(v, opened, file, buffer.raw, opened.Size, &buffer.text)
 	if wide && extracted != nil && err == nil { // ">>" adds plain text to a file of any encoding
 		var plain *extract.Result
@@ -109,15 +109,11 @@ func (s *sweep) text(v *view, opened *hostfs.File, file *places.File, raw *bufio
 	return extracted, nil
 }
 
-func isWide(head []byte) bool {
-	return bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff"))
-}
-
 // withoutBOM decodes only a text that has a byte order mark, as the decoder copies each byte twice.
 func withoutBOM(raw *bufio.Reader) io.Reader {
 	// The caller has had these bytes, and any error, from a longer Peek.
 	head, _ := raw.Peek(min(raw.Buffered(), 3))
-	if isWide(head) || string(head) == "\xef\xbb\xbf" {
+	if formats.IsUTF16(head) || string(head) == "\xef\xbb\xbf" {
 		return transform.NewReader(raw, unicode.BOMOverride(transform.Nop))
 	}
 	return raw

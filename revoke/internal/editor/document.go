@@ -105,7 +105,7 @@ func (s *Editor) open(file places.File, data []byte) (*document, func([]byte) []
 	// ">>" adds plain text to a file of any encoding.
 	isNarrow := func(raw extract.Sighting) bool { return bytes.IndexByte(data[raw.At.Start:raw.At.End], 0) < 0 }
 	switch {
-	case isWide(data) && slices.ContainsFunc(s.inText(data).targets, isNarrow):
+	case formats.IsUTF16(data) && slices.ContainsFunc(s.inText(data).targets, isNarrow):
 		return nil, nil, refusal("it is part UTF-16 and part plain text")
 	case len(d.found.targets) == 0 && file.Sealed && len(d.found.others) == 0 && len(text) > 0:
 		return nil, nil, refusal("it is encrypted")

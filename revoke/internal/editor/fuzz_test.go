@@ -70,7 +70,7 @@ func FuzzDocument(f *testing.F) {
 		if read := strictReaders[extract.FormatOf(file, data)]; read != nil && !edit.Bare && read(data, new(any)) == nil && read(edit.Data, new(any)) != nil {
 			t.Fatalf("%q is not valid", edit.Data)
 		}
-		if byHand+edit.count(Overwritten, Replaced) == len(edit.Places) && !isWide(data) && bytes.Count(edit.Data, []byte("\n")) != bytes.Count(data, []byte("\n")) {
+		if byHand+edit.count(Overwritten, Replaced) == len(edit.Places) && !formats.IsUTF16(data) && bytes.Count(edit.Data, []byte("\n")) != bytes.Count(data, []byte("\n")) {
 			t.Fatalf("%q has lost a line end", edit.Data)
 		}
 	})
@@ -98,7 +98,7 @@ func FuzzBlanks(f *testing.F) {
 			t.Fatalf("got %q, %v", got, err)
 		}
 		for i := range data {
-			if (data[i] == '\n' || data[i] == '\r') && got[i] != data[i] && !isWide(data) {
+			if (data[i] == '\n' || data[i] == '\r') && got[i] != data[i] && !formats.IsUTF16(data) {
 				t.Fatalf("%q has lost a line end", got)
 			}
 		}
@@ -123,7 +123,7 @@ func FuzzMerge(f *testing.F) {
 		if errors.Is(err, ErrConflict) {
 			return
 		}
-		if err != nil || bytes.Contains(before, []byte(value)) && !bytes.Contains(merged, []byte(value)) && !isWide(merged) {
+		if err != nil || bytes.Contains(before, []byte(value)) && !bytes.Contains(merged, []byte(value)) && !formats.IsUTF16(merged) {
 			t.Fatalf("got %q, %v", merged, err)
 		}
 		// A blank that was copied since cannot be told from one that is still to be filled.

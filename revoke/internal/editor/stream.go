@@ -77,7 +77,7 @@ func (s *Editor) blanksInChunks(ctx context.Context, file places.File, r io.Read
 		if err := cmp.Or(ctx.Err(), readAt(r, window, from)); err != nil {
 			return nil, nil, err
 		}
-		if start == 0 && isWide(window) {
+		if start == 0 && formats.IsUTF16(window) {
 			return nil, nil, refusal("it is in UTF-16, and too large to be edited as a whole")
 		} else if start == 0 {
 			if err := refuseUnlessText(file, window); err != nil {

@@ -9,19 +9,16 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/keysweep/keysweep/internal/doppler/fallback"
+	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/formats/sqlite"
 	"github.com/keysweep/keysweep/internal/host/places"
 )
 
 const utf8Mark = "\ufeff"
 
-func isWide(head []byte) bool {
-	return bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff"))
-}
-
 // decode returns the text of a file without its byte order mark, and the way back.
 func decode(data []byte) (text []byte, encode func([]byte) []byte, err error) {
-	if !isWide(data) {
+	if !formats.IsUTF16(data) {
 		text = bytes.TrimPrefix(data, []byte(utf8Mark))
 		return text, func(edited []byte) []byte { return slices.Concat(data[:len(data)-len(text)], edited) }, nil
 	}
@@ -41,12 +38,12 @@ var binaryMarks = []string{"bplist0", "LPKSHHRH", "b0VIM ", "REDIS0", "%PDF-", "
 
 // refuseUnlessText judges a file by its start. Any binary file may have checksums or lengths that an edit would break.
 func refuseUnlessText(file places.File, head []byte) error {
-	const tarMarkAt, headerSize = 257, 32
+	const headerSize = 32
 	startsWith := func(mark string) bool { return bytes.HasPrefix(head, []byte(mark)) }
 	switch kind, _ := places.SkippedFile(math.MaxInt64, head); {
 	case sqlite.IsDatabase(head) || sqlite.IsLog(head):
 		return refusal("it is a SQLite database")
-	case kind == places.Compressed || bytes.HasPrefix(head[min(tarMarkAt, len(head)):], []byte("ustar")) && bytes.IndexByte(head[:tarMarkAt], 0) >= 0:
+	case kind == places.Compressed || formats.IsTar(head):
 		return refusal("it is compressed, or an archive")
 	case fallback.LooksLikeFallback(head):
 		return refusal("it is encrypted")
