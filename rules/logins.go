@@ -50,7 +50,7 @@ func (r *textReader) urlLogin(at int) {
 
 // secretOfLogin returns the span of the secret in a login that starts at an offset.
 func secretOfLogin(name string, start int, user, password string) candidate {
-	if isNoPassword(password) {
+	if classify.IsNoPassword(password) {
 		return candidate{name: name, start: start, end: start + len(user)}
 	}
 	start += len(user) + len(":")

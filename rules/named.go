@@ -64,16 +64,12 @@ func isRFCExample(user, password string) bool {
 
 func loginSecret(c candidate, user, password string, setting Setting) (candidate, bool) {
 	c.basis = bySyntax
-	if !isNoPassword(password) {
+	if !classify.IsNoPassword(password) {
 		c.kind, c.value = KindPassword, password
 		return c, plausible("", classify.Password, password, setting)
 	}
 	c.kind, c.value = KindSecret, user
 	return c, len(user) >= 20 && plausible("", classify.Token, user, InText)
-}
-
-func isNoPassword(password string) bool {
-	return len(password) <= 1 || password == "x-oauth-basic" || password == "api_token"
 }
 
 func printable(text string) bool {

@@ -29,7 +29,7 @@ func (f Field) partsBySyntax(class classify.NameClass, value string) (found []ca
 	name := strings.ToLower(f.Name)
 	pattern, setting := listItem, InText
 	switch {
-	case strings.Contains(value, "@tcp(") || strings.Contains(value, "@unix("):
+	case classify.HasDriverHost(value):
 		pattern, class, setting = driverLogin, classify.Password, min(f.Setting, InVariable)
 	case class == classify.None || len(value) > limits.ValueSize:
 		return nil

@@ -12,8 +12,8 @@ import (
 // This file knows what goes with a secret that is a part of a URL or a connection string.
 
 var (
-	// The group is the rest of a login whose user is the secret.
-	afterLogin    = lazy.Regexp(`^((?::(?:[^\s@]?|x-oauth-basic|api_token))?@)(?:[\w$\[{%])`)
+	// The groups are the rest of a login, and the password in that.
+	afterLogin    = lazy.Regexp(`^((?::([^\s@]*))?@)(?:[\w$\[{%])`)
 	serverSetting = lazy.Regexp(`(?i)(?:^|[;"'])\s*(?:server|host|data source|endpoint|accountname|dsn|driver) *=|\bjdbc:|://[^\s;]*;`)
 	// Nothing tells "db:5432,app:password" from a user "db" with a longer password.
 	portAndLogin  = lazy.Regexp(`^\d{2,5},.*:`)
@@ -34,11 +34,11 @@ func addressCut(name, text string, secret formats.Span) (cut formats.Span, ok bo
 		return cut, false
 	}
 	_, inURL, isURL := strings.Cut(before[strings.LastIndexAny(before, " \t\"'")+1:], "://")
-	if login := afterLogin().FindStringSubmatch(after); login != nil && !portAndLogin().MatchString(text[secret.Start:secret.End]) {
+	if login := afterLogin().FindStringSubmatch(after); login != nil && classify.IsNoPassword(login[2]) && !portAndLogin().MatchString(text[secret.Start:secret.End]) {
 		switch {
 		case isURL && (inURL == "" || inURL == ":"):
 			return formats.Span{Start: secret.Start - len(inURL), End: secret.End + len(login[1])}, true
-		case login[1] == "@" && strings.HasSuffix(before, ":") && (isURL && !strings.Contains(inURL, "/") || isDriversHost(after)):
+		case login[1] == "@" && strings.HasSuffix(before, ":") && (isURL && !strings.Contains(inURL, "/") || classify.HasDriverHost(after)):
 			return formats.Span{Start: secret.Start - 1, End: secret.End}, true
 		}
 	}
@@ -59,13 +59,9 @@ func addressCut(name, text string, secret formats.Span) (cut formats.Span, ok bo
 	return secret, inList && endsAt(";\"'") && (serverSetting().MatchString(before+after) || serverSetting().MatchString(name+"="))
 }
 
-func isDriversHost(text string) bool {
-	return strings.Contains(text, "@tcp(") || strings.Contains(text, "@unix(")
-}
-
 // isOnlyAnAddress reports whether a value is a URL or a connection string in which nothing could be a secret.
 func isOnlyAnAddress(value string) bool {
 	parts := strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(":/@?&=;,. ", r) })
-	return (strings.Contains(value, "://") || isDriversHost(value) || serverSetting().MatchString(value)) &&
+	return (strings.Contains(value, "://") || classify.HasDriverHost(value) || serverSetting().MatchString(value)) &&
 		!secretSetting().MatchString(value) && !slices.ContainsFunc(parts, classify.IsRandom)
 }

@@ -48,3 +48,13 @@ func Logins(text string) (spans [][2]int) {
 	}
 	return spans
 }
+
+// IsNoPassword reports whether password only fills its place, in a login whose user is the secret.
+func IsNoPassword(password string) bool {
+	return len(password) <= 1 || password == "x-oauth-basic" || password == "api_token"
+}
+
+// HasDriverHost reports whether text has a host as Go's MySQL driver writes one after a login.
+func HasDriverHost(text string) bool {
+	return strings.Contains(text, "@tcp(") || strings.Contains(text, "@unix(")
+}
