@@ -7,6 +7,7 @@ import (
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/internal/text/display"
+	textorigin "github.com/keysweep/keysweep/internal/text/origin"
 	"github.com/keysweep/keysweep/rules"
 )
 
@@ -57,7 +58,7 @@ func (m *mask) path(text string) string {
 	}
 	hidden := classify.Logins(text)
 	for _, match := range slices.Concat(m.rules.Find([]byte(text)), m.known.Find([]byte(text))) {
-		hidden = append(hidden, [2]int{match.Start, match.End})
+		hidden = append(hidden, textorigin.Span{Start: match.Start, End: match.End})
 	}
 	for at := 0; at+maskWindow <= len(text); at++ {
 		for _, p := range m.windows[text[at:at+maskWindow]] {
@@ -66,7 +67,7 @@ func (m *mask) path(text string) string {
 				n++
 			}
 			if p.whole && n == len(rest) || n >= telltalePart && classify.IsRandom(rest[:n]) {
-				hidden = append(hidden, [2]int{at, at + n})
+				hidden = append(hidden, textorigin.Span{Start: at, End: at + n})
 			}
 		}
 	}

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/internal/text/lazy"
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 // This file knows what goes with a secret that is a part of a URL or a connection string.
@@ -22,7 +22,7 @@ var (
 
 // addressCut reports whether the secret at a span is a part of a client's address. cut, unless it is empty, is what
 // to delete so that the address stays. name is what text is called.
-func addressCut(name, text string, secret formats.Span) (cut formats.Span, ok bool) {
+func addressCut(name, text string, secret origin.Span) (cut origin.Span, ok bool) {
 	const reach = 512
 	before, after := text[max(secret.Start-reach, 0):secret.Start], text[secret.End:min(secret.End+reach, len(text))]
 	before = before[strings.LastIndexAny(before, "\r\n")+1:]
@@ -37,9 +37,9 @@ func addressCut(name, text string, secret formats.Span) (cut formats.Span, ok bo
 	if login := afterLogin().FindStringSubmatch(after); login != nil && classify.IsNoPassword(login[2]) && !portAndLogin().MatchString(text[secret.Start:secret.End]) {
 		switch {
 		case isURL && (inURL == "" || inURL == ":"):
-			return formats.Span{Start: secret.Start - len(inURL), End: secret.End + len(login[1])}, true
+			return origin.Span{Start: secret.Start - len(inURL), End: secret.End + len(login[1])}, true
 		case login[1] == "@" && strings.HasSuffix(before, ":") && (isURL && !strings.Contains(inURL, "/") || classify.HasDriverHost(after)):
-			return formats.Span{Start: secret.Start - 1, End: secret.End}, true
+			return origin.Span{Start: secret.Start - 1, End: secret.End}, true
 		}
 	}
 	setting, assigned := strings.CutSuffix(before, "=")

@@ -143,7 +143,7 @@ var notBare = regexp.MustCompile(`^(?:export |[\w.-]+ ?=[^=]|[\w-]+: |[{\[<#]|[^
 
 // bareValue reads a file that is one secret and nothing else, as its place or its name says.
 func (r *entryReader) bareValue(data []byte) (formats.Entry, bool) {
-	whole := formats.Site{At: formats.Span{End: len(data)}, Source: origin.Offset(len(data) - len(bytes.TrimLeftFunc(data, unicode.IsSpace)))}
+	whole := formats.Site{At: origin.Span{End: len(data)}, Source: origin.Offset(len(data) - len(bytes.TrimLeftFunc(data, unicode.IsSpace)))}
 	if data = bytes.TrimSpace(data); bytes.ContainsAny(data, "\n\x00") || notBare.Match(data[:min(len(data), HeadSize)]) {
 		return formats.Entry{}, false
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/internal/text/lazy"
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 // This file reads a word that starts like NAME=value, but is more than that: the lines of a file, a command or a pattern.
@@ -57,23 +58,23 @@ func (c *command) isRemoteCommand(e formats.Entry) bool {
 }
 
 // settingsIn returns where the settings of a word are, or nil if all that follows its first name is the value.
-func (c *command) settingsIn(word string) (settings []formats.Span) {
+func (c *command) settingsIn(word string) (settings []origin.Span) {
 	prints, ends := c.runs("echo", "printf") || c.previous == formats.Piped, settingEnd()
 	if prints {
 		ends = escapedSettingEnd()
 	}
 	start := 0
 	for _, at := range ends.FindAllStringSubmatchIndex(word, -1) {
-		settings, start = append(settings, formats.Span{Start: start, End: at[2]}), at[3]
+		settings, start = append(settings, origin.Span{Start: start, End: at[2]}), at[3]
 	}
 	if _, value, _ := strings.Cut(word, "="); settings == nil && (!prints || !plainlyQuoted().MatchString(value)) {
 		return nil
 	}
-	return append(settings, formats.Span{Start: start, End: len(word)})
+	return append(settings, origin.Span{Start: start, End: len(word)})
 }
 
 // settings reads each as if it were a word of its own.
-func (r *entryReader) settings(word formats.Entry, settings []formats.Span) {
+func (r *entryReader) settings(word formats.Entry, settings []origin.Span) {
 	lines := r.linesIn(word)
 	r.enclosing = append(r.enclosing, word)
 	for _, at := range settings {

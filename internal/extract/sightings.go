@@ -20,7 +20,7 @@ type Sighting struct {
 	// Sure says that it cannot have taken in any of the syntax that follows it.
 	Sure bool
 	// At is the entry or word that has it, if Parsed; and else the text that has it.
-	At     formats.Span
+	At     origin.Span
 	Parsed bool
 	// InAddress says that it is a part of a URL or a connection string. Cut, if known, is what to delete so that the address stays.
 	InAddress bool
@@ -31,7 +31,7 @@ type Sighting struct {
 func (s Sighting) Format(f fmt.State, _ rune) { _, _ = fmt.Fprintf(f, "sighting at line %d", s.Line) }
 
 // Extent is the least span that is known to have all of the value.
-func (s Sighting) Extent() formats.Span {
+func (s Sighting) Extent() origin.Span {
 	if s.Place.Known() {
 		return s.Place.Extent()
 	}
@@ -48,7 +48,7 @@ func (x *Extractor) Sightings(file places.File, data []byte) []Sighting {
 
 // InText returns the sighting of a match in text that no parser has read.
 func InText(text string, m rules.Match, location Location) Sighting {
-	return sight(formats.Entry{Value: text, Site: formats.Site{At: formats.Span{Start: m.Start, End: m.End}, Source: origin.Offset(0), Guessed: true}}, m, location)
+	return sight(formats.Entry{Value: text, Site: formats.Site{At: origin.Span{Start: m.Start, End: m.End}, Source: origin.Offset(0), Guessed: true}}, m, location)
 }
 
 // readEntries is formats.Parse, with exact sites if they are wanted.
@@ -69,7 +69,7 @@ func sight(e formats.Entry, m rules.Match, location Location) Sighting {
 	}
 	text, at, encoded := place.Decoded()
 	if !encoded {
-		text, at = e.Value, formats.Span{Start: m.Start, End: min(m.End, len(e.Value))}
+		text, at = e.Value, origin.Span{Start: m.Start, End: min(m.End, len(e.Value))}
 	}
 	cut, inAddress := addressCut(e.Name, text, at)
 	if s.InAddress = inAddress; inAddress && !encoded && cut.End > 0 {
@@ -86,7 +86,7 @@ func sight(e formats.Entry, m rules.Match, location Location) Sighting {
 const plainChars = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_.+/=~@!^*"
 
 // fillsQuotes takes an XML element for quotes too.
-func fillsQuotes(text string, at formats.Span) bool {
+func fillsQuotes(text string, at origin.Span) bool {
 	if at.Start == 0 || at.End == len(text) {
 		return false
 	}

@@ -3,6 +3,8 @@ package formats
 import (
 	"regexp"
 	"strings"
+
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 // This file reads the formats that have one command a line.
@@ -46,7 +48,7 @@ func readFish(text string, topLevel visitor) bool {
 		}
 		if strings.HasPrefix(line, "SETUVAR ") {
 			name, value, _ := strings.Cut(line, ":")
-			site := Site{At: Span{Start: place.End - len(value), End: place.End}, Item: place.Span, cut: spaced}
+			site := Site{At: origin.Span{Start: place.End - len(value), End: place.End}, Item: place.Span, cut: spaced}
 			visit.entry(variable(name[strings.LastIndexByte(name, ' ')+1:], unescape(visit.text(value, site.At.Start), cEscapes), place.number, site))
 			continue
 		}
@@ -55,7 +57,7 @@ func readFish(text string, topLevel visitor) bool {
 			if n := len(e.Words); visit.withSites && n > 2 && e.Words[0].At.Start == 0 {
 				if value := e.Words[n-1].At; endsValue(line[value.End:], "#") && fishSetter.MatchString(line[:value.Start]) {
 					for i := range e.Words {
-						e.Words[i].Item, e.Words[i].cut = Span{Start: 0, End: value.End}, statement
+						e.Words[i].Item, e.Words[i].cut = origin.Span{Start: 0, End: value.End}, statement
 					}
 				}
 			}
@@ -72,7 +74,7 @@ func crontabReader(namesUser bool) reader {
 			if setter := cronSetter.FindStringSubmatch(line); setter != nil {
 				start := place.End - len(setter[2])
 				value, size := unquote(visit.text(setter[2], start), "")
-				site := Site{At: Span{Start: start, End: start + size}}
+				site := Site{At: origin.Span{Start: start, End: start + size}}
 				if size == len(setter[2]) {
 					site.Item, site.cut = place.Span, spaced
 				}
@@ -85,7 +87,7 @@ func crontabReader(namesUser bool) reader {
 			}
 			if end := strings.IndexAny(command, blanks); namesUser && end > 0 {
 				start := place.End - len(command)
-				visit.entry(Entry{Name: "User", Value: command[:end], Line: place.number, Site: Site{At: Span{Start: start, End: start + end}}})
+				visit.entry(Entry{Name: "User", Value: command[:end], Line: place.number, Site: Site{At: origin.Span{Start: start, End: start + end}}})
 				command = command[end:]
 			}
 			// A job must keep a command.

@@ -1,6 +1,10 @@
 package formats
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/text/origin"
+)
 
 // A cut is a way to take an item out of the syntax round it.
 type cut uint8
@@ -57,25 +61,25 @@ func skip(text string, at int, chars string) int {
 	return len(text) - len(strings.TrimLeft(text[at:], chars))
 }
 
-func withSpace(text string, item Span) Span {
+func withSpace(text string, item origin.Span) origin.Span {
 	start, end := len(strings.TrimRight(text[:item.Start], " \t")), skip(text, item.End, " \t")
 	first, last := start == 0 || text[start-1] == '\n', end == len(text) || text[end] == '\n'
 	switch {
 	case first && last:
-		return Span{Start: start, End: min(end+1, len(text))}
+		return origin.Span{Start: start, End: min(end+1, len(text))}
 	case last, !first && text[end] == '#': // a comment needs its space
-		return Span{Start: start, End: item.End}
+		return origin.Span{Start: start, End: item.End}
 	}
-	return Span{Start: item.Start, End: end}
+	return origin.Span{Start: item.Start, End: end}
 }
 
 // withComma takes the comma after the item, or else the one before it.
 func (s Site) withComma(text string) []change {
 	item := s.Item
-	alone := func(at int) change { return change{Span: Span{Start: at, End: at + 1}} }
+	alone := func(at int) change { return change{Span: origin.Span{Start: at, End: at + 1}} }
 	if after := skipFiller(text, item.End, ""); strings.HasPrefix(text[after:], ",") {
 		if after == skip(text, item.End, " \t") {
-			return []change{{Span: withSpace(text, Span{Start: item.Start, End: after + 1})}}
+			return []change{{Span: withSpace(text, origin.Span{Start: item.Start, End: after + 1})}}
 		}
 		return []change{{Span: withSpace(text, item)}, alone(after)}
 	}
@@ -84,7 +88,7 @@ func (s Site) withComma(text string) []change {
 	case before >= item.Start || text[before] != ',':
 		return []change{{Span: withSpace(text, item)}}
 	case skip(text, before+1, " \t") == item.Start:
-		return []change{{Span: Span{Start: before, End: item.End}}}
+		return []change{{Span: origin.Span{Start: before, End: item.End}}}
 	}
 	return []change{alone(before), {Span: withSpace(text, item)}}
 }
@@ -127,7 +131,7 @@ func continuesALine(text string, at int) bool {
 }
 
 // hasIndentedSequel reports whether Python would read the next line as more of the item's value.
-func hasIndentedSequel(text string, item Span) bool {
+func hasIndentedSequel(text string, item origin.Span) bool {
 	depth := item.Start - lineStart(text, item.Start)
 	for line := range strings.Lines(text[lineEnd(text, item.End):]) {
 		if content := strings.TrimSpace(line); content != "" && !isComment(content) {

@@ -3,6 +3,8 @@ package formats
 import (
 	"regexp"
 	"strings"
+
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 var (
@@ -47,7 +49,7 @@ func readDotenv(text string, visit visitor) bool {
 		} else if parts[3] == "" || !strings.HasPrefix(written, "#") {
 			value, size := unquote(visit.text(written, span.Start), "#")
 			span.End = span.Start + size
-			site := Site{At: span, Item: Span{Start: skip(text, at, " \t"), End: span.End}, cut: statement}
+			site := Site{At: span, Item: origin.Span{Start: skip(text, at, " \t"), End: span.End}, cut: statement}
 			if next := skip(text, span.End, " \t"); next < end && text[next] != '#' {
 				site.Item.End = next + 1 // a semicolon
 			}

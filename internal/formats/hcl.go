@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 var hclToken = regexp.MustCompile(`#.*|//.*|/\*(?s:.*?)\*/|"(?:[^"\\\n]|\\.)*"|[\w.-]+|[{}=:\n,]`)
@@ -41,7 +42,7 @@ func readHCL(text string, visit visitor) bool {
 				entry := Entry{Path: append(path, name), Name: name, Line: lines.At(at)}
 				entry.SetText(jsonScalar(visit.text(token, at-len(token))))
 				entry.Expands = strings.Contains(entry.Value, "${")
-				entry.At = Span{Start: at - len(token), End: at}
+				entry.At = origin.Span{Start: at - len(token), End: at}
 				if name == "default" && len(path) > 0 { // of a Terraform variable
 					entry.Name = path[len(path)-1]
 				}

@@ -43,7 +43,7 @@ func readINI(text string, visit visitor) bool {
 				value = value[:end]
 			}
 			value, size := unquote(visit.text(value, start), "#;")
-			site := Site{At: Span{Start: start, End: start + size}, Source: value.Source, Item: Span{Start: span.Start, End: start + size}, cut: iniLine}
+			site := Site{At: origin.Span{Start: start, End: start + size}, Source: value.Source, Item: origin.Span{Start: span.Start, End: start + size}, cut: iniLine}
 			site.Guessed = continues || strings.HasSuffix(line, `\`)
 			visit.entry(Entry{Path: path, Name: name, Value: value.String, Line: number, Site: site})
 			continue
@@ -52,7 +52,7 @@ func readINI(text string, visit visitor) bool {
 		for end+1 < len(text) && (text[end+1] == ' ' || text[end+1] == '\t') {
 			end = lineEnd(text, end+1)
 		}
-		visitPairs(path, splitWords(visit.text(text[start:end], start).Replace("%%", "%"), blanks+",", number), Site{Item: Span{Start: span.Start, End: end}, cut: statement}, visit)
+		visitPairs(path, splitWords(visit.text(text[start:end], start).Replace("%%", "%"), blanks+",", number), Site{Item: origin.Span{Start: span.Start, End: end}, cut: statement}, visit)
 	}
 	return true
 }
@@ -79,7 +79,7 @@ func directive(section []string, line string, number int, visit visitor) {
 	if len(words) == 2 && !isPair(words[1].Value) {
 		name := words[0].Value
 		site := words[1].Site
-		site.Item, site.cut = Span{End: len(line)}, statement
+		site.Item, site.cut = origin.Span{End: len(line)}, statement
 		visit.entry(Entry{Path: slices.Concat(section, []string{name}), Name: name, Value: words[1].Value, Line: number, Site: site})
 	} else if len(words) > 1 {
 		visit.entry(Entry{Words: words, Line: number})

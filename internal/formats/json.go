@@ -79,7 +79,7 @@ func (r *jsonReader) skipPast(end string) {
 
 func (r *jsonReader) value(depth int) node {
 	opening := r.peek()
-	n := node{line: r.lines.At(r.at), start: r.at, at: Span{Start: r.at}, layout: commas}
+	n := node{line: r.lines.At(r.at), start: r.at, at: origin.Span{Start: r.at}, layout: commas}
 	if opening != '{' && opening != '[' {
 		n.text = r.scalar()
 		n.at.End = r.at

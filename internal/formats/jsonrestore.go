@@ -89,7 +89,7 @@ func (r *jsonRestorer) insert(c, previous *node, items []string) {
 			at, text = previous.at.End, separator+strings.Join(items, separator)
 		}
 	}
-	r.changes = append(r.changes, change{Span: Span{Start: at, End: at}, Text: text})
+	r.changes = append(r.changes, change{Span: origin.Span{Start: at, End: at}, Text: text})
 }
 
 // keyOf identifies a child. A position in a list does not, as items come and go.

@@ -21,7 +21,7 @@ func readNetrc(text string, visit visitor) bool {
 			case "machine":
 				machine = word
 			case "password":
-				site := Site{At: at, Source: value.Source, Item: Span{Start: keywordAt, End: at.End}, cut: spaced}
+				site := Site{At: at, Source: value.Source, Item: origin.Span{Start: keywordAt, End: at.End}, cut: spaced}
 				login.passwords = append(login.passwords, Entry{Path: []string{machine, keyword}, Name: keyword, Value: word, Secret: true, Line: place.number, Site: site})
 			case "":
 				lower := strings.ToLower(word)
@@ -48,7 +48,7 @@ func readNetrc(text string, visit visitor) bool {
 
 // A netrcLogin is what is said of one machine.
 type netrcLogin struct {
-	Span
+	origin.Span
 	// simple says that it has nothing but a user and a password.
 	simple    bool
 	passwords []Entry
@@ -92,7 +92,7 @@ func readPgpass(text string, visit visitor) bool {
 		}
 		if len(fields) == 4 && line[0] != '#' {
 			value := dropBackslashes(visit.text(line[start:], place.Start+start), `:\`)
-			site := Site{At: Span{Start: place.Start + start, End: place.End}, Source: value.Source, Item: place.Span, cut: spaced}
+			site := Site{At: origin.Span{Start: place.Start + start, End: place.End}, Source: value.Source, Item: place.Span, cut: spaced}
 			visit.entry(Entry{Path: []string{fields[0], "password"}, Name: "password", Value: value.String, Secret: true, Line: place.number, Site: site})
 		}
 	}

@@ -81,7 +81,7 @@ func parse(format Format, data []byte, visit visitor) error {
 // A linePlace is a line's number, and the span of what it says.
 type linePlace struct {
 	number int
-	Span
+	origin.Span
 }
 
 // numberedLines yields each line that is not blank, without the space round it.
@@ -99,12 +99,12 @@ func numberedLines(text string) iter.Seq2[linePlace, string] {
 }
 
 // trimmed returns text, which starts at offset at, without the space round it, and the span of that.
-func trimmed(text string, at int) (string, Span) {
+func trimmed(text string, at int) (string, origin.Span) {
 	inner := strings.TrimSpace(text)
 	if !strings.HasPrefix(text, inner) {
 		at += len(text) - len(strings.TrimLeftFunc(text, unicode.IsSpace))
 	}
-	return inner, Span{Start: at, End: at + len(inner)}
+	return inner, origin.Span{Start: at, End: at + len(inner)}
 }
 
 // A LineCounter turns offsets in Text into line numbers, quickly when each is near the last.

@@ -113,7 +113,7 @@ func splitWords(written origin.Text, separators string, first int) []Word {
 		}
 		value.Add(written.Slice(bare, at))
 		decoded := unescape(value.Text(), cEscapes)
-		word.Value, word.Source, word.At = decoded.String, decoded.Source, sourceOf(written, Span{Start: start, End: at})
+		word.Value, word.Source, word.At = decoded.String, decoded.Source, sourceOf(written, origin.Span{Start: start, End: at})
 		words = append(words, word)
 	}
 	return words
@@ -136,9 +136,9 @@ func visitPairs(path []string, words []Word, setting Site, visit visitor) {
 		case len(words) == 1: // to systemd, an empty list undoes the earlier ones
 			site.Item, site.cut = setting.Item, setting.cut
 		case i+1 < len(words):
-			site.Item, site.cut = Span{Start: word.At.Start, End: words[i+1].At.Start}, exact
+			site.Item, site.cut = origin.Span{Start: word.At.Start, End: words[i+1].At.Start}, exact
 		default:
-			site.Item, site.cut = Span{Start: words[i-1].At.End, End: word.At.End}, exact
+			site.Item, site.cut = origin.Span{Start: words[i-1].At.End, End: word.At.End}, exact
 		}
 		visit.entry(Entry{Path: append(path, name), Name: name, Value: value, Variable: true, Line: word.Line, Site: site})
 	}

@@ -14,7 +14,7 @@ type change = origin.Change
 // wanted spans. It leaves the ones that the syntax needs, and all of them if
 // data does not parse. moved leads from an offset in data to that in rest, and
 // reports false if the byte there has gone.
-func Remove(format Format, data []byte, wanted []Span) (rest []byte, moved func(at int) (int, bool)) {
+func Remove(format Format, data []byte, wanted []origin.Span) (rest []byte, moved func(at int) (int, bool)) {
 	var rounds []func(int) (int, bool)
 	moved = func(at int) (_ int, stays bool) {
 		for _, round := range rounds {

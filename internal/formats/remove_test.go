@@ -3,11 +3,13 @@ package formats
 import (
 	"strings"
 	"testing"
+
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 // without removes every value that has "DROP" in it.
 func without(format Format, text string) string {
-	var wanted []Span
+	var wanted []origin.Span
 	_ = Locate(format, []byte(text), func(e Entry) { // Remove has to see the fault for itself
 		for _, word := range append(e.Words, Word{Value: e.Value, Site: e.Site}) {
 			if strings.Contains(word.Value, "DROP") {
@@ -151,7 +153,7 @@ func FuzzRemove(f *testing.F) {
 	f.Fuzz(func(t *testing.T, format, text string) {
 		_ = Locate(Format(format), []byte(text), func(e Entry) { // the sites before a fault are used too
 			for _, word := range append(e.Words, Word{Site: e.Site}) {
-				for _, span := range []Span{word.At, word.Item} {
+				for _, span := range []origin.Span{word.At, word.Item} {
 					if span.Start < 0 || span.End < span.Start || span.End > len(text) {
 						t.Fatalf("%v in %d bytes", span, len(text))
 					}

@@ -5,16 +5,18 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 // This file says what goes with a shell assignment.
 
-func (s script) span(n syntax.Node) Span {
+func (s script) span(n syntax.Node) origin.Span {
 	end := min(int(n.End().Offset()), len(s.text.String))
 	if !n.End().IsValid() { // the parser has made up for its end
 		end = len(s.text.String)
 	}
-	return Span{Start: min(int(n.Pos().Offset()), end), End: end}
+	return origin.Span{Start: min(int(n.Pos().Offset()), end), End: end}
 }
 
 // assignmentSite takes the nodes that lead to a, outermost first.

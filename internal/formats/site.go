@@ -4,20 +4,17 @@ import (
 	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
-// A Span is the bytes from Start up to End.
-type Span = origin.Span
-
 // A Site is where an entry or a word stands in the data that Locate was given.
 type Site struct {
 	// At is the value as it is written, with its quotes.
-	At Span
+	At origin.Span
 	// Source leads from a place in the value to the bytes that it is written with.
 	Source origin.Tracer
 	// Guessed says that the syntax round the value was not understood, so the value may take in some of it.
 	Guessed bool
 	// Item is what Remove would take out with it, and is empty if nothing can
 	// be. Values that go together, such as a pair's name and value, have the same.
-	Item Span
+	Item origin.Span
 	cut  cut
 	// gap is the distance back from Item to the item before it, in a list with commas.
 	gap int32
@@ -35,11 +32,11 @@ func (v visitor) within(text origin.Text) visitor {
 }
 
 // sourceOf is empty for an empty span.
-func sourceOf(text origin.Text, at Span) Span {
+func sourceOf(text origin.Text, at origin.Span) origin.Span {
 	if source := text.Source.Trace(origin.At(at.Start, at.End)); source.Known() {
 		return source.Extent()
 	}
-	return Span{}
+	return origin.Span{}
 }
 
 // allowing passes on entries that can be removed in one way or not at all.
@@ -49,7 +46,7 @@ func allowing(allowed cut, visit visitor) visitor {
 	}
 	return changingSites(visit, func(s Site) Site {
 		if s.cut != allowed {
-			s.Item, s.cut = Span{}, fixed
+			s.Item, s.cut = origin.Span{}, fixed
 		}
 		return s
 	})

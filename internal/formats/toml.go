@@ -43,7 +43,7 @@ func readTOML(text string, visit visitor) bool {
 			seen[name]++
 			key := expression.Key()
 			key.Next()
-			element = Site{Item: Span{Start: lineStart(text, int(key.Node().Raw.Offset))}, cut: spaced}
+			element = Site{Item: origin.Span{Start: lineStart(text, int(key.Node().Raw.Offset))}, cut: spaced}
 		}
 	}
 	table.emit(Entry{Path: header, Site: element}, visit)
@@ -74,7 +74,7 @@ func tomlKeys(of *unstable.Node) (keys []string) {
 
 // fromTOML reads a node that comes next after offset after: the library has no span for an array.
 func fromTOML(from *unstable.Node, lines *LineCounter[string], after, depth int) node {
-	raw := Span{Start: int(from.Raw.Offset), End: int(from.Raw.Offset + from.Raw.Length)}
+	raw := origin.Span{Start: int(from.Raw.Offset), End: int(from.Raw.Offset + from.Raw.Length)}
 	n := node{line: lines.At(max(raw.Start, lines.offset)), start: raw.Start, at: raw}
 	switch from.Kind {
 	case unstable.KeyValue:
@@ -98,7 +98,7 @@ func fromTOML(from *unstable.Node, lines *LineCounter[string], after, depth int)
 			child := fromTOML(children.Node(), lines, after, depth+1)
 			n.children, after = append(n.children, child), child.at.End
 		}
-		n.layout, n.at = commas, Span{Start: n.start, End: min(skipFiller(lines.Text, after, ",")+1, len(lines.Text))}
+		n.layout, n.at = commas, origin.Span{Start: n.start, End: min(skipFiller(lines.Text, after, ",")+1, len(lines.Text))}
 	default:
 		n.text = string(from.Data)
 	}

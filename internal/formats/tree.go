@@ -27,7 +27,7 @@ type node struct {
 	// afterDash says that its first child starts on the line of a YAML list's "-".
 	afterDash bool
 	// at is its value, and start is where its key or dash is.
-	at        Span
+	at        origin.Span
 	start     int
 	line      int
 	key, text string

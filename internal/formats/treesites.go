@@ -24,7 +24,7 @@ var whenEmptied = [...]cut{blockMapping: toEmptyMapping, blockList: toEmptyList,
 // siteOf returns the site of a child, given that of n.
 func (n *node) siteOf(i int, own Site) Site {
 	child := &n.children[i]
-	site := Site{At: child.at, Item: Span{Start: child.start, End: child.at.End}, cut: spaced}
+	site := Site{At: child.at, Item: origin.Span{Start: child.start, End: child.at.End}, cut: spaced}
 	switch {
 	case n.layout == dotted:
 		return own

@@ -1,6 +1,10 @@
 package formats
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/text/origin"
+)
 
 func readUnit(text string, visit visitor) bool {
 	lines := LineCounter[string]{Text: text}
@@ -23,7 +27,7 @@ func readUnit(text string, visit visitor) bool {
 			key = strings.TrimSpace(key)
 			value, written := trimmed(value, end-len(value))
 			entry := Entry{Path: append(section[:len(section):len(section)], key), Name: key, Line: lines.At(at)}
-			entry.Site = Site{At: written, Item: Span{Start: span.Start, End: written.End}, cut: statement}
+			entry.Site = Site{At: written, Item: origin.Span{Start: span.Start, End: written.End}, cut: statement}
 			entry.SetText(visit.text(value, written.Start).Replace("%%", "%"))
 			unitSetting(entry, visit)
 		}

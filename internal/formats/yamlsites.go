@@ -63,7 +63,7 @@ func (l *yamlLocator) content(n *yaml.Node) int {
 // place gives n, which was made of from, its span and layout, and its children theirs.
 func (l *yamlLocator) place(n *node, from, parent *yaml.Node) {
 	start := l.content(from)
-	n.at, n.pinned = Span{Start: start, End: start}, l.aliased[from]
+	n.at, n.pinned = origin.Span{Start: start, End: start}, l.aliased[from]
 	if n.kind == scalar {
 		n.at.End = l.scalarEnd(from, start)
 		return

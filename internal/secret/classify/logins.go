@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/text/lazy"
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 // MaxLogins bounds the work, as each search may read to the text's end. The last login is taken to reach that far.
@@ -26,10 +27,10 @@ var (
 	notAHost = lazy.Regexp(`^(?:$|[\s/]|v?\d+\.\d+\.\d+(?:$|[^\d.])|sha\d+:|[^\s/]*\.(?:service|socket|timer)(?:\.d)?(?:$|[^\w.-]))`)
 )
 
-// Logins returns the start and end of each "user:password" that stands before a host in text, whatever
+// Logins returns the span of each "user:password" that stands before a host in text, whatever
 // it looks like. They are in no order and may overlap. With no "//" before it, a login needs its colon
 // and has no slash, so that node_modules/@scope and user@1000.service are none.
-func Logins(text string) (spans [][2]int) {
+func Logins(text string) (spans []origin.Span) {
 	if !strings.ContainsAny(text, "@%") && !strings.HasPrefix(text, "//") {
 		return nil
 	}
@@ -38,12 +39,12 @@ func Logins(text string) (spans [][2]int) {
 			if i == MaxLogins-1 {
 				at[3] = len(text)
 			}
-			spans = append(spans, [2]int{at[2], at[3]})
+			spans = append(spans, origin.Span{Start: at[2], End: at[3]})
 		}
 	}
 	for _, at := range loginAlone().FindAllStringSubmatchIndex(text, -1) {
 		if !notAHost().MatchString(text[at[1]:]) {
-			spans = append(spans, [2]int{at[2], at[3]})
+			spans = append(spans, origin.Span{Start: at[2], End: at[3]})
 		}
 	}
 	return spans

@@ -8,6 +8,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 const (
@@ -92,17 +93,17 @@ func MaskURL(url string, env map[string]string) string {
 func WithoutLogins(text string) string { return Without(text, classify.Logins(text)) }
 
 // Without puts one marker in place of each stretch of text that spans cover.
-func Without(text string, spans [][2]int) string {
+func Without(text string, spans []origin.Span) string {
 	if len(spans) == 0 {
 		return text
 	}
 	var out strings.Builder
 	hiddenTo := -1
-	for _, span := range slices.SortedFunc(slices.Values(spans), func(a, b [2]int) int { return a[0] - b[0] }) {
-		if span[0] > hiddenTo {
-			out.WriteString(text[max(hiddenTo, 0):span[0]] + secret.Redacted)
+	for _, span := range slices.SortedFunc(slices.Values(spans), func(a, b origin.Span) int { return a.Start - b.Start }) {
+		if span.Start > hiddenTo {
+			out.WriteString(text[max(hiddenTo, 0):span.Start] + secret.Redacted)
 		}
-		hiddenTo = max(hiddenTo, min(span[1], len(text)))
+		hiddenTo = max(hiddenTo, min(span.End, len(text)))
 	}
 	return out.String() + text[hiddenTo:]
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 // maxPathBytes bounds the memory and time that a file's paths take: a small
@@ -76,4 +77,4 @@ func (a atom) keys() string {
 	return strings.Join(formats.WithoutPositions(a.entry.Path), "\n")
 }
 
-func spanOf(start, end int) formats.Span { return formats.Span{Start: start, End: end} }
+func spanOf(start, end int) origin.Span { return origin.Span{Start: start, End: end} }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 // This file judges an edit by reading its result, and takes no cut or blank on trust.
@@ -64,7 +65,7 @@ func (d *document) checkEntries(text []byte, moved func(int) (int, bool)) error 
 	}
 	sighted, now := coverOf(d.found.targets), atomsOf(entries)
 	for _, was := range d.atoms {
-		if _, stays := moved(was.At.Start); !stays && was.At != (formats.Span{}) {
+		if _, stays := moved(was.At.Start); !stays && was.At != (origin.Span{}) {
 			continue
 		}
 		if len(now) == 0 || !d.isBlanked(was, now[0], sighted) {

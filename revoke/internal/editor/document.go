@@ -46,7 +46,7 @@ type document struct {
 	parses, brokenScript bool
 	atoms                []atom
 	// removable has the values whose entries may go, unless the edit is inPlace.
-	removable map[formats.Span]bool
+	removable map[origin.Span]bool
 	inPlace   bool
 	// fillsAddresses is set once an address without its secret has been taken for a key itself.
 	fillsAddresses bool
@@ -132,7 +132,7 @@ func isSopsMAC(a atom) bool {
 
 // checked makes the edit, and reads the result.
 func (d *document) checked() (Edit, error) {
-	var wanted []formats.Span
+	var wanted []origin.Span
 	if !d.inPlace {
 		wanted = slices.Collect(maps.Keys(d.removable))
 	}

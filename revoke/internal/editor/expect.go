@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 // A setting is an entry in a form that does not depend on where it stands.
@@ -115,7 +116,7 @@ func settingOf(a atom) (setting, bool) {
 		return setting{place, a.value, false}, true
 	case a.word > 0:
 		return setting{}, false
-	case len(words) > 2 && a.Item != formats.Span{}: // fish's "set NAME value"
+	case len(words) > 2 && a.Item != origin.Span{}: // fish's "set NAME value"
 		return setting{words[len(words)-2].Value, words[len(words)-1].Value, true}, true
 	}
 	return setting{value: joined(words)}, true

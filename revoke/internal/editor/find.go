@@ -7,9 +7,9 @@ import (
 	"sort"
 
 	"github.com/keysweep/keysweep/internal/extract"
-	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 // findings are the credentials in a text, each occurrence once and in order: those to remove, and those to leave.
@@ -99,13 +99,13 @@ func (s *Editor) isKept(value string) bool {
 }
 
 // startingIn returns the targets that start in a span.
-func (f findings) startingIn(span formats.Span) []extract.Sighting {
+func (f findings) startingIn(span origin.Span) []extract.Sighting {
 	outside := func(s extract.Sighting) bool { return s.Extent().Start < span.Start || s.Extent().Start >= span.End }
 	return slices.DeleteFunc(slices.Clone(f.targets), outside)
 }
 
 // near keeps the targets that start in a span, and the other credentials that reach into it.
-func (f findings) near(span formats.Span) findings {
+func (f findings) near(span origin.Span) findings {
 	apart := func(s extract.Sighting) bool { return !s.Extent().Overlaps(span) }
 	return findings{targets: f.startingIn(span), others: slices.DeleteFunc(slices.Clone(f.others), apart)}
 }
@@ -119,7 +119,7 @@ func countByValue(sightings []extract.Sighting) map[string]int {
 }
 
 // A cover is a set of offsets, as spans that are in order and apart.
-type cover []formats.Span
+type cover []origin.Span
 
 func coverOf(sightings []extract.Sighting) (c cover) {
 	for _, sighting := range sightings {
@@ -132,7 +132,7 @@ func coverOf(sightings []extract.Sighting) (c cover) {
 	return c
 }
 
-func (c cover) overlaps(span formats.Span) bool {
+func (c cover) overlaps(span origin.Span) bool {
 	i := sort.Search(len(c), func(i int) bool { return c[i].End > span.Start })
 	return i < len(c) && c[i].Overlaps(span)
 }

@@ -84,17 +84,17 @@ func (d *document) mayLose(a atom) bool {
 }
 
 // removableEntries returns where the values are whose entries are to go.
-func (d *document) removableEntries() map[formats.Span]bool {
-	names := map[formats.Span]string{}
+func (d *document) removableEntries() map[origin.Span]bool {
+	names := map[origin.Span]string{}
 	for _, s := range d.found.targets {
 		if s.Parsed {
 			names[s.At] = s.Name
 		}
 	}
-	used, removable := VariablesUsedIn(string(d.text)), map[formats.Span]bool{}
+	used, removable := VariablesUsedIn(string(d.text)), map[origin.Span]bool{}
 	for _, a := range d.atoms {
 		name, sighted := names[a.At]
-		if sighted && a.Item != (formats.Span{}) && d.mayLose(a) && d.isOnlyTheSecret(a) && !d.found.covered.overlaps(a.Item) && !used[name] &&
+		if sighted && a.Item != (origin.Span{}) && d.mayLose(a) && d.isOnlyTheSecret(a) && !d.found.covered.overlaps(a.Item) && !used[name] &&
 			(!a.entry.Variable || d.UsedElsewhere == nil || !d.UsedElsewhere(name)) {
 			removable[a.At] = true
 		}

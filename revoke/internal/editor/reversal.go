@@ -6,7 +6,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 
-	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 // A reversal is a three-way merge of lines, with after as the base.
@@ -18,7 +18,7 @@ type reversal struct {
 
 // A hunk puts text in the place of a span of the base.
 type hunk struct {
-	formats.Span
+	origin.Span
 	text string
 }
 

@@ -99,7 +99,7 @@ func (s *Editor) blanksInChunks(ctx context.Context, file places.File, r io.Read
 	return patches, all, nil
 }
 
-func (s *Editor) blankChunk(file places.File, window []byte, own formats.Span) (Edit, error) {
+func (s *Editor) blankChunk(file places.File, window []byte, own origin.Span) (Edit, error) {
 	d := &document{Editor: s, file: file, text: window, found: s.inText(window), inPlace: true, brokenScript: file.Format == formats.Shell}
 	targets := d.found.startingIn(own)
 	if len(targets) == 0 {
