@@ -13,7 +13,7 @@ import (
 // should then scan the raw bytes.
 func ReadDatabase(ctx context.Context, file io.ReaderAt, size int64, visit func(Cell)) error {
 	file = io.NewSectionReader(file, 0, max(size, 0))
-	r := newReader(ctx, header{}, nil, visit)
+	r := newReader(ctx, visit)
 	h, ok := parseHeader(r.readAt(file, 0, make([]byte, databaseHeaderSize)))
 	if r.err != nil {
 		return r.err

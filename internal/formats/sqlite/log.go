@@ -18,7 +18,7 @@ const rereadsPerFrame = 4
 // the text encoding, and the overflow pages that the log lacks.
 func ReadLog(ctx context.Context, wal io.ReaderAt, size int64, db io.ReaderAt, visit func(Cell)) error {
 	wal = io.NewSectionReader(wal, 0, max(size, 0))
-	r := newReader(ctx, header{}, nil, visit)
+	r := newReader(ctx, visit)
 	head := r.readAt(wal, 0, make([]byte, logHeaderSize))
 	if r.err != nil {
 		return r.err

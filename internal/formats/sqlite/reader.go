@@ -54,9 +54,9 @@ type reader struct {
 	value, converted []byte
 }
 
-func newReader(ctx context.Context, h header, pages store, visit func(Cell)) *reader {
+func newReader(ctx context.Context, visit func(Cell)) *reader {
 	return &reader{
-		header: h, store: pages, ctx: ctx, visit: visit,
+		ctx: ctx, visit: visit,
 		schema: newSchema(),
 		states: map[slot]*[statesPerChunk]slotState{},
 	}
