@@ -57,7 +57,13 @@ type Person struct {
 }
 
 // A Site is where an issuer runs.
-type Site struct{ URL, CAFile, Namespace string }
+type Site struct {
+	URL string
+	// CAFile holds the PEM certificates to trust, in place of the system's.
+	CAFile string
+	// Namespace is Vault's.
+	Namespace string
+}
 
 // A Scope is a Doppler config.
 type Scope struct {

@@ -8,6 +8,7 @@ package issuer
 
 import (
 	"context"
+	"maps"
 	"regexp"
 	"strings"
 	"time"
@@ -27,13 +28,7 @@ type Credential struct {
 }
 
 // A Site is where an issuer runs. It must come from the inventory alone.
-type Site struct {
-	URL string
-	// CAFile holds the PEM certificates to trust, in place of the system's.
-	CAFile string
-	// Namespace is Vault's.
-	Namespace string
-}
+type Site = declared.Site
 
 // A Client is safe for concurrent use. The zero value uses the fixed addresses.
 type Client struct {
@@ -149,9 +144,7 @@ func (c Client) Check(ctx context.Context, key Credential) Answer {
 // NewClient returns a Client for the addresses that an inventory gives.
 func NewClient(settings declared.Settings) Client {
 	sites := map[string]Site{}
-	for name, site := range settings.Issuers {
-		sites[name] = Site(site)
-	}
+	maps.Copy(sites, settings.Issuers)
 	if settings.DopplerHost != "" {
 		sites["doppler"] = Site{URL: settings.DopplerHost}
 	}

@@ -73,7 +73,7 @@ func askCluster(ctx context.Context, cluster *declared.Cluster, value secret.Val
 	if err != nil {
 		return notProved(err.Error())
 	}
-	reviewed := kube.Review(ctx, kube.Cluster(*cluster), credential)
+	reviewed := kube.Review(ctx, *cluster, credential)
 	verdicts := map[string]string{kube.ReadOnly: inventory.RightsAsDeclared, kube.Excessive: inventory.RightsExcessive}
 	rights := inventory.Rights{Verdict: cmp.Or(verdicts[reviewed.Verdict], inventory.RightsNotProved), Identity: reviewed.Identity, Why: reviewed.Why}
 	rights.Excess = reviewed.Excess

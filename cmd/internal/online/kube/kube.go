@@ -7,16 +7,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/formats/keypair"
 )
 
 // A Cluster comes from the inventory alone, never from a kubeconfig.
-type Cluster struct {
-	URL string
-	// CAFile may be empty, for the system's authorities.
-	CAFile     string
-	Namespaces []string
-}
+type Cluster = declared.Cluster
 
 // The verdicts.
 const (
