@@ -2,13 +2,10 @@ package issuer
 
 import (
 	"cmp"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
 
 	"github.com/keysweep/keysweep/internal/outbound"
 )
@@ -41,7 +38,7 @@ func (c Client) open(key Credential) (*inquiry, error) {
 	if err != nil {
 		return nil, err
 	}
-	config, err := trusting(site.CAFile)
+	config, err := outbound.Trusting(site.CAFile)
 	if err != nil {
 		return nil, fmt.Errorf("issuers.%s.ca_file in the inventory %w", s.name, err)
 	}
@@ -62,21 +59,6 @@ func (s *service) locate(site Site) (*url.URL, error) {
 		return nil, fmt.Errorf("the inventory's address for %s %w", s.title, err)
 	}
 	return base, nil
-}
-
-func trusting(caFile string) (*tls.Config, error) {
-	if caFile == "" {
-		return nil, nil
-	}
-	certificates, err := os.ReadFile(caFile)
-	if err != nil {
-		return nil, fmt.Errorf("cannot be read: %w", err)
-	}
-	roots := x509.NewCertPool()
-	if !roots.AppendCertsFromPEM(certificates) {
-		return nil, errors.New("holds no PEM certificate")
-	}
-	return &tls.Config{RootCAs: roots}, nil
 }
 
 // justRevoked lets a refusal count that would otherwise have other explanations.

@@ -5,10 +5,13 @@ package outbound
 import (
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
 	"testing"
 )
@@ -53,4 +56,21 @@ func Cause(err error) error {
 		return withAddress.Err
 	}
 	return err
+}
+
+// Trusting returns a config that trusts only the certificates in caFile, or the system's
+// if that is empty. Its error completes "the file ...".
+func Trusting(caFile string) (*tls.Config, error) {
+	if caFile == "" {
+		return new(tls.Config), nil
+	}
+	certificates, err := os.ReadFile(caFile)
+	if err != nil {
+		return nil, fmt.Errorf("cannot be read: %w", err)
+	}
+	roots := x509.NewCertPool()
+	if !roots.AppendCertsFromPEM(certificates) {
+		return nil, errors.New("holds no PEM certificate")
+	}
+	return &tls.Config{RootCAs: roots}, nil
 }

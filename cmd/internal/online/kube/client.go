@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"os"
 	"time"
 
 	"github.com/keysweep/keysweep/internal/formats/keypair"
@@ -44,10 +42,11 @@ func newClient(c Cluster, value secret.Value, chain keypair.Chain) (*client, err
 	case chain != nil && base.Scheme != "https":
 		return nil, errors.New("a client certificate needs an https:// address")
 	}
-	made, config := &client{base: base}, new(tls.Config)
-	if config.RootCAs, err = loadRoots(c.CAFile); err != nil {
-		return nil, err
+	config, err := outbound.Trusting(c.CAFile)
+	if err != nil {
+		return nil, fmt.Errorf("the cluster's CA file %w", err)
 	}
+	made := &client{base: base}
 	if chain == nil {
 		made.token = value
 	} else if err := present(config, value, chain); err != nil {
@@ -57,21 +56,6 @@ func newClient(c Cluster, value secret.Value, chain keypair.Chain) (*client, err
 	transport.DisableKeepAlives = false // the requests are many, and safe to repeat
 	made.http = outbound.NewClient(transport)
 	return made, nil
-}
-
-func loadRoots(caFile string) (*x509.CertPool, error) {
-	if caFile == "" {
-		return nil, nil
-	}
-	certificates, err := os.ReadFile(caFile)
-	if err != nil {
-		return nil, fmt.Errorf("the cluster's CA file cannot be read: %w", err)
-	}
-	roots := x509.NewCertPool()
-	if !roots.AppendCertsFromPEM(certificates) {
-		return nil, errors.New("the cluster's CA file holds no PEM certificate")
-	}
-	return roots, nil
 }
 
 func present(config *tls.Config, value secret.Value, chain keypair.Chain) error {
