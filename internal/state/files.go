@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/keysweep/keysweep/internal/host/hostfs"
 )
 
 // ErrLocked says that another process holds a lock.
@@ -24,10 +26,7 @@ func Lock(dir, name string, wait bool) (*os.File, error) {
 	if !wait {
 		how |= unix.LOCK_NB
 	}
-	for err = unix.EINTR; errors.Is(err, unix.EINTR); {
-		err = unix.Flock(int(file.Fd()), how)
-	}
-	if err != nil {
+	if err := hostfs.Retry(func() error { return unix.Flock(int(file.Fd()), how) }); err != nil {
 		_ = file.Close()
 		if errors.Is(err, unix.EWOULDBLOCK) {
 			err = ErrLocked

@@ -81,7 +81,7 @@ func openChecked(dir int, name, resolved string, flags int, checkMedium bool) (*
 		return nil, err
 	}
 	var stat unix.Stat_t
-	err = retry(func() error { return unix.Fstat(fd, &stat) })
+	err = Retry(func() error { return unix.Fstat(fd, &stat) })
 	file := &File{infoOf(&stat), resolved, fd}
 	if err == nil && (!file.IsRegular() && !file.IsDir() || checkMedium && file.Medium() == Pseudo) {
 		err = ErrSpecial
@@ -97,7 +97,7 @@ func openChecked(dir int, name, resolved string, flags int, checkMedium bool) (*
 // folder, which the kernel follows even when the file has no name left.
 func OpenDescriptor(link, name string) (*File, error) {
 	var stat unix.Stat_t
-	if err := retry(func() error { return unix.Stat(link, &stat) }); err != nil {
+	if err := Retry(func() error { return unix.Stat(link, &stat) }); err != nil {
 		return nil, err
 	}
 	if !infoOf(&stat).IsRegular() {
@@ -116,7 +116,7 @@ func (f *File) List(visit func(name string) bool) error {
 	var names []string
 	for {
 		var n int
-		if err := retry(func() (err error) { n, err = unix.ReadDirent(f.fd, buffer); return err }); err != nil || n == 0 {
+		if err := Retry(func() (err error) { n, err = unix.ReadDirent(f.fd, buffer); return err }); err != nil || n == 0 {
 			return err
 		}
 		_, _, names = unix.ParseDirent(buffer[:n], -1, names[:0])
@@ -147,7 +147,7 @@ func (f *File) OpenEntry(name string, info Info) (*File, error) {
 func (f *File) ReadAt(p []byte, offset int64) (total int, err error) {
 	for total < len(p) {
 		var n int
-		if err := retry(func() (err error) { n, err = unix.Pread(f.fd, p[total:], offset+int64(total)); return err }); err != nil {
+		if err := Retry(func() (err error) { n, err = unix.Pread(f.fd, p[total:], offset+int64(total)); return err }); err != nil {
 			return total, err
 		}
 		if n == 0 {

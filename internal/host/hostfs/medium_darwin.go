@@ -10,7 +10,7 @@ const (
 // Medium says what sort of file system the file is on.
 func (f *File) Medium() Medium {
 	var stat unix.Statfs_t
-	switch err := retry(func() error { return unix.Fstatfs(f.fd, &stat) }); {
+	switch err := Retry(func() error { return unix.Fstatfs(f.fd, &stat) }); {
 	case err != nil:
 		return Disk // reading it will show what is wrong
 	case unix.ByteSliceToString(stat.Fstypename[:]) == "devfs":

@@ -18,7 +18,7 @@ const (
 // Medium says what sort of file system the file is on.
 func (f *File) Medium() Medium {
 	var stat unix.Statfs_t
-	if err := retry(func() error { return unix.Fstatfs(f.fd, &stat) }); err != nil {
+	if err := Retry(func() error { return unix.Fstatfs(f.fd, &stat) }); err != nil {
 		return Disk // reading it will show what is wrong
 	}
 	switch uint32(stat.Type) {

@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// retry repeats a call that a signal interrupted; Go's runtime sends many.
-func retry(call func() error) error {
+// Retry repeats a call that a signal interrupted; Go's runtime sends many.
+func Retry(call func() error) error {
 	for {
 		if err := call(); !errors.Is(err, unix.EINTR) {
 			return err
@@ -16,7 +16,7 @@ func retry(call func() error) error {
 }
 
 func openAt(dir int, name string, flags int) (fd int, err error) {
-	err = retry(func() error {
+	err = Retry(func() error {
 		fd, err = unix.Openat(dir, name, flags|unix.O_CLOEXEC, 0)
 		return err
 	})
@@ -25,7 +25,7 @@ func openAt(dir int, name string, flags int) (fd int, err error) {
 
 func lstatAt(dir int, name string) (Info, error) {
 	var stat unix.Stat_t
-	err := retry(func() error { return unix.Fstatat(dir, name, &stat, unix.AT_SYMLINK_NOFOLLOW) })
+	err := Retry(func() error { return unix.Fstatat(dir, name, &stat, unix.AT_SYMLINK_NOFOLLOW) })
 	if errors.Is(err, unix.EINVAL) { // a name with a zero byte
 		err = unix.ENOENT
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/keysweep/keysweep/internal/host/hostfs"
 )
 
 const accessACL = "system.posix_acl_access"
@@ -77,11 +79,11 @@ func readSized(call func(into []byte) (int, error)) ([]byte, error) {
 	var answer []byte
 	var size int
 	ask := func() (err error) { size, err = call(answer); return err }
-	if err := retry(ask); err != nil {
+	if err := hostfs.Retry(ask); err != nil {
 		return nil, err
 	}
 	answer = make([]byte, size+1) // never empty, which would ask for the size again
-	switch err := retry(ask); {
+	switch err := hostfs.Retry(ask); {
 	case errors.Is(err, unix.ERANGE):
 		return nil, ErrChanged
 	case err != nil:
@@ -100,7 +102,7 @@ func (m Meta) applyTo(draft *os.File) error {
 	if err := m.applyXattrsTo(draft); err != nil {
 		return failed("keep the extended attributes", err)
 	}
-	if err := retry(func() error { return unix.Fchmod(fd(draft), m.Mode) }); err != nil {
+	if err := hostfs.Retry(func() error { return unix.Fchmod(fd(draft), m.Mode) }); err != nil {
 		return failed("keep the mode", err)
 	}
 	// Some file systems ignore these calls, and chmod silently drops setgid for an outsider to the group.
@@ -121,7 +123,7 @@ func (m Meta) applyXattrsTo(draft *os.File) error {
 		if have, ok := given[name]; ok && bytes.Equal(have, m.Xattrs[name]) {
 			return nil
 		}
-		return retry(func() error { return unix.Fsetxattr(fd(draft), name, m.Xattrs[name], 0) })
+		return hostfs.Retry(func() error { return unix.Fsetxattr(fd(draft), name, m.Xattrs[name], 0) })
 	}
 	for name := range m.Xattrs {
 		if name == accessACL { // last, since it sets the mode too
@@ -135,7 +137,7 @@ func (m Meta) applyXattrsTo(draft *os.File) error {
 	case m.Xattrs[accessACL] != nil:
 		return set(accessACL)
 	case given[accessACL] != nil: // inherited from the folder
-		return retry(func() error { return unix.Fremovexattr(fd(draft), accessACL) })
+		return hostfs.Retry(func() error { return unix.Fremovexattr(fd(draft), accessACL) })
 	}
 	return nil
 }

@@ -86,7 +86,7 @@ func (f *File) canKeepOwner() bool {
 }
 
 func access(p place, wanted uint32) error {
-	return retry(func() error {
+	return hostfs.Retry(func() error {
 		return unix.Faccessat(fd(p.dir), p.name, wanted, unix.AT_EACCESS|unix.AT_SYMLINK_NOFOLLOW)
 	})
 }

@@ -11,6 +11,8 @@ import (
 	"os"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/keysweep/keysweep/internal/host/hostfs"
 )
 
 var errNotPrivate = errors.New("the folder for the draft is not private")
@@ -44,7 +46,7 @@ func (p place) unguessable(prefix string) place { return place{p.dir, prefix + r
 
 func (p place) newStage() (*stage, error) {
 	self := p.unguessable(p.tag())
-	if err := retry(func() error { return unix.Mkdirat(fd(p.dir), self.name, 0o700) }); err != nil {
+	if err := hostfs.Retry(func() error { return unix.Mkdirat(fd(p.dir), self.name, 0o700) }); err != nil {
 		return nil, failed("write to the folder", asChange(err))
 	}
 	reached(stageMade)

@@ -9,21 +9,12 @@ import (
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 )
 
-// retry repeats a call that a signal interrupted; Go's runtime sends many.
-func retry(call func() error) error {
-	for {
-		if err := call(); !errors.Is(err, unix.EINTR) {
-			return err
-		}
-	}
-}
-
 func fd(file *os.File) int { return int(file.Fd()) }
 
 // openAt never follows a link. What it makes is for its owner alone.
 func openAt(dir *os.File, name string, flags int) (*os.File, error) {
 	var opened int
-	err := retry(func() (err error) {
+	err := hostfs.Retry(func() (err error) {
 		opened, err = unix.Openat(fd(dir), name, flags|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0o600)
 		return err
 	})
@@ -84,7 +75,7 @@ func statAt(dir *os.File, name string) (status, error) {
 //nolint:unconvert // the fields' types differ from system to system
 func stat(call func(*unix.Stat_t) error) (status, error) {
 	var raw unix.Stat_t
-	err := retry(func() error { return call(&raw) })
+	err := hostfs.Retry(func() error { return call(&raw) })
 	id := hostfs.ID{Device: uint64(raw.Dev), Inode: raw.Ino}
 	return status{hostfs.Info{ID: id, Mode: uint32(raw.Mode), UID: raw.Uid, GID: raw.Gid, Size: raw.Size}, int(raw.Nlink)}, err
 }

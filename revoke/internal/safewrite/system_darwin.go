@@ -5,6 +5,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/keysweep/keysweep/internal/host/hostfs"
 )
 
 const (
@@ -25,8 +27,8 @@ func holdOffWriters(*os.File) (release func(), err error) { return func() {}, ni
 func restraintsOf(file *os.File) restraints {
 	var mount unix.Statfs_t
 	var inode unix.Stat_t
-	_ = retry(func() error { return unix.Fstatfs(fd(file), &mount) })
-	_ = retry(func() error { return unix.Fstat(fd(file), &inode) })
+	_ = hostfs.Retry(func() error { return unix.Fstatfs(fd(file), &mount) })
+	_ = hostfs.Retry(func() error { return unix.Fstat(fd(file), &inode) })
 	return restraints{
 		readOnly:  mount.Flags&unix.MNT_RDONLY != 0,
 		immutable: inode.Flags&(unix.UF_IMMUTABLE|unix.SF_IMMUTABLE|unix.UF_APPEND|unix.SF_APPEND) != 0,

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/procs"
 )
 
@@ -56,8 +57,8 @@ func setLease(file *os.File, kind int) error {
 func restraintsOf(file *os.File) restraints {
 	var mount unix.Statfs_t
 	var inode unix.Statx_t
-	_ = retry(func() error { return unix.Fstatfs(fd(file), &mount) })
-	_ = retry(func() error { return unix.Statx(fd(file), "", unix.AT_EMPTY_PATH, 0, &inode) })
+	_ = hostfs.Retry(func() error { return unix.Fstatfs(fd(file), &mount) })
+	_ = hostfs.Retry(func() error { return unix.Statx(fd(file), "", unix.AT_EMPTY_PATH, 0, &inode) })
 	return restraints{
 		readOnly:   mount.Flags&unix.ST_RDONLY != 0,
 		immutable:  inode.Attributes&(unix.STATX_ATTR_IMMUTABLE|unix.STATX_ATTR_APPEND) != 0,
