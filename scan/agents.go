@@ -136,7 +136,7 @@ func (s *sweep) subjectsOf(seen []agents.Agent) (subjects []*subject) {
 		}
 		for _, sub := range owners {
 			if sub.seen = append(sub.seen, agent); !sub.known && agent.UID != agents.UnknownUID {
-				sub.account, sub.known = s.accountWithID(agent.UID), true
+				sub.account, sub.known = hostfs.AccountWithID(s.accounts, agent.UID), true
 			}
 		}
 		if len(owners) == 0 {
@@ -167,7 +167,7 @@ func (s *sweep) withStrays(subjects []*subject, strays []agents.Agent) []*subjec
 	for _, sub := range subjects {
 		if oneAccount && sub.User+sub.Unit == "" {
 			sub.seen, adopted = strays, true
-			sub.account, sub.known = s.accountWithID(strays[0].UID), strays[0].UID != agents.UnknownUID
+			sub.account, sub.known = hostfs.AccountWithID(s.accounts, strays[0].UID), strays[0].UID != agents.UnknownUID
 		}
 	}
 	if adopted {
@@ -179,7 +179,7 @@ func (s *sweep) withStrays(subjects []*subject, strays []agents.Agent) []*subjec
 		})
 		if i < 0 {
 			i = len(subjects)
-			subjects = append(subjects, &subject{DeclaredAgent{Unit: agent.Unit}, s.accountWithID(agent.UID), agent.UID != agents.UnknownUID, nil})
+			subjects = append(subjects, &subject{DeclaredAgent{Unit: agent.Unit}, hostfs.AccountWithID(s.accounts, agent.UID), agent.UID != agents.UnknownUID, nil})
 		}
 		subjects[i].seen = append(subjects[i].seen, agent)
 	}

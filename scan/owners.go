@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
 )
@@ -20,7 +21,7 @@ type claim struct {
 	from       fileKey
 }
 
-func (s *sweep) userName(uid uint32) string { return s.accountWithID(uid).Name }
+func (s *sweep) userName(uid uint32) string { return hostfs.AccountWithID(s.accounts, uid).Name }
 
 // launcherOwners says for whom a unit or a crontab starts programs.
 func launcherOwners(file places.File, users []string, nameOf func(uint32) string) (owners []claim) {

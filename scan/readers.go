@@ -62,15 +62,6 @@ func (s *sweep) hasAccount(uid uint32) bool {
 	return slices.ContainsFunc(s.accounts, func(account hostfs.Account) bool { return account.UID == uid })
 }
 
-func (s *sweep) accountWithID(uid uint32) hostfs.Account {
-	for _, account := range s.accounts {
-		if account.UID == uid {
-			return account
-		}
-	}
-	return hostfs.Account{Name: strconv.FormatUint(uint64(uid), 10), UID: uid}
-}
-
 func (s *sweep) accountOf(reader string) (account hostfs.Account, known bool) {
 	name := reader
 	if strings.HasSuffix(reader, ".service") {

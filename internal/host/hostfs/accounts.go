@@ -19,6 +19,16 @@ type Account struct {
 	Groups     []uint32
 }
 
+// AccountWithID returns the first of accounts that has uid, or else one that is named by that number.
+func AccountWithID(accounts []Account, uid uint32) Account {
+	for _, account := range accounts {
+		if account.UID == uid {
+			return account
+		}
+	}
+	return Account{Name: strconv.FormatUint(uint64(uid), 10), UID: uid}
+}
+
 // Accounts reads the root's own account files; os/user would ask this machine's.
 // Of files that are too large, it returns the first accounts and an error.
 func (fs *FS) Accounts() ([]Account, error) {

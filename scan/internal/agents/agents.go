@@ -15,7 +15,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/procs"
@@ -114,12 +113,3 @@ func Find(ctx context.Context, m Machine) ([]Agent, []Gap) {
 }
 
 func (s *search) gap(name, reason string) { s.gaps[Gap{display.MaskPath(name), reason}] = true }
-
-func (s *search) account(uid uint32) hostfs.Account {
-	for _, account := range s.Accounts {
-		if account.UID == uid {
-			return account
-		}
-	}
-	return hostfs.Account{Name: strconv.FormatUint(uint64(uid), 10), UID: uid}
-}

@@ -32,7 +32,7 @@ func (s *search) readerFor(account hostfs.Account) reader {
 
 // readerOf sees what p sees. If p's tree cannot be opened, it sees no files.
 func (s *search) readerOf(p *procs.Process) reader {
-	r := s.readerFor(s.account(p.UID))
+	r := s.readerFor(hostfs.AccountWithID(s.Accounts, p.UID))
 	if p.View == nil {
 		return r
 	}

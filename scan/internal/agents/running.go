@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/procs"
 	"github.com/keysweep/keysweep/internal/limits"
 )
@@ -33,7 +34,7 @@ func (s *search) findRunning() {
 				top = ancestor
 			}
 		}
-		r := s.record(roles[top.PID].leads, s.account(p.UID), p.Unit, p.Container)
+		r := s.record(roles[top.PID].leads, hostfs.AccountWithID(s.Accounts, p.UID), p.Unit, p.Container)
 		owners[p.PID], r.processes, r.signs = r, append(r.processes, p), append(r.signs, role.dotenvs...)
 		if top == p {
 			r.PIDs, r.Dir = append(r.PIDs, p.PID), cmp.Or(r.Dir, p.Cwd)

@@ -32,12 +32,12 @@ func (s *search) findStoppedBots(homes []hostfs.Account) {
 func (s *search) ownerOfBot(dir string) hostfs.Account {
 	_, info, err := s.FS.Stat(dir)
 	if err != nil {
-		return s.account(UnknownUID)
+		return hostfs.AccountWithID(s.Accounts, UnknownUID)
 	}
 	if _, dotenv, err := s.FS.Stat(path.Join(dir, ".env")); err == nil && info.UID == 0 {
 		info = dotenv
 	}
-	return s.account(info.UID)
+	return hostfs.AccountWithID(s.Accounts, info.UID)
 }
 
 func (s *search) addStoppedBot(account hostfs.Account, dir string) {

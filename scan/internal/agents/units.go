@@ -117,7 +117,7 @@ func (s *search) accountOfUnit(name string, service config) hostfs.Account {
 
 func (s *search) accountNamed(name string) hostfs.Account {
 	if uid, err := strconv.ParseUint(name, 10, 32); err == nil {
-		return s.account(uint32(uid))
+		return hostfs.AccountWithID(s.Accounts, uint32(uid))
 	}
 	if name == "" {
 		name = "root"
