@@ -13,44 +13,9 @@ import (
 )
 
 // This file knows the values that stand under a secret's name and are words:
-// code, labels, and the names of other things.
+// labels, and the names of other things.
 
-var (
-	code      = regexp.MustCompile(`^[&*!@+]?[A-Za-z_$][\w$]*(?:(?:\.|->|::|\(\)\.)[A-Za-z_$][\w$]*)*(?:\(\)?|[(\[<].*[)\]>])?[,;]?$`)
-	camelCase = regexp.MustCompile(`^[A-Z]{0,5}[a-z]*\d{0,3}(?:[A-Z]{1,5}[a-z]{2,}\d{0,3}){2,}$|^[a-z]+\d{0,3}[A-Z][a-z]+$`)
-)
-
-// isCode recognises a call, an index or a member access.
-func isCode(value string) bool {
-	i := strings.IndexAny(value, ".([<:-")
-	if i < 0 || !code.MatchString(value) {
-		return false
-	}
-	return !slices.ContainsFunc(strings.FieldsFunc(value, isPunctuation), func(part string) bool { return len(part) >= 10 && classify.IsRandom(part) })
-}
-
-// openExpression is a call, a literal or a joined element that has been cut short, an address, a group of a pattern, minified code's "true",
-// a call in PowerShell, or an object up to its first constant.
-var openExpression = regexp.MustCompile(`^(?:[&*+]?[A-Za-z_][\w.]*[({][\w.&"'{}]*$|[A-Za-z_][\w.]*\(\[\]\w+\{|\+[a-z][\w.]*\[\w{1,3}$|[&*][a-z]\w*[})]?$|\(.*\)|` +
-	`[A-Za-z_][\w.]*\([\w.]*\)\.[a-z]\w*\(|![01][,;}]|\[[\w.]+\]::\w+\(|\{[a-z]{3,}:[A-Z][a-z]\w*\.[A-Z][a-z]\w*$)`)
-
-// isOpenExpression also takes a value with a variable after an equals sign.
-func isOpenExpression(value string) bool {
-	return strings.Contains(value, "=$") || openExpression.MatchString(value)
-}
-
-// typeOrObject is a union of TypeScript's, an empty object in minified code with the field after it, or the start of a type or of a field in Python.
-var typeOrObject = regexp.MustCompile(`^(?:(?:[A-Za-z][a-z]+\d{0,2}(?:[A-Z][a-z]+)*\|)+(?:string|null|undefined)$|\{\}+,\w+:|(?:[A-Z][a-z]+)+(?:\[+(?:str|bytes)|\([a-z_]+=)$)`)
-
-// startOfCode is a call of a function with a name of several words, a compiler's variable, a negation, Go's bytes, an index, or an arrow function.
-var startOfCode = lazy.Regexp(`^(?:_?[a-z]{3,}(?:[A-Z][a-z]+){2,}\(|\(_[a-z]{3,}(?:[A-Z][a-z]+)+|\(![a-z]{3,}\.|\[\]byte\(|(?:[a-z]\w+\.)?[A-Z][a-z]{3,}\[$|[a-z]=>[a-z]{2,}[A-Z.(])`)
-
-// isSourceText recognises what stands after "password =" in source code, besides isCode.
-func isSourceText(value string) bool {
-	word := strings.TrimRight(strings.TrimLeft(value, "!"), ">") // of a negation, or a list of types
-	return isOpenExpression(value) || typeOrObject.MatchString(value) || startOfCode().MatchString(value) ||
-		classify.Name(word) != classify.None && isToken(word) && !classify.IsRandom(word) && !unicode.IsDigit(rune(word[len(word)-1]))
-}
+var camelCase = regexp.MustCompile(`^[A-Z]{0,5}[a-z]*\d{0,3}(?:[A-Z]{1,5}[a-z]{2,}\d{0,3}){2,}$|^[a-z]+\d{0,3}[A-Z][a-z]+$`)
 
 func isPunctuation(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
