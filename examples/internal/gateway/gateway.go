@@ -18,7 +18,7 @@ import (
 
 // The gateway's paths. A request's id follows ApprovalPath.
 const (
-	MCPPath      = "/mcp"
+	mcpPath      = "/mcp"
 	ApprovalPath = "/approvals/"
 )
 
@@ -58,7 +58,7 @@ func New(config Config) (http.Handler, error) {
 	}
 	front := front{decider, executor}
 	mux := http.NewServeMux()
-	mux.Handle(MCPPath, front.admit(serveTools(faults.results(front.callTool))))
+	mux.Handle(mcpPath, front.admit(serveTools(faults.results(front.callTool))))
 	mux.HandleFunc("POST "+ApprovalPath+"{id}", front.approve)
 	return faults.transport(mux), nil
 }

@@ -69,7 +69,7 @@ func newRig(t *testing.T) *rig {
 	})
 	r.Must(err)
 	r.url = r.Serve(handler.ServeHTTP)
-	r.client = agent.Gateway{URL: r.url + MCPPath, Token: mint.Opaque(32)}
+	r.client = agent.Gateway{URL: r.url + mcpPath, Token: mint.Opaque(32)}
 	r.policy = fmt.Sprintf(policyTemplate, decide.HashToken(r.client.Token), r.wrapper.Public())
 	r.Write("policy", r.policy)
 	return r

@@ -19,7 +19,7 @@ import (
 
 // The Doppler projects. Each has the one config.
 const (
-	AgentProject   = "infra-agent"
+	agentProject   = "infra-agent"
 	GatewayProject = "gateway"
 	Config         = "prd"
 )
@@ -35,7 +35,7 @@ func (s *Stage) mintKeys() {
 		upstream.DeployKey:  mint.Opaque(32),
 	}
 	for project, names := range map[string][]string{
-		AgentProject:   {"ANTHROPIC_API_KEY", upstream.TicketsKey},
+		agentProject:   {"ANTHROPIC_API_KEY", upstream.TicketsKey},
 		GatewayProject: {upstream.MetricsKey, upstream.TicketsKey, upstream.DeployKey},
 	} {
 		s.Doppler.AddConfig(project, Config)
@@ -43,7 +43,7 @@ func (s *Stage) mintKeys() {
 			s.Doppler.Set(project, Config, name, s.Keys[name])
 		}
 	}
-	s.Keys["DOPPLER_TOKEN"] = s.Doppler.ServiceToken(AgentProject, Config)
+	s.Keys["DOPPLER_TOKEN"] = s.Doppler.ServiceToken(agentProject, Config)
 	s.Keys["GATEWAY_DOPPLER_TOKEN"] = s.Doppler.ServiceToken(GatewayProject, Config)
 	s.OperatorToken = s.Doppler.OperatorToken()
 }

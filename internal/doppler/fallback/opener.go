@@ -18,8 +18,8 @@ import (
 
 // Why a file stays sealed.
 var (
-	ErrNoToken = errors.New("sealed Doppler cache: no token or passphrase on this machine opens it")
-	ErrGaveUp  = errors.New("sealed Doppler cache: too many passphrases to try")
+	errNoToken = errors.New("sealed Doppler cache: no token or passphrase on this machine opens it")
+	errGaveUp  = errors.New("sealed Doppler cache: too many passphrases to try")
 )
 
 // An Opener opens the fallback files of one sweep, within a budget of work.
@@ -98,7 +98,7 @@ func (o *Opener) Open(ctx context.Context, f *Fallback) ([]byte, error) {
 		for ; len(guesses) > 0 && len(batch) < width; guesses = guesses[1:] {
 			if guess := guesses[0]; !failed[guess.Reveal()] {
 				if len(failed) == limits.GuessesPerCache || o.roundsSpent > limits.GuessesPerSweep*models.Pbkdf2Rounds || ctx.Err() != nil {
-					return nil, ErrGaveUp
+					return nil, errGaveUp
 				}
 				failed[guess.Reveal()] = true
 				o.roundsSpent += f.rounds
@@ -109,7 +109,7 @@ func (o *Opener) Open(ctx context.Context, f *Fallback) ([]byte, error) {
 			return quoteRawValues(plaintext), nil
 		}
 	}
-	return nil, ErrNoToken
+	return nil, errNoToken
 }
 
 func (o *Opener) try(f *Fallback, batch []secret.Value) ([]byte, bool) {

@@ -152,16 +152,6 @@ func (fs *FS) resolve(name string, use func(dir int, base, resolved string, info
 	}
 }
 
-// Readlink returns the text of the link at name.
-func (fs *FS) Readlink(name string) (target string, err error) {
-	dir, err := fs.Open(path.Dir(name))
-	if err != nil {
-		return "", err
-	}
-	defer dir.Close()
-	return readlinkAt(dir.fd, path.Base(name))
-}
-
 // Glob expands an absolute pattern as far as its first "**". It tells denied
 // of each folder that it could not list.
 func (fs *FS) Glob(pattern string, denied func(dir string, err error)) []string {

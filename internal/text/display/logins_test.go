@@ -35,7 +35,7 @@ func TestALoginIsLeftOut(t *testing.T) {
 		"a URL made into a name":  {"/srv/https%3A%2F%2F", "ci%3Aotter", "%40host%2Fa"},
 	} {
 		text, want := c.before+c.login+c.after, c.before+secret.Redacted+c.after
-		if got := WithoutLogins(text); got != want {
+		if got := withoutLogins(text); got != want {
 			t.Errorf("%s: %q gives %q, want %q", name, text, got, want)
 		}
 		if again := WithoutRandomRuns(want); again != want || WithoutRandomRuns(text) != want {
@@ -45,7 +45,7 @@ func TestALoginIsLeftOut(t *testing.T) {
 }
 
 func TestAFloodOfLoginsIsLeftOutToItsEnd(t *testing.T) {
-	if got := WithoutLogins(strings.Repeat("x//ci:otter/@", 10_000)); strings.Contains(got, "otter") || strings.Count(got, secret.Redacted) != classify.MaxLogins {
+	if got := withoutLogins(strings.Repeat("x//ci:otter/@", 10_000)); strings.Contains(got, "otter") || strings.Count(got, secret.Redacted) != classify.MaxLogins {
 		t.Errorf("got %.500q, want %d markers and no password", got, classify.MaxLogins)
 	}
 }
@@ -57,7 +57,7 @@ func TestWhatHasNoLoginStaysAsItIs(t *testing.T) {
 		/home/jo@corp.example/.env /home/jo/.ssh/git@host:22 /srv/10:30/jo@host/.env /cache/npm:pkg@1.2.3/.env image:1.2@sha256:abc
 		//host/:_authToken //host:4873/@scope/:_authToken @scope:registry jsr:@scope/pkg git@host:team/repo.git
 		https://host:8443/users/jo@corp.example https://[::1]:8443/pkg@next file:///jo@corp.example/a https%3A%2F%2Fhost%2F%40scope`) {
-		if got := WithoutLogins(text); got != text {
+		if got := withoutLogins(text); got != text {
 			t.Errorf("%q became %q", text, got)
 		}
 	}

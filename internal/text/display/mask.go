@@ -49,7 +49,7 @@ func MaskName(name string) string {
 	name = tokenRun.ReplaceAllStringFunc(name, redactIf(func(run string) bool {
 		return classify.IsRandom(run) || classify.HasDigit(plainRun.FindString(run))
 	}))
-	return Shorten(WithoutLogins(name), maxNameWidth)
+	return Shorten(withoutLogins(name), maxNameWidth)
 }
 
 // MaskURL returns the scheme, host, port and path of a URL, with whatever could be a
@@ -89,8 +89,8 @@ func MaskURL(url string, env map[string]string) string {
 	return scheme + MaskPath(host) + MaskName(strings.Join(steps, "/"))
 }
 
-// WithoutLogins returns text with its Logins left out.
-func WithoutLogins(text string) string { return Without(text, classify.Logins(text)) }
+// withoutLogins returns text with its Logins left out.
+func withoutLogins(text string) string { return Without(text, classify.Logins(text)) }
 
 // Without puts one marker in place of each stretch of text that spans cover.
 func Without(text string, spans []origin.Span) string {
@@ -112,7 +112,7 @@ var longRun = regexp.MustCompile(`[A-Za-z0-9+]{20,}`)
 
 // WithoutRandomRuns returns text with anything that could be a secret left out: long random runs, and Logins.
 func WithoutRandomRuns(text string) string {
-	return longRun.ReplaceAllStringFunc(WithoutLogins(text), func(run string) string {
+	return longRun.ReplaceAllStringFunc(withoutLogins(text), func(run string) string {
 		if classify.IsRandom(run) {
 			return secret.Redacted
 		}

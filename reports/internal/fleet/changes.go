@@ -144,10 +144,10 @@ func index(r *inventory.Report) rows {
 	found := rows{map[string]*inventory.Row{}, map[identity]*inventory.Row{}}
 	for i := range r.Keys {
 		row := &r.Keys[i]
-		if known := found.byValue[row.Fingerprint]; row.Fingerprint != "" && (known == nil || !IsHere(known) && IsHere(row)) {
+		if known := found.byValue[row.Fingerprint]; row.Fingerprint != "" && (known == nil || !isHere(known) && isHere(row)) {
 			found.byValue[row.Fingerprint] = row
 		}
-		if !IsHere(row) {
+		if !isHere(row) {
 			found.absent[entryOf(row)] = row
 		}
 	}
@@ -163,7 +163,7 @@ func (r rows) counterpart(row *inventory.Row) *inventory.Row {
 
 func (c *Changes) arrive(h *Host) {
 	for i := range h.Report.Keys {
-		if row := &h.Report.Keys[i]; IsHere(row) {
+		if row := &h.Report.Keys[i]; isHere(row) {
 			way := New
 			if row.Status == inventory.Reappeared {
 				way = Back
@@ -181,19 +181,19 @@ func (c *Changes) compare(old, h *Host) {
 	for i := range h.Report.Keys {
 		row := &h.Report.Keys[i]
 		switch was := before.counterpart(row); {
-		case IsHere(row) && !IsHere(was) && (row.Status == inventory.Reappeared || was.Status == inventory.Gone),
+		case isHere(row) && !isHere(was) && (row.Status == inventory.Reappeared || was.Status == inventory.Gone),
 			row.Status == inventory.Reappeared && row.Since.After(old.Report.Started) && was.Status != inventory.Reappeared:
 			c.add(Back, Holding{row, h}, was.Status, row, "")
-		case IsHere(row) && !IsHere(was):
+		case isHere(row) && !isHere(was):
 			c.add(New, Holding{row, h}, was.Status, row, "")
-		case IsHere(row) == IsHere(was) && was.Status != "" && was.Status != row.Status:
+		case isHere(row) == isHere(was) && was.Status != "" && was.Status != row.Status:
 			c.add(Changed, Holding{row, h}, was.Status, row, "")
 		}
 	}
 	for i := range old.Report.Keys {
 		was := &old.Report.Keys[i]
 		row := now.counterpart(was)
-		if !IsHere(was) || IsHere(row) {
+		if !isHere(was) || isHere(row) {
 			continue
 		}
 		way, why := Unseen, doubt(was, row, old.Report, h.Report)

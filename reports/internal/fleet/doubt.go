@@ -86,8 +86,8 @@ func mayHide(later, earlier *Host) bool {
 	for i := range old.Keys {
 		was := &old.Keys[i]
 		switch row := rows.counterpart(was); {
-		case !was.Status.IsFinding() || !IsHere(was) || isIgnored(was.Fingerprint, now):
-		case !IsHere(row) && doubt(was, row, old, now) != "":
+		case !was.Status.IsFinding() || !isHere(was) || isIgnored(was.Fingerprint, now):
+		case !isHere(row) && doubt(was, row, old, now) != "":
 			return true
 		case was.Status == inventory.Excessive && row.Rights != nil && row.Rights.Verdict == inventory.RightsUnverified:
 			return true

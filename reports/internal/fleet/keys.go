@@ -23,15 +23,15 @@ type Holding struct {
 	Host *Host
 }
 
-// IsHere reports whether a row's value is on its machine.
-func IsHere(row *inventory.Row) bool {
+// isHere reports whether a row's value is on its machine.
+func isHere(row *inventory.Row) bool {
 	return len(row.Sightings) > 0 || row.Status == inventory.Ignored
 }
 
 // Hosts names the machines that have the value.
 func (k *Key) Hosts() []string {
 	return k.distinct(func(h Holding) []string {
-		if !IsHere(h.Row) {
+		if !isHere(h.Row) {
 			return nil
 		}
 		return []string{h.Host.Name}

@@ -13,8 +13,8 @@ import (
 
 // The ways in which Open fails.
 var (
-	ErrForged  = errors.New("has no valid signature")
-	ErrExpired = errors.New("has expired")
+	errForged  = errors.New("has no valid signature")
+	errExpired = errors.New("has expired")
 )
 
 var encoding = base64.RawURLEncoding
@@ -35,10 +35,10 @@ func Open[T any](key ed25519.PublicKey, text string, now time.Time) (value T, er
 	var opened envelope[T]
 	payload, signature := split(text)
 	if !ed25519.Verify(key, payload, signature) || json.Unmarshal(payload, &opened) != nil {
-		return value, ErrForged
+		return value, errForged
 	}
 	if !now.Before(opened.Expires) {
-		return value, ErrExpired
+		return value, errExpired
 	}
 	return opened.Value, nil
 }
