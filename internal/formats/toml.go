@@ -72,7 +72,8 @@ func tomlKeys(of *unstable.Node) (keys []string) {
 	return keys
 }
 
-// fromTOML reads a node that comes next after offset after: the library has no span for an array.
+// fromTOML reads a node that comes next after offset after: the library has no span for an array,
+// which therefore gets the line of the node before it.
 func fromTOML(from *unstable.Node, lines *LineCounter[string], after, depth int) node {
 	raw := origin.Span{Start: int(from.Raw.Offset), End: int(from.Raw.Offset + from.Raw.Length)}
 	n := node{line: lines.At(max(raw.Start, lines.offset)), start: raw.Start, at: raw}
