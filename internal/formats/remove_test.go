@@ -155,13 +155,13 @@ func FuzzRemove(f *testing.F) {
 			for _, word := range append(e.Words, Word{Site: e.Site}) {
 				for _, span := range []origin.Span{word.At, word.Item} {
 					if span.Start < 0 || span.End < span.Start || span.End > len(text) {
-						t.Fatalf("%v in %d bytes", span, len(text))
+						t.Fatalf("%s %q: got the span %v, want one within its %d bytes", format, text, span, len(text))
 					}
 				}
 			}
 		})
 		if rest := without(Format(format), text); strings.Count(rest, "DROP") > strings.Count(text, "DROP") {
-			t.Errorf("got %q", rest)
+			t.Errorf("%s %q: got %q, want no more of DROP than before", format, text, rest)
 		}
 	})
 }

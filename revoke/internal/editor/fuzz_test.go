@@ -71,7 +71,7 @@ func FuzzDocument(f *testing.F) {
 			t.Fatalf("%q is not valid", edit.Data)
 		}
 		if byHand+edit.count(Overwritten, Replaced) == len(edit.Places) && !formats.IsUTF16(data) && bytes.Count(edit.Data, []byte("\n")) != bytes.Count(data, []byte("\n")) {
-			t.Fatalf("%q has lost a line end", edit.Data)
+			t.Fatalf("editing %q: got %q, want as many line ends", data, edit.Data)
 		}
 	})
 }
@@ -99,7 +99,7 @@ func FuzzBlanks(f *testing.F) {
 		}
 		for i := range data {
 			if (data[i] == '\n' || data[i] == '\r') && got[i] != data[i] && !formats.IsUTF16(data) {
-				t.Fatalf("%q has lost a line end", got)
+				t.Fatalf("blanking %q: got %q, want each line end in its place", data, got)
 			}
 		}
 	})
@@ -124,7 +124,7 @@ func FuzzMerge(f *testing.F) {
 			return
 		}
 		if err != nil || bytes.Contains(before, []byte(value)) && !bytes.Contains(merged, []byte(value)) && !formats.IsUTF16(merged) {
-			t.Fatalf("got %q, %v", merged, err)
+			t.Fatalf("restoring %q: got %q, %v; want the value back and no error", before, merged, err)
 		}
 		// A blank that was copied since cannot be told from one that is still to be filled.
 		if bytes.Count(current, []byte(blank)) > bytes.Count(edit.Data, []byte(blank)) {
