@@ -22,7 +22,7 @@ linters:
         # Files that are only read; those that are written check Close by hand.
         - (*os.File).Close
         - (io.Closer).Close
-        - (*github.com/keysweep/keysweep/internal/hostfs.File).Close
+        - (*github.com/keysweep/keysweep/internal/host/hostfs.File).Close
     forbidigo:
       forbid:
         - pattern: ^rapid\.(Make)?Check$
