@@ -21,8 +21,8 @@ import (
 
 // The kinds of a secret that has no known shape.
 const (
-	KindPassword = "password"
-	KindSecret   = "secret"
+	KindPassword = classify.KindPassword // "password"
+	KindSecret   = classify.KindSecret   // "secret"
 )
 
 // A Value is a credential. It prints as "[redacted]"; Reveal returns its text.

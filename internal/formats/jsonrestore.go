@@ -89,7 +89,7 @@ func (r *jsonRestorer) insert(c, previous *node, items []string) {
 			at, text = previous.at.End, separator+strings.Join(items, separator)
 		}
 	}
-	r.changes = append(r.changes, change{Span: Span{Start: at, End: at}, Text: text})
+	r.changes = append(r.changes, change{Span: origin.Span{Start: at, End: at}, Text: text})
 }
 
 // keyOf identifies a child. A position in a list does not, as items come and go.
@@ -105,7 +105,7 @@ func (n *node) keyOf(i int) string {
 }
 
 // Labels are the keys whose values tell the items of a list apart.
-var Labels = []string{"name", "id", "key", "ParameterKey"}
+var Labels = append([]string{"id"}, pairNames...)
 
 func (n *node) byKey() map[string]*node {
 	children := make(map[string]*node, len(n.children))

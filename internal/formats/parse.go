@@ -81,7 +81,7 @@ func parse(format Format, data []byte, visit visitor) error {
 // A linePlace is a line's number, and the span of what it says.
 type linePlace struct {
 	number int
-	Span
+	origin.Span
 }
 
 // numberedLines yields each line that is not blank, without the space round it.
@@ -99,26 +99,36 @@ func numberedLines(text string) iter.Seq2[linePlace, string] {
 }
 
 // trimmed returns text, which starts at offset at, without the space round it, and the span of that.
-func trimmed(text string, at int) (string, Span) {
+func trimmed(text string, at int) (string, origin.Span) {
 	inner := strings.TrimSpace(text)
 	if !strings.HasPrefix(text, inner) {
 		at += len(text) - len(strings.TrimLeftFunc(text, unicode.IsSpace))
 	}
-	return inner, Span{Start: at, End: at + len(inner)}
+	return inner, origin.Span{Start: at, End: at + len(inner)}
 }
 
-// A lineCounter turns offsets, given in rising order, into line numbers.
-type lineCounter struct {
-	text           string
+// A LineCounter turns offsets in Text into line numbers, quickly when each is near the last.
+type LineCounter[T string | []byte] struct {
+	Text           T
 	offset, passed int
 }
 
-func (c *lineCounter) at(offset int) int {
-	if offset > c.offset {
-		c.passed += strings.Count(c.text[c.offset:offset], "\n")
-		c.offset = offset
+// At counts from 1, and takes an offset past the end for the end.
+func (c *LineCounter[T]) At(offset int) int {
+	if offset = min(offset, len(c.Text)); offset >= c.offset {
+		c.passed += countLineEnds(c.Text[c.offset:offset])
+	} else {
+		c.passed -= countLineEnds(c.Text[offset:c.offset])
 	}
+	c.offset = offset
 	return c.passed + 1
+}
+
+func countLineEnds[T string | []byte](text T) int {
+	if data, ok := any(text).([]byte); ok {
+		return bytes.Count(data, []byte("\n"))
+	}
+	return strings.Count(string(text), "\n")
 }
 
 // survives reports false if parse, a library's, panics on its input.

@@ -1,9 +1,13 @@
 package formats
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/text/origin"
+)
 
 func readUnit(text string, visit visitor) bool {
-	lines := lineCounter{text: text}
+	lines := LineCounter[string]{Text: text}
 	var section []string
 	var end int
 	for at := 0; at < len(text); at = end + 1 {
@@ -22,8 +26,8 @@ func readUnit(text string, visit visitor) bool {
 		if key, value, ok := strings.Cut(text[at:end], "="); ok {
 			key = strings.TrimSpace(key)
 			value, written := trimmed(value, end-len(value))
-			entry := Entry{Path: append(section[:len(section):len(section)], key), Name: key, Line: lines.at(at)}
-			entry.Site = Site{At: written, Item: Span{Start: span.Start, End: written.End}, cut: statement}
+			entry := Entry{Path: append(section[:len(section):len(section)], key), Name: key, Line: lines.At(at)}
+			entry.Site = Site{At: written, Item: origin.Span{Start: span.Start, End: written.End}, cut: statement}
 			entry.SetText(visit.text(value, written.Start).Replace("%%", "%"))
 			unitSetting(entry, visit)
 		}

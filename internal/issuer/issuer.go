@@ -8,14 +8,15 @@ package issuer
 
 import (
 	"context"
+	"maps"
 	"regexp"
 	"strings"
 	"time"
 
 	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/internal/text/lazy"
-	"github.com/keysweep/keysweep/rules"
 )
 
 // A Credential is a key as a sweep found it.
@@ -27,13 +28,7 @@ type Credential struct {
 }
 
 // A Site is where an issuer runs. It must come from the inventory alone.
-type Site struct {
-	URL string
-	// CAFile holds the PEM certificates to trust, in place of the system's.
-	CAFile string
-	// Namespace is Vault's.
-	Namespace string
-}
+type Site = declared.Site
 
 // A Client is safe for concurrent use. The zero value uses the fixed addresses.
 type Client struct {
@@ -114,7 +109,7 @@ func Doubt(c Credential) string {
 }
 
 func serviceOf(c Credential) *service {
-	generic := c.Kind == "" || c.Kind == rules.KindSecret || c.Kind == rules.KindPassword
+	generic := classify.IsGenericKind(c.Kind)
 	has := func(shape func() *regexp.Regexp) bool { return shape != nil && shape().MatchString(c.Value.Reveal()) }
 	for _, s := range services {
 		named := strings.HasPrefix(c.Kind, s.name+"-") || generic && s == &aws && awsID().MatchString(c.ID.Reveal())
@@ -149,9 +144,7 @@ func (c Client) Check(ctx context.Context, key Credential) Answer {
 // NewClient returns a Client for the addresses that an inventory gives.
 func NewClient(settings declared.Settings) Client {
 	sites := map[string]Site{}
-	for name, site := range settings.Issuers {
-		sites[name] = Site(site)
-	}
+	maps.Copy(sites, settings.Issuers)
 	if settings.DopplerHost != "" {
 		sites["doppler"] = Site{URL: settings.DopplerHost}
 	}

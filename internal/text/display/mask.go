@@ -8,6 +8,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 const (
@@ -48,7 +49,7 @@ func MaskName(name string) string {
 	name = tokenRun.ReplaceAllStringFunc(name, redactIf(func(run string) bool {
 		return classify.IsRandom(run) || classify.HasDigit(plainRun.FindString(run))
 	}))
-	return Shorten(WithoutLogins(name), maxNameWidth)
+	return Shorten(withoutLogins(name), maxNameWidth)
 }
 
 // MaskURL returns the scheme, host, port and path of a URL, with whatever could be a
@@ -88,21 +89,21 @@ func MaskURL(url string, env map[string]string) string {
 	return scheme + MaskPath(host) + MaskName(strings.Join(steps, "/"))
 }
 
-// WithoutLogins returns text with its Logins left out.
-func WithoutLogins(text string) string { return Without(text, classify.Logins(text)) }
+// withoutLogins returns text with its Logins left out.
+func withoutLogins(text string) string { return Without(text, classify.Logins(text)) }
 
 // Without puts one marker in place of each stretch of text that spans cover.
-func Without(text string, spans [][2]int) string {
+func Without(text string, spans []origin.Span) string {
 	if len(spans) == 0 {
 		return text
 	}
 	var out strings.Builder
 	hiddenTo := -1
-	for _, span := range slices.SortedFunc(slices.Values(spans), func(a, b [2]int) int { return a[0] - b[0] }) {
-		if span[0] > hiddenTo {
-			out.WriteString(text[max(hiddenTo, 0):span[0]] + secret.Redacted)
+	for _, span := range slices.SortedFunc(slices.Values(spans), func(a, b origin.Span) int { return a.Start - b.Start }) {
+		if span.Start > hiddenTo {
+			out.WriteString(text[max(hiddenTo, 0):span.Start] + secret.Redacted)
 		}
-		hiddenTo = max(hiddenTo, min(span[1], len(text)))
+		hiddenTo = max(hiddenTo, min(span.End, len(text)))
 	}
 	return out.String() + text[hiddenTo:]
 }
@@ -111,7 +112,7 @@ var longRun = regexp.MustCompile(`[A-Za-z0-9+]{20,}`)
 
 // WithoutRandomRuns returns text with anything that could be a secret left out: long random runs, and Logins.
 func WithoutRandomRuns(text string) string {
-	return longRun.ReplaceAllStringFunc(WithoutLogins(text), func(run string) string {
+	return longRun.ReplaceAllStringFunc(withoutLogins(text), func(run string) string {
 		if classify.IsRandom(run) {
 			return secret.Redacted
 		}

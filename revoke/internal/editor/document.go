@@ -46,7 +46,7 @@ type document struct {
 	parses, brokenScript bool
 	atoms                []atom
 	// removable has the values whose entries may go, unless the edit is inPlace.
-	removable map[formats.Span]bool
+	removable map[origin.Span]bool
 	inPlace   bool
 	// fillsAddresses is set once an address without its secret has been taken for a key itself.
 	fillsAddresses bool
@@ -105,7 +105,7 @@ func (s *Editor) open(file places.File, data []byte) (*document, func([]byte) []
 	// ">>" adds plain text to a file of any encoding.
 	isNarrow := func(raw extract.Sighting) bool { return bytes.IndexByte(data[raw.At.Start:raw.At.End], 0) < 0 }
 	switch {
-	case isWide(data) && slices.ContainsFunc(s.inText(data).targets, isNarrow):
+	case formats.IsUTF16(data) && slices.ContainsFunc(s.inText(data).targets, isNarrow):
 		return nil, nil, refusal("it is part UTF-16 and part plain text")
 	case len(d.found.targets) == 0 && file.Sealed && len(d.found.others) == 0 && len(text) > 0:
 		return nil, nil, refusal("it is encrypted")
@@ -132,7 +132,7 @@ func isSopsMAC(a atom) bool {
 
 // checked makes the edit, and reads the result.
 func (d *document) checked() (Edit, error) {
-	var wanted []formats.Span
+	var wanted []origin.Span
 	if !d.inPlace {
 		wanted = slices.Collect(maps.Keys(d.removable))
 	}

@@ -70,8 +70,8 @@ func FuzzDocument(f *testing.F) {
 		if read := strictReaders[extract.FormatOf(file, data)]; read != nil && !edit.Bare && read(data, new(any)) == nil && read(edit.Data, new(any)) != nil {
 			t.Fatalf("%q is not valid", edit.Data)
 		}
-		if byHand+edit.count(Overwritten, Replaced) == len(edit.Places) && !isWide(data) && bytes.Count(edit.Data, []byte("\n")) != bytes.Count(data, []byte("\n")) {
-			t.Fatalf("%q has lost a line end", edit.Data)
+		if byHand+edit.count(Overwritten, Replaced) == len(edit.Places) && !formats.IsUTF16(data) && bytes.Count(edit.Data, []byte("\n")) != bytes.Count(data, []byte("\n")) {
+			t.Fatalf("editing %q: got %q, want as many line ends", data, edit.Data)
 		}
 	})
 }
@@ -98,8 +98,8 @@ func FuzzBlanks(f *testing.F) {
 			t.Fatalf("got %q, %v", got, err)
 		}
 		for i := range data {
-			if (data[i] == '\n' || data[i] == '\r') && got[i] != data[i] && !isWide(data) {
-				t.Fatalf("%q has lost a line end", got)
+			if (data[i] == '\n' || data[i] == '\r') && got[i] != data[i] && !formats.IsUTF16(data) {
+				t.Fatalf("blanking %q: got %q, want each line end in its place", data, got)
 			}
 		}
 	})
@@ -123,8 +123,8 @@ func FuzzMerge(f *testing.F) {
 		if errors.Is(err, ErrConflict) {
 			return
 		}
-		if err != nil || bytes.Contains(before, []byte(value)) && !bytes.Contains(merged, []byte(value)) && !isWide(merged) {
-			t.Fatalf("got %q, %v", merged, err)
+		if err != nil || bytes.Contains(before, []byte(value)) && !bytes.Contains(merged, []byte(value)) && !formats.IsUTF16(merged) {
+			t.Fatalf("restoring %q: got %q, %v; want the value back and no error", before, merged, err)
 		}
 		// A blank that was copied since cannot be told from one that is still to be filled.
 		if bytes.Count(current, []byte(blank)) > bytes.Count(edit.Data, []byte(blank)) {

@@ -77,7 +77,7 @@ func (s *Editor) blanksInChunks(ctx context.Context, file places.File, r io.Read
 		if err := cmp.Or(ctx.Err(), readAt(r, window, from)); err != nil {
 			return nil, nil, err
 		}
-		if start == 0 && isWide(window) {
+		if start == 0 && formats.IsUTF16(window) {
 			return nil, nil, refusal("it is in UTF-16, and too large to be edited as a whole")
 		} else if start == 0 {
 			if err := refuseUnlessText(file, window); err != nil {
@@ -99,7 +99,7 @@ func (s *Editor) blanksInChunks(ctx context.Context, file places.File, r io.Read
 	return patches, all, nil
 }
 
-func (s *Editor) blankChunk(file places.File, window []byte, own formats.Span) (Edit, error) {
+func (s *Editor) blankChunk(file places.File, window []byte, own origin.Span) (Edit, error) {
 	d := &document{Editor: s, file: file, text: window, found: s.inText(window), inPlace: true, brokenScript: file.Format == formats.Shell}
 	targets := d.found.startingIn(own)
 	if len(targets) == 0 {
