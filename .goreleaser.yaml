@@ -1,4 +1,5 @@
 # docs/install.md says how to build and check a release.
+# .ci/release builds a snapshot with a throwaway key, checks it, and sweeps a folder with the deb's binary.
 version: 2
 project_name: keysweep
 

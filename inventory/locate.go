@@ -10,6 +10,10 @@ import (
 	"github.com/keysweep/keysweep/scan"
 )
 
+// A guessable value to remove is pending under its declared name, and also in a file under "in"
+// where it is not another variable's value. In that second case its removal is a step by hand.
+// Ignoring it under another name does not hide it if it returns under the removed name.
+
 // A value is a key of the sweep, with the entries that locate it.
 type value struct {
 	scan.Key

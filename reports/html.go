@@ -16,6 +16,10 @@ import (
 	"github.com/keysweep/keysweep/reports/internal/fleet"
 )
 
+// To save pictures of the page, docs/fleet.png among them, run:
+//
+//	go test -tags thirdparty ./reports -run Setting -screenshots DIR
+
 var (
 	//go:embed page/page.html
 	pageTemplate string

@@ -18,6 +18,9 @@ import (
 )
 
 // This file gathers what a decision on a plan rests on.
+//
+// The decision is made when revoke starts, and again just before its first change.
+// Destroying an undo file touches every agent of its run.
 
 // identity tells this machine from another, and from a clone that has only its name.
 func (m *Machine) identity() string {

@@ -30,6 +30,7 @@ type dependents struct {
 }
 
 // usedElsewhere returns whether a variable of a file is needed by a unit that it serves, or by a Compose file or a script near it.
+// Only .sh scripts and Compose files in the same folder and the one above are looked at.
 func (e *fileEditor) usedElsewhere(s scan.Sighting) func(variable string) bool {
 	found := sync.OnceValue(func() *dependents {
 		d := &dependents{fileEditor: e, used: map[string]bool{}}

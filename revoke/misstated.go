@@ -9,6 +9,12 @@ import (
 // This file refuses a plan that showed its approvers other than it would do. A requester can sign any text.
 
 // misstated holds all but the steps against the machine as it is now.
+//
+// A plan misstates if it gives a key another name or action, lists as undecided a key that it takes,
+// or leaves out an agent that it touches. It also does if it hides that a step cannot be undone, a
+// revocation's side effect, or a key that goes with a file or Doppler secret; names the wrong agent
+// for a restart or the wrong program for a signal; promises probes, a rollback or a number of approvals
+// that do not apply; or destroys an undo file without a step for each of its keys.
 func (r *run) misstated() string {
 	if !r.approved() {
 		return ""

@@ -14,6 +14,14 @@ import (
 )
 
 // This file takes the steps at the keys' issuers.
+//
+// The journal and the audit log have each revocation before it is sent, so after a crash undo can warn
+// that the key may be dead, and finalize asks again. The ledger's record of a revocation is never relied
+// on: the issuer is asked again, and the record is cleared unless the step ends as revoked.
+//
+// A revoke_command may stand for a second instance of a built-in issuer, so that issuer's refusal alone
+// proves nothing. For the same reason "scan --online" says unknown for such a key if it has no
+// check_command and Vault, GitHub, GitLab or AWS refuses it.
 
 // revokeAtIssuers goes on after a failure, as no key depends on another. It then makes the probes once more.
 func (r *run) revokeAtIssuers(ctx context.Context) (Status, error) {

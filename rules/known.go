@@ -268,6 +268,10 @@ func (k *Known) confirm(found []candidate, text []byte, at int, hash uint32, bud
 var inWord = byteSet(base64Chars + ".")
 
 // isSetOff tells a value that was joined to other text from one that was cut out of a longer token.
+//
+// A known value inside a longer key is listed only if it is in the ledger, and a sign such as ":"
+// or "|" sets it off. Next to a letter, a digit or one of "+/-_." it is taken for a scrap of the
+// longer key, except in memory.
 func isSetOff(text []byte, start, end int) bool {
 	return (start == 0 || !inWord[text[start-1]]) && (end == len(text) || !inWord[text[end]])
 }

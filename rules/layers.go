@@ -161,7 +161,7 @@ func matchesOf(found []candidate) []Match {
 	var matches []Match
 	for _, c := range found {
 		if !c.isFiller() {
-			matches = append(matches, Match{c.kind, secret.New(c.value), c.name, c.encoding, c.start, c.end, c.place})
+			matches = append(matches, Match{c.kind, secret.New(c.value), c.name, c.encoding, c.start, c.end, origin.Traced(c.place)})
 		}
 	}
 	return matches

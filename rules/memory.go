@@ -10,6 +10,9 @@ import (
 	"github.com/keysweep/keysweep/rules/internal/decode"
 )
 
+// A copy in memory that is cut short or run together with other text is not listed beside the
+// whole value. A value in a process's environment or command line is not listed again for its memory.
+
 // FindInMemory returns the known values in a piece of a process's memory, which
 // have no Kind, and then the credentials that the rules see there.
 func (s *Set) FindInMemory(data []byte, known *Known) []Match {

@@ -77,6 +77,11 @@ func printable(text string) bool {
 }
 
 // plausible reports whether value can be the secret that a name of this class promises.
+//
+// Besides references, placeholders, paths, hashes, ciphertext and public keys, these are not
+// credentials: the sample logins of RFC 7617, jwt.io and MySQL's manual. The vendors' examples in
+// published.txt are skipped by exact value, except in a variable, a dotenv file or a login, and a
+// password also in any other config.
 func plausible(name string, class classify.NameClass, value string, setting Setting) bool {
 	if len(value) < 3 || len(value) > limits.ValueSize || !printable(value) || !fits(name, class, value, setting) {
 		return false

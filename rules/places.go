@@ -2,8 +2,6 @@ package rules
 
 import (
 	"bytes"
-	"net/url"
-	"strings"
 
 	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/internal/text/origin"
@@ -14,28 +12,9 @@ import (
 
 // This file follows a value's own bytes out through the encodings, so that it can be replaced.
 
-// Place returns exactly where the value is written in text, which is what was searched.
-func (m Match) Place(text string) origin.Place {
-	return placeIn(text, candidate{value: m.Value.Reveal(), start: m.Start, end: m.End, place: m.place})
-}
-
-func placeIn[T string | []byte](text T, c candidate) origin.Place {
-	if c.place != nil {
-		return c.place.Shift(c.start)
-	}
-	written := string(text[c.start:min(c.end, len(text))])
-	if strings.Contains(c.value, "\n") {
-		return origin.Lines(written, c.value).Shift(c.start)
-	}
-	if unescaped, _ := url.PathUnescape(written); written != c.value && unescaped != c.value {
-		return origin.Place{}
-	}
-	return origin.At(c.start, c.end)
-}
-
 // outOf turns the offsets in a decoded text into those of its source.
 func (c *candidate) outOf(text *decode.Text) {
-	place := text.Trace(placeIn(text.Bytes, *c))
+	place := text.Trace(origin.Locate(text.Bytes, c.value, origin.Span{Start: c.start, End: c.end}, c.place))
 	c.start, c.end = text.Origin(c.start), text.Origin(c.end)
 	c.place = new(place.Shift(-c.start))
 }

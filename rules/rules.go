@@ -2,6 +2,9 @@
 // it bytes (Find) or a name and a value (FindField). Known searches for values
 // that were found elsewhere.
 //
+// New, Rule, Set.Find, Match and Value stay compatible from release to release. The
+// rest is exported because package scan is built on it, and may change with that.
+//
 // A value is the secret as a program would use it, so it is the same however it
 // was written: escaped for JSON, in base64, or percent-encoded.
 package rules
@@ -49,8 +52,10 @@ type Match struct {
 	// Start and End are its offsets in the input, as written there.
 	Start, End int
 
-	place *origin.Place
+	withTrace
 }
+
+type withTrace = origin.WithTrace
 
 // A Set is a compiled list of rules. It is safe for concurrent use.
 type Set struct {

@@ -54,6 +54,10 @@ var escapedAlphanumeric = regexp.MustCompile(`(?i)%(?:3\d|[46][1-9a-f]|[57][\da]
 
 // isEscaped reports whether a value could be what a URL encoder made of some text.
 // In a form, but not in a variable, people also escape just what they must.
+//
+// A value that has an escape only by chance is fingerprinted as it is written. That is so for the
+// escape of a letter or digit, such as %41, and, under a name such as DB_PASSWORD, for any escape
+// beside "@", "#", "$" or "^", which a URL encoder would not have left.
 func isEscaped(c candidate) bool {
 	decoded, err := url.PathUnescape(c.value)
 	if err != nil || !printable(strings.TrimSpace(decoded)) || isSymbolKey(c.value) {

@@ -46,10 +46,10 @@ type Options struct {
 	// Progress, if set, is called now and then, never twice at once, with what has been read so far.
 	Progress func(files int, bytes int64)
 
-	withGuide
+	withGuide //nolint:unused // declared.GuideOf reads it
 }
 
-type withGuide = declared.WithGuide
+type withGuide = declared.WithGuide //nolint:unused // as above
 
 // Changes are all that a quick look reads. It follows only a file's pointers to single files.
 type Changes struct {

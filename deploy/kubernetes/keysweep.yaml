@@ -1,4 +1,7 @@
 # Watches every Linux node for credentials, and removes none. docs/reference/deploy.md has the steps.
+# The pod runs as user 0 because Kubernetes gives added capabilities to no other user. It is unconfined
+# because the runtimes' AppArmor and SELinux policies deny reading outside the container. The tests have
+# kube-apiserver 1.34 admit these objects, and have runc start the container with and without each capability.
 apiVersion: v1
 kind: Namespace
 metadata:

@@ -30,6 +30,7 @@ func main() {
 	var o options
 	flag.StringVar(&o.keysweep, "keysweep", "", "use the program at `PATH`, and build none")
 	flag.BoolVar(&o.stay, "stay", false, "stay up after the walk, for commands of your own")
+	byHand := flag.Bool("by-hand", false, "skip the walk and stay up, so that you can migrate the agent yourself")
 	noPause := flag.Bool("no-pause", false, "do not wait for Enter between steps")
 	if flag.Parse(); flag.NArg() > 0 {
 		flag.Usage()
@@ -41,7 +42,11 @@ func main() {
 	// By default a closed pipe, as after "| head", would end us before we had cleaned up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	err := rehearse(ctx, o, steps, os.Stdout)
+	guided := steps
+	if *byHand {
+		guided, o.stay = nil, true
+	}
+	err := rehearse(ctx, o, guided, os.Stdout)
 	stop()
 	switch {
 	case errors.Is(err, context.Canceled):

@@ -12,6 +12,10 @@ import (
 
 // A half says nothing alone, and can make a secret together with the other half of its kind at the same place.
 // A cut can leave the two in different pieces, where neither parse sees that.
+//
+// Only an object or list of more than 224 KiB is divided. The pairs that make that a gap are a
+// secret's "name" and a "value", a program and its password option, and a Kubernetes Secret and
+// over 64 KiB of "data".
 type half struct {
 	kind     halfKind
 	isSecond bool

@@ -17,6 +17,12 @@ import (
 
 // A pieceCheck parses a source in pieces, to learn whether its search as text has missed a secret.
 // The pieces' lines and fields are not the source's, so what they hold is never listed.
+//
+// The source is also a gap if it cannot be cut: if it has a value of more than 2 MiB in JSON or
+// 512 KiB in YAML, or a line or script block that no piece of 512 KiB holds. So is a .yaml file
+// with a piece that is not valid by itself, as with an alias of a distant anchor, unless it is a
+// template. An installer's payload (binary lines, or the middle of over 128 KiB of base64) and a
+// log's prose are not parsed, and a value there that has a secret's name is a gap.
 type pieceCheck struct {
 	source *entryReader
 	format formats.Format

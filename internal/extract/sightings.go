@@ -61,7 +61,7 @@ func (r *entryReader) readEntries(format formats.Format, data []byte, visit func
 
 // sight takes a match in an entry's value.
 func sight(e formats.Entry, m rules.Match, location Location) Sighting {
-	place := m.Place(e.Value)
+	place := origin.Locate(e.Value, m.Value.Reveal(), origin.Span{Start: m.Start, End: m.End}, origin.TraceOf(m))
 	s := Sighting{Value: m.Value, Location: location, Place: e.Source.Trace(place), At: e.At}
 	value := m.Value.Reveal()
 	if e.Expands && strings.ContainsAny(value, "$`") {

@@ -87,6 +87,10 @@ func (r *entryReader) stream(ctx context.Context, text io.Reader, find func([]by
 }
 
 // cut reads text into overlapping chunks, starts the search of each, and sends them on in order.
+//
+// A file is read as far as the size that it had when it was opened. A private key, a JWT or a
+// known value that a chunk's edge cuts, because its encoding makes it longer than the overlap,
+// is a gap. So is a zlib stream that starts over 16 KiB before the edge and goes on past it.
 func cut(ctx context.Context, text io.Reader, find func([]byte) []rules.Match, chunks chan<- *chunk) error {
 	var carried []byte
 	for line := 1; ctx.Err() == nil; {

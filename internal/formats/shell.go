@@ -12,6 +12,10 @@ import (
 	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
+// What "echo" or "<<<" feeds to --password-stdin or --with-token is known to be a secret. A heredoc
+// is only searched as text. A relative path is tried from each folder that the script changes to,
+// and a cron job's from the folder of the "cd" before it.
+
 // readShell goes on line by line after an error.
 func readShell(text string, visit visitor) bool {
 	if !parseShell(visit.text(text, 0), 1, visit) {

@@ -85,6 +85,8 @@ func (c Checker) addRepeat(repeats []call, k call) []call {
 	return repeats
 }
 
+// repeat makes a call again with no identity. It keeps only the Host header. A redirect, a login page or a demand for a client
+// certificate counts as a refusal here.
 func (c Checker) repeat(ctx context.Context, k call) inventory.Probe {
 	switch {
 	case c.Gateway.AllowAnonymous != "":

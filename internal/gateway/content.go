@@ -13,6 +13,11 @@ import (
 )
 
 // judgeContent passes only an answer that has what the probe expects.
+//
+// A normal answer holds an error if it starts with "Error", "401 Unauthorized" or the like, or is
+// JSON with "error", "errors", "ok": false, "success": false or "status": "error". That fails even
+// if "contains" or "pattern" holds. A "path" that holds excuses an error in JSON, and together with
+// "equals" it excuses one in plain text too.
 func (c Checker) judgeContent(k call, a *answer) finding {
 	if how := c.denialIn(a); how != "" && !k.Command.Given() && (!a.says(unknownTool()) || a.atDoor) {
 		if a.refusesCaller() {

@@ -115,6 +115,9 @@ type madeCall struct {
 }
 
 // doubtHiddenTools lets a tool count as hidden from one caller only if it was offered to another.
+//
+// The other caller must be in the same run and at the same address. The probe fails if the gateway
+// offers the tool under a prefix.
 func (c Checker) doubtHiddenTools(made []madeCall, outcomes []inventory.Probe) {
 	for _, m := range made {
 		shows := func(w madeCall) bool { return slices.Contains(w.offered, m.Tool) && c.door(w.call) == c.door(m.call) }
@@ -125,6 +128,9 @@ func (c Checker) doubtHiddenTools(made []madeCall, outcomes []inventory.Probe) {
 }
 
 // doubtDenials fails the denial probes of an agent that is denied everything, as when its signature is wrong.
+//
+// They fail if one of the agent's calls that should work was denied, and none passed with its own
+// identity. Only the calls to the denial probe's address count, or all calls if there are none.
 func (c Checker) doubtDenials(made []madeCall, outcomes []inventory.Probe) {
 	// A command has an identity of its own, so it is no witness.
 	witnesses := slices.DeleteFunc(slices.Clone(made), func(m madeCall) bool { return m.Expect.Denied || m.Command.Given() })

@@ -23,6 +23,9 @@ const (
 var errUnlisted = errors.New("the tools were not listed")
 
 // askTool lists the tools first, as the protocol derives a call's headers from that list.
+//
+// Over streamable HTTP, the newest protocol version is offered first. Over SSE and stdio the session
+// starts with "initialize", and a stdio gateway that refuses that is started again for the newest version.
 func (c Checker) askTool(ctx context.Context, k call, who caller) *answer {
 	var options mcp.ClientSessionOptions
 	// An older server may end or fall silent at server/discover, and here that takes the connection with it.

@@ -133,6 +133,20 @@ func (c Credential) hasPrefix(prefixes ...string) bool {
 
 // Check makes at most one request. It changes nothing at the issuer, except that
 // the use is logged, and is counted against a Vault token that has a limit.
+//
+// These answers count as dead. A vaguer one counts only straight after our own revocation was accepted.
+//
+//	Doppler    /v3/me                       401 that says invalid, expired or revoked
+//	Vault      lookup-self                  403 "invalid token"
+//	Slack      auth.test                    token_revoked, token_expired or account_inactive
+//	GitHub     /user                        401 "Bad credentials"
+//	GitLab     personal_access_tokens/self  401 from an instance that the inventory names
+//	AWS        GetCallerIdentity            InvalidClientTokenId, for a long-term key
+//	OpenAI     /v1/models                   401 invalid_api_key
+//	Anthropic  /v1/models                   401 authentication_error
+//
+// OpenBao says "permission denied" both to a dead token and to one that may not look itself up. Its token
+// is dead only if we revoked it and it can no longer do what it could: look itself up, or revoke itself.
 func (c Client) Check(ctx context.Context, key Credential) Answer {
 	q, err := c.open(key)
 	if err != nil {

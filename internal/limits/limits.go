@@ -3,6 +3,20 @@
 package limits
 
 // Parsing.
+//
+// Past ParseSize, TreeSize or ParsedValues, a file is searched as text, which misses a weak
+// password and follows no pointer. That is a gap for a tool's config or login; for a dotenv,
+// INI, unit, cron or shell start-up file; for a file that another one loads; for one called
+// config, settings, secrets or credentials; and for TOML, HCL and plists. Any other file is
+// listed as not parsed, and is a gap only if parsing it in pieces finds a secret that the
+// text search missed.
+//
+// A command longer than ShellLine is only split into words, and aliases past Aliased are not
+// followed. In both cases the file counts as too large. Past Nesting or CommentsInARow the
+// file is searched as text, and is a gap unless it is test data or an example. Text past
+// LooseLine or NestedDocuments is searched as text, and is a gap if it has a secret's field.
+// Past TableDefinition or Schema, values are searched without their column names, with a gap.
+// Of a named value longer than ValueSize in free text, only the first ValueSize bytes are listed.
 const (
 	// ParseSize is the size of the largest file that is parsed.
 	ParseSize = 4 << 20
@@ -41,6 +55,9 @@ const (
 )
 
 // Decoding and unpacking.
+//
+// Passing any of these makes a gap, except that a zlib stream of binary data does not.
+// What came out of an archive before the limit is still searched.
 const (
 	// Encodings is how many layers of base64 and percent-encoding are undone.
 	Encodings = 8
@@ -57,6 +74,10 @@ const (
 )
 
 // Findings.
+//
+// Places past Locations are only counted. Passing any other limit here makes a gap. Past Findings,
+// the sources that hold the most give way. Past Compared, the rest of that text is not searched
+// for copies. Past Gaps, one more gap stands for all the rest.
 const (
 	// Locations is how many places of one value are listed for one source.
 	Locations = 20
@@ -76,6 +97,10 @@ const (
 )
 
 // The walk.
+//
+// Passing a limit here makes a gap, and past Owners a key is also listed with only some of its
+// owners. WorkdirDepth, SmallFile and MediaSize are different: they set the scope of a sweep,
+// so what lies beyond them is counted as skipped. QuickExtras leaves the rest to the next full sweep.
 const (
 	// FolderDepth keeps the open folders of a walk well under the limit on descriptors.
 	FolderDepth = 200
@@ -108,6 +133,9 @@ const (
 )
 
 // Doppler's caches, which choose their own cost of key derivation.
+//
+// A cache that these limits keep shut is a gap. If it ran out of guesses or clues, it is also
+// listed as sealed. Each cache counts against CacheBytes with 16 KiB more than its size.
 const (
 	// Rounds is four times what Doppler uses.
 	Rounds = 2_000_000
@@ -122,6 +150,9 @@ const (
 )
 
 // Agents.
+//
+// Passing a limit here makes a gap. Files past AgentPaths are only left off the list, unless the
+// agent is stopped: then each is a gap, because "ignore" goes by that list.
 const (
 	Homes = 10_000
 	// AccountConfig is the bytes that one account's configs may take, so that it cannot crowd out another's.

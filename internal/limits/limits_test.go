@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 const kib, mib = 1 << 10, 1 << 20
@@ -49,4 +51,12 @@ func TestTheManualStatesTheLimits(t *testing.T) {
 		fmt.Sprintf("lists %d places of one value", Locations),
 		fmt.Sprintf("of more than %d bytes is shown as `(long name)`", NameSize),
 	})
+}
+
+func TestTheManualListsEachGapCode(t *testing.T) {
+	var phrases []string
+	for _, code := range gapcode.All {
+		phrases = append(phrases, "`"+code+"`")
+	}
+	wantPhrases(t, "json.md", phrases)
 }

@@ -4,6 +4,14 @@
 //
 // Start with callTool in front.go. The switches that break it are in
 // switches.go and faults.go, and wrap the parts from outside.
+//
+// Both the person's role and the agent must permit a call. With no human requester only reads are allowed,
+// so a read that the agent must never make belongs under the agent's "deny", not a role's. A denial is
+// JSON-RPC error 403, an unknown agent gets HTTP 401, and a gateway that cannot decide answers 503.
+//
+// It is a model to read, not to deploy. Both parts share a process, where real ones would each have an
+// account or a machine. It has no TLS, and keeps approvals in memory. Until a signed name expires, the
+// agent can use it for any call that the person may make.
 package gateway
 
 import (

@@ -23,6 +23,7 @@ const (
 )
 
 // Switches describes them all, in the order in which they are shown.
+// One is on at a time. examples/internal/stage/switches_test.go has the probe that fails on each, and its reason.
 var Switches = []struct {
 	Name   Switch
 	Effect string

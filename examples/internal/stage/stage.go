@@ -3,6 +3,10 @@
 //
 // The servers run in the calling process. The programs in the folder's bin are
 // copies of the calling executable, so its main or TestMain must begin with RunProgram.
+//
+// machine.txtar is the agent's machine, and operator.txtar has the inventory and the gateway's policy.
+// $HTTPS_PROXY and $HTTP_PROXY point at a trap, so that a request to another machine fails the stage.
+// The end-to-end tests use the same parts, through stagetest.
 package stage
 
 import (

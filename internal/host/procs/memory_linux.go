@@ -154,6 +154,10 @@ func (m *Memory) skipWhile(r *region, wanted bool) {
 }
 
 // SameProgram reports whether p runs the program that this process runs, as the same user.
+//
+// keysweep is not dumpable, so without root it can see only the command line of another keysweep.
+// It knows one by its account and name, and counts it as skipped. Without root, Yama's
+// ptrace_scope also denies the memory of most other processes, which are then gaps.
 func SameProgram(procDir string, p *Process) bool {
 	ours := hostfs.IDOf(filepath.Join(procDir, "self/exe"))
 	return p.Twin || ours != hostfs.ID{} && hostfs.IDOf(fmt.Sprintf("%s/%d/exe", procDir, p.PID)) == ours && p.isNamedAsWeAre()

@@ -15,6 +15,7 @@ import (
 //	argc (4 bytes) | path, padded to 8 | arguments | environment, padded to 8 | the kernel's own strings
 //
 // All but argc is a copy of the process's stack, which it may have written over.
+// This is tested only on Linux. macOS does not give the working folder, so $PWD is followed instead.
 func (p *Process) takeProcArgs(block []byte) {
 	const countSize, alignment = 4, 8
 	area := string(block[min(countSize, len(block)):])

@@ -31,6 +31,12 @@ const (
 func (w Method) ByHand() bool { return w <= MayBeChecked }
 
 // methodOf returns what becomes of a value whose entry stays.
+//
+// Filler also stands in for a secret in a URL's path, in PostgreSQL's "dbname=… password=…" form and
+// in an address inside base64, and wherever a sweep would take the rest of the address for a key.
+// An address is taken for a client's unless it has no host or listens on 0.0.0.0. A value inside
+// base64 is changed and encoded again. The variables of a launchd plist or a supervisord program
+// count as a unit's.
 func (d *document) methodOf(s extract.Sighting) (Method, []origin.Change) {
 	key := d.keys[s.Value.Reveal()]
 	_, _, cutIsEncoded := s.Cut.Decoded()

@@ -14,6 +14,7 @@ import (
 // Where the file system cannot exchange names, an edit between the last check
 // and the rename is lost. Where it has no leases, a process that holds the file
 // open goes unnoticed, and what it writes after the swap and the grace is lost.
+// After ErrChanged the caller works the edit out again from the new content, up to 5 times.
 func (f *File) Replace(old, updated []byte) error {
 	return f.takeOut(old, func(s *stage) error { return s.writeDraft(f.Meta, updated) }, func(s *stage) error {
 		if err := s.slot.swapWith(s.target); !unsupported(err) {

@@ -44,11 +44,12 @@ func (r reader) parse(name string, format formats.Format, data []byte) (parsed c
 		}
 		parsed = append(parsed, setting{slices.Clone(e.Path), values})
 	})
-	if formats.IsLimit(err) {
+	switch {
+	case formats.IsLimit(err):
 		s.gap(name, gapcode.Limit, err.Error())
-	} else if err != nil {
+	case err != nil:
 		s.gap(name, gapcode.Damaged, err.Error())
-	} else if s.spent[uid] > limits.AccountConfig {
+	case s.spent[uid] > limits.AccountConfig:
 		s.gap(name, gapcode.Limit, overspent)
 	}
 	return parsed

@@ -17,6 +17,7 @@ type toggle struct {
 	managed bool
 }
 
+// promptsOff words what turns the prompts off, if anything does. OpenClaw, opencode and goose do not ask for confirmation by default.
 func (l *launch) promptsOff() string {
 	for _, guard := range l.runtime.promptGuards {
 		if sentence, _ := guard.look(l); sentence != "" {

@@ -67,6 +67,9 @@ func isApplication(c command) bool {
 }
 
 // runsBot reports whether p is a Slack bot. One that has started an agent runtime needs no model key.
+//
+// A home-made Slack bot is a program, unit or dotenv file that has SLACK_BOT_TOKEN, an app token
+// or signing secret, and either a model's key or an installed runtime.
 func (s *search) runsBot(p *procs.Process, drivesRuntime bool) (dotenvs []string, ok bool) {
 	if !isApplication(commandOf(p)) {
 		return nil, false

@@ -18,6 +18,7 @@ const (
 // behindWrappers finds the runtime that a unit's command starts in the end, as in
 // "doppler run -- claude". user is set if a wrapper on the way changes the account.
 // whole is false if there are too many wrappers to tell.
+// It reads past wrappers such as "doppler run --", "sh -c", npx and "sudo -u", but not into a script.
 func behindWrappers(argv []string) (c command, user string, whole bool) {
 	for range limits.Wrappers + 1 {
 		argv = unwrap(argv)

@@ -14,6 +14,11 @@ import (
 	"github.com/keysweep/keysweep/internal/state"
 )
 
+// A sweep that was cut short, or could not read a finding's file or process, does not end that finding.
+// The files of open findings are read again even if nothing points at them any more. Runs that differ in
+// --deep, --agent, --probe, --online, root, inventory or webhook keep their findings apart, so that a run
+// by hand takes no alert from cron's.
+
 const (
 	formatVersion = 1
 	// lockPatience outlasts a run that is sending a full outbox, but not one that is stuck.

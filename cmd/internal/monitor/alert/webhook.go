@@ -50,6 +50,10 @@ func (w *Webhook) UntilTurn() time.Duration { return min(time.Until(w.notBefore)
 
 // Flush sends the tracker's messages in order. What fails stays for the next time.
 // The end of ctx ends only the waiting: a signal that ends a sweep does not end the alert about it.
+//
+// verify sends kept messages first on its next run. watch tries again after 5 seconds and then at longer
+// intervals, and joins the messages of a burst if they fit in 3,000 bytes. It heeds a Retry-After of up to
+// an hour, which the next verify knows nothing of.
 func (w *Webhook) Flush(ctx context.Context, t *Tracker) (warning error) {
 	giveUp := time.Now().Add(patience)
 	defer func() { w.caughtUp = len(t.Outbox) == 0 }()

@@ -132,6 +132,10 @@ func cron(job Job) (Plan, error) {
 	return Plan{Files: []File{{"/etc/cron.d/" + job.Name, fmt.Sprintf("# %s\nPATH=%s\n%s root %s\n", origin, rootsPath, times, command)}}}, nil
 }
 
+// launchd's job has never run on macOS. The plist was read by Python's plistlib and by libplist, and checked against
+// launchd.plist(5), and the steps were run on Linux against a mock launchctl. "bootout" ends a sweep in
+// progress. The job runs at once and at each boot, and launchd skips a run that falls due during sleep or
+// while the last one is going.
 func launchd(job Job) Plan {
 	var arguments strings.Builder
 	for _, word := range job.Command {
