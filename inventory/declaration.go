@@ -1,5 +1,5 @@
 // Package inventory reads the declaration of which keys should be on a machine,
-// and compares a sweep with it. Start with Load and Diff.
+// and compares a sweep with it. Start with Load, then Inventory.Sweep and Sweep.Diff.
 package inventory
 
 import (

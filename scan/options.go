@@ -1,6 +1,6 @@
 // Package scan sweeps a machine: it reads files, logins and live processes,
 // and returns where each credential was seen and what could not be read.
-// Start with Sweep. A sweep changes nothing and makes no network call.
+// Start with Sweep. A sweep makes no network call, and changes nothing outside the state folder.
 package scan
 
 import (

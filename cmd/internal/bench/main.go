@@ -1,7 +1,7 @@
 // Bench measures keysweep beside betterleaks and ripgrep, which must be in the
 // PATH, on corpora that it makes. It fails if keysweep loses a planted key.
 //
-//	go run ./internal/bench [-runs N] [-keep DIR] [-keysweep BINARY] [WORK...]
+//	go run ./cmd/internal/bench [-runs N] [-keep DIR] [-keysweep BINARY] [WORK...]
 package main
 
 import (
