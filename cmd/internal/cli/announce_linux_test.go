@@ -115,7 +115,7 @@ func TestTheRunAfterOneThatWasKilledSaysSoBeforeItSweeps(t *testing.T) {
 	_ = killed.Wait()
 
 	m.run(0, verify...)
-	m.alerted("error: the last verify was killed")
+	m.alerted("error: the previous verify was killed")
 	m.alerted("recovered")
 	m.run(0, verify...)
 	m.notAlerted()

@@ -19,22 +19,23 @@ func newApproveCommand(shared *sharedFlags) *cobra.Command {
 	r := &remover{sweeper: sweeper{sharedFlags: shared}}
 	cmd := &cobra.Command{
 		Use:   "approve PLAN --key SSHKEY",
-		Short: "Read someone else's plan, and sign it",
-		Long: `Show a plan, ask, and write an SSH signature of it beside its file. It needs
-nothing but that file, so run it on your own computer, and send the signature back.`,
+		Short: "Review someone else's plan and sign your approval",
+		Long: `Show a saved plan, ask you to confirm, and write your SSH signature to a .sig file
+next to the plan. Only the plan file is needed, so you can run this on your own
+computer and send the .sig file back to the person who requested the plan.`,
 		Example: `  keysweep approve plan.json --key ~/.ssh/id_ed25519
   keysweep approve plan.json --key ~/.ssh/id_ed25519.pub    # signs with ssh-agent`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return asRefusal(r.approve(cmd, args[0])) },
 	}
-	r.registerKey(cmd, "approve it")
+	r.registerKey(cmd, "sign your approval")
 	r.registerYes(cmd)
 	_ = cmd.MarkFlagRequired("key") // it has just been added
 	return cmd
 }
 
 func (r *remover) registerKey(cmd *cobra.Command, purpose string) {
-	cmd.Flags().StringVar(&r.keyFile, "key", "", purpose+" with the SSH private key in `SSHKEY`, or with ssh-agent if that is a public key")
+	cmd.Flags().StringVar(&r.keyFile, "key", "", purpose+" with the SSH private key in the file `SSHKEY`; give a public key to sign through ssh-agent")
 }
 
 func (r *remover) signer() (ssh.Signer, error) {
@@ -52,7 +53,7 @@ func (r *remover) signer() (ssh.Signer, error) {
 // approve reads the file once, so what it shows is what it signs.
 func (r *remover) approve(cmd *cobra.Command, name string) error {
 	if r.output != "" {
-		return errors.New("the signature goes beside the plan, so --output does not apply")
+		return errors.New("approve does not take --output: the signature is always written next to the plan")
 	}
 	plan, err := revoke.LoadPlan(name)
 	if err != nil {
@@ -65,9 +66,9 @@ func (r *remover) approve(cmd *cobra.Command, name string) error {
 	key := ssh.FingerprintSHA256(signer.PublicKey())
 	switch {
 	case plan.RequesterKey == "":
-		return revoke.Refusal(`the plan has no requester; it must be made with "keysweep plan --key SSHKEY"`)
+		return revoke.Refusal(`the plan has no requester, so it cannot be approved; ask for a new one made with "keysweep plan --key SSHKEY"`)
 	case plan.RequesterKey == key:
-		return revoke.Refusal("this key requested the plan; someone else must approve it")
+		return revoke.Refusal("this SSH key requested the plan; someone else must approve it")
 	case !time.Now().Before(plan.Expires):
 		return revoke.Refusal("the plan expired on " + plan.Expires.UTC().Format(display.DateAndTime))
 	}
@@ -78,13 +79,13 @@ func (r *remover) approve(cmd *cobra.Command, name string) error {
 	if err := plan.WriteText(r.talk()); err != nil {
 		return err
 	}
-	_, _ = fmt.Fprintf(r.talk(), "Its SHA-256 is %s.\n", plan.Digest())
+	_, _ = fmt.Fprintf(r.talk(), "The plan's SHA-256 is %s.\n", plan.Digest())
 	ctx, stop := untilSignalled(cmd.Context())
 	defer stop()
 	if !r.canConfirm() {
 		return errNoTerminal
-	} else if !r.confirm(ctx, "Approve it?") {
-		return revoke.Refusal("it was not confirmed")
+	} else if !r.confirm(ctx, "Approve this plan?") {
+		return revoke.Refusal("you did not confirm")
 	}
 	signature, saved, err := sign(plan, name, signer, approval.Approve)
 	if err != nil {
@@ -94,7 +95,7 @@ func (r *remover) approve(cmd *cobra.Command, name string) error {
 	if r.format == "json" {
 		return display.JSON(os.Stdout, map[string]string{"signature": saved, "plan_sha256": plan.Digest(), "key": key})
 	}
-	_, err = fmt.Printf("Approved. Put %s beside the plan on its machine.\n", display.Escape(saved))
+	_, err = fmt.Printf("Approved. Copy %s to the machine that the plan is for, into the same folder as the plan.\n", display.Escape(saved))
 	return err
 }
 
@@ -108,9 +109,9 @@ func (r *remover) checkRequest(plan *revoke.Plan, name string) ([]approval.Signa
 	case err != nil:
 		return nil, err
 	case !requested:
-		_, _ = fmt.Fprintln(r.talk(), "The requester's signature is not beside the plan, so it is checked only when the plan is run.")
+		_, _ = fmt.Fprintln(r.talk(), "The requester's signature file is not next to the plan, so it will be checked only when the plan is run.")
 	case !slices.Contains(keys, plan.RequesterKey):
-		return nil, revoke.Refusal("the requester's signature beside the plan does not hold for it: the plan has been changed since, if only in its line ends, or the signature is another plan's; copy both again")
+		return nil, revoke.Refusal("the requester's signature does not match the plan: either the plan was changed after signing (even its line endings count), or the signature is for another plan; copy both files again")
 	}
 	return beside, nil
 }

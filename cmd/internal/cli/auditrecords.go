@@ -71,7 +71,7 @@ func (r *remover) tally(plan *revoke.Plan, requestedUnder string, signatures []a
 			})
 		}
 	}
-	return approval.Decision{Reasons: []approval.Reason{{Code: approval.OtherInventory, Text: "its inventory has changed or cannot be read, so its approvals cannot be counted"}}}
+	return approval.Decision{Reasons: []approval.Reason{{Code: approval.OtherInventory, Text: "the plan's inventory has changed or cannot be read, so the approvals cannot be counted"}}}
 }
 
 func textOf(reasons []approval.Reason) string {

@@ -14,11 +14,15 @@ func newFinalizeCommand(shared *sharedFlags) *cobra.Command {
 	r := &remover{sweeper: sweeper{sharedFlags: shared}}
 	cmd := &cobra.Command{
 		Use:   "finalize RUN|PLAN --identity KEYFILE",
-		Short: "Revoke a run's keys at their issuers, and destroy its undo file",
-		Long: `Take the values of a run's keys from its undo file, revoke those that can be,
-and destroy that file. There is no way back. It shows the plan and asks first.
-Where the inventory requires approval, give it an approved plan from
-"keysweep plan --finalize RUN --key SSHKEY -o PLAN" in place of the run.`,
+		Short: "Revoke the removed keys at their issuers, and destroy the undo file",
+		Long: `Make a run of "keysweep revoke" permanent. This reads the removed keys from the
+run's undo file, revokes them at their issuers where keysweep can, and then destroys
+the undo file. It cannot be undone. It shows the plan and asks before it starts.
+
+RUN is a run's id, as listed by "keysweep log". If the inventory requires approval,
+give an approved PLAN instead. Make that plan with:
+
+  keysweep plan --finalize RUN --key SSHKEY -o PLAN`,
 		Example: `  sudo keysweep finalize 20261225-101500-042 --identity key.txt
   ssh agent-01 sudo keysweep finalize final.json --identity /dev/stdin --yes < key.txt`,
 		Args: cobra.ExactArgs(1),
@@ -52,7 +56,7 @@ func (r *remover) finalize(ctx context.Context, cmd *cobra.Command, machine *rev
 		plan, err = machine.Plan(ctx, r.request)
 	}
 	if _, refused := errors.AsType[revoke.Refusal](err); err != nil && saved && !refused {
-		return nil, withHint(err, `give the id of a run, as "keysweep log" lists them, or a plan from "keysweep plan --finalize RUN"`)
+		return nil, withHint(err, `give a run id from "keysweep log", or a plan file from "keysweep plan --finalize RUN"`)
 	} else if err != nil {
 		return nil, err
 	}

@@ -23,23 +23,25 @@ func newFingerprintCommand(shared *sharedFlags) *cobra.Command {
 	f := &fingerprintFlags{sharedFlags: shared}
 	cmd := &cobra.Command{
 		Use:   "fingerprint",
-		Short: "Print the fingerprint of the value on standard input",
-		Long: `Print the fingerprint that a sweep of this machine gives the value on standard
-input. The line end is not part of the value. On a terminal it asks, and does
-not show what you type.`,
+		Short: "Print the fingerprint of a key's value, read from standard input",
+		Long: `Read a key's value from standard input and print its fingerprint, for use in an
+inventory. It is the same fingerprint that a sweep of this machine shows. A trailing
+newline is ignored. On a terminal, it prompts for the value and hides what you type.
+
+--retire and --forget edit the ledger, which is keysweep's record of removed keys.`,
 		Example: `  doppler secrets get SLACK_BOT_TOKEN --plain | sudo keysweep fingerprint
   sudo keysweep fingerprint --retire GITHUB_TOKEN
   sudo keysweep fingerprint --forget 9d41c07be2aa3f10`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return withHint(errors.New("fingerprint takes no argument"), "give the value on standard input: every user can read a command line")
+				return withHint(errors.New("fingerprint takes no argument"), "give the value on standard input, because every user can read a command line")
 			}
 			return nil
 		},
 		RunE: f.run,
 	}
-	cmd.Flags().StringVar(&f.retireAs, "retire", "", "also record the value in the ledger as the removed key `NAME`")
-	cmd.Flags().StringVar(&f.toForget, "forget", "", "take `FINGERPRINT` out of the ledger, and log that")
+	cmd.Flags().StringVar(&f.retireAs, "retire", "", "also record the value in the ledger as a removed key called `NAME`, so that sweeps report it if it comes back")
+	cmd.Flags().StringVar(&f.toForget, "forget", "", "delete the key with this `FINGERPRINT` from the ledger; the change is recorded in the audit log")
 	cmd.MarkFlagsMutuallyExclusive("retire", "forget")
 	return cmd
 }
@@ -60,9 +62,9 @@ func (f *fingerprintFlags) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	if text := value.Reveal(); text != strings.TrimSpace(text) {
-		const cause = "the value starts or ends with a space, which counts here and not in a sweep"
+		const cause = "the value starts or ends with a space; a sweep ignores such spaces, so it would show a different fingerprint"
 		if cmd.Flag("retire").Changed {
-			return withHint(errors.New(cause), "nothing was recorded; give the value without it")
+			return withHint(errors.New(cause), "nothing was recorded; give the value without the space")
 		}
 		warn(errors.New(cause))
 	}

@@ -20,18 +20,20 @@ func newGatewayCommand(shared *sharedFlags) *cobra.Command {
 	s := &sweeper{sharedFlags: shared}
 	check := &cobra.Command{
 		Use:   "check [PROBE...]",
-		Short: "Prove that each agent reaches its services through the gateway",
-		Long: `Make the inventory's probes as real calls, with each agent's own identity. Then
-repeat one that cannot write with no identity, which must be refused.
+		Short: "Prove that each agent can reach its services through the gateway",
+		Long: `Run the probes that the inventory lists, or only those named. Each probe is a real
+call through the gateway, made with the agent's own identity. One harmless call is
+then repeated with no identity, and the gateway must refuse it.
 
-A denial probe really runs its tool if the gateway is broken.`,
+Take care with a denial probe ("expect: denied"): if the gateway fails to deny the
+call, the tool really runs.`,
 		Example: `  sudo keysweep gateway check
   sudo keysweep gateway check --agent infra-agent datadog`,
 		RunE: s.checkGateway,
 	}
 	s.registerForReports(check)
 	cmd := &cobra.Command{
-		Use: "gateway", Short: "Check the gateway", Args: cobra.NoArgs,
+		Use: "gateway", Short: `Test the MCP gateway with real calls ("gateway check")`, Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return errors.New(`did you mean "keysweep gateway check"?`) },
 	}
 	cmd.AddCommand(check)
@@ -90,7 +92,7 @@ func (s *sweeper) checkGateway(cmd *cobra.Command, names []string) error {
 // agentsToProbe narrows by --agent and by names. Having nothing to probe is an error, as it would prove nothing.
 func (f *sharedFlags) agentsToProbe(inv *inventory.Inventory, names []string) (agents []declared.Agent, err error) {
 	if inv == nil {
-		return nil, withHint(errors.New("there is no inventory, and so no probe"), "give one with -i, or put it at "+defaultInventory)
+		return nil, withHint(errors.New("there is no inventory, so there are no probes to run"), "give one with -i, or put it at "+defaultInventory)
 	}
 	known := map[string]bool{}
 	for _, agent := range inv.Settings().Agents {
@@ -105,11 +107,11 @@ func (f *sharedFlags) agentsToProbe(inv *inventory.Inventory, names []string) (a
 	}
 	for _, name := range names {
 		if !known[name] {
-			return nil, fmt.Errorf("there is no probe %q", name)
+			return nil, fmt.Errorf(`there is no probe %q; check its name under "probes:" in the inventory`, name)
 		}
 	}
 	if len(known) == 0 {
-		return nil, withHint(errors.New("there is no probe to make"), `add "probes:" to the agent; "keysweep help inventory" shows how`)
+		return nil, withHint(errors.New("there are no probes to run"), `add "probes:" to the agent; "keysweep help inventory" shows how`)
 	}
 	return agents, nil
 }

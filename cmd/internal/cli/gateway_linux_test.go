@@ -29,9 +29,9 @@ func TestAPathThatBreaksLaterRaisesAnAlert(t *testing.T) {
 			_, _ = io.WriteString(w, `{"series": [1]}`)
 		}
 	})
-	m.has(m.run(2, "gateway", "check"), "no probe to make")
-	m.has(m.run(2, "verify", "--probe"), "no probe to make")
-	m.alerted("no probe to make")
+	m.has(m.run(2, "gateway", "check"), "no probes to run")
+	m.has(m.run(2, "verify", "--probe"), "no probes to run")
+	m.alerted("no probes to run")
 	declare := func(pinned string) {
 		m.Must(os.WriteFile(m.file("default-inventory.yaml"), []byte(`version: 1
 gateway: {url: "`+gateway+`"}

@@ -25,7 +25,7 @@ func parseIdentities(file []byte, passphrase func() ([]byte, error)) ([]age.Iden
 			return nil, err
 		}
 		if key, err = ssh.ParseRawPrivateKeyWithPassphrase(file, typed); err != nil {
-			return nil, errors.New("the passphrase does not open the key")
+			return nil, errors.New("the passphrase is wrong for this key")
 		}
 	}
 	var identity age.Identity
@@ -36,7 +36,7 @@ func parseIdentities(file []byte, passphrase func() ([]byte, error)) ([]age.Iden
 		identity, err = agessh.NewRSAIdentity(key)
 	}
 	if identity == nil || err != nil {
-		return nil, errors.New("the identity is not an age key file, nor an Ed25519 or RSA private key for SSH")
+		return nil, errors.New("the --identity file must be an age key file, or an Ed25519 or RSA SSH private key")
 	}
 	return []age.Identity{identity}, nil
 }
@@ -51,7 +51,7 @@ func (r *remover) identities() ([]age.Identity, error) {
 
 func askPassphrase() ([]byte, error) {
 	if !term.IsTerminal(int(os.Stdin.Fd())) {
-		return nil, errors.New("the key has a passphrase, and there is no terminal to ask on")
+		return nil, errors.New("the key needs a passphrase, but there is no terminal to ask for it; run this in a terminal")
 	}
 	return prompt(os.Stdin, "Passphrase (not shown): ")
 }

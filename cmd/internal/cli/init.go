@@ -19,26 +19,28 @@ func newInitCommand(shared *sharedFlags) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Draft an inventory from a sweep",
-		Long: `Sweep this machine and print an inventory of its agents and their keys, each
-with a proposed action. It proposes to keep only what an agent needs for Slack,
-its model and the gateway, and marks with DECIDE what a person must settle.
+		Long: `Sweep this machine and print a draft inventory: its agents, their keys, and a
+proposed action (keep, move or delete) for each key. The draft keeps only the keys
+that an agent needs for Slack, its model and the gateway.
 
-The draft loads as it is. With --output it never replaces a file.`,
+The draft is a valid inventory, but each question that you must answer is a comment
+marked DECIDE. Answer it and delete the comment: "keysweep plan" refuses until then.
+With --output, an existing file is never overwritten.`,
 		Example: `  sudo keysweep init -o inventory.yaml
   sudo keysweep init --user bot -o inventory.yaml`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return s.draft(cmd, users) },
 	}
 	s.register(cmd)
-	cmd.Flags().BoolVar(&s.options.Deep, "deep", false, "add memory, gzip files, dependency trees and every local disk")
-	cmd.Flags().StringArrayVar(&users, "user", nil, "take the account `NAME` for an agent's, even if none is recognised; may be repeated")
+	cmd.Flags().BoolVar(&s.options.Deep, "deep", false, "also sweep process memory, gzip files, dependency folders and every local disk")
+	cmd.Flags().StringArrayVar(&users, "user", nil, "treat the Unix account `NAME` as an agent, even if no agent is recognised there; can be repeated")
 	return cmd
 }
 
 func (s *sweeper) draft(cmd *cobra.Command, users []string) error {
 	for _, name := range []string{"inventory", "agent", "format"} {
 		if cmd.Flag(name).Changed {
-			return withHint(fmt.Errorf("init takes no --%s", name), "it reads no inventory, and writes YAML to standard output or to -o FILE")
+			return withHint(fmt.Errorf("init does not take --%s", name), "init reads no inventory, and writes YAML to standard output or to -o FILE")
 		}
 	}
 	if err := s.prepare(cmd); err != nil {
@@ -84,6 +86,6 @@ func (s *sweeper) adviseOnDraft(cmd *cobra.Command, drafted draft.Draft, file st
 		display.Count(drafted.Agents, "agent"), display.Count(drafted.Keys, "key"), display.Count(drafted.Decisions, "point"))
 	if file != "" {
 		flags := append(givenFlags(cmd, "state-dir", "root", "process-tree", "rules", "deep"), "-i", file)
-		fmt.Fprintln(os.Stderr, "keysweep: hint: settle those, then run:", display.Escape(spell("keysweep scan", flags)))
+		fmt.Fprintln(os.Stderr, "keysweep: hint: answer each DECIDE comment and delete it, then run:", display.Escape(spell("keysweep scan", flags)))
 	}
 }

@@ -17,17 +17,20 @@ import (
 
 func newInventoryCommand(shared *sharedFlags) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "inventory", Short: "How to declare the keys that should be on a machine, and check that", Long: inventoryHelp,
+		Use: "inventory", Short: "Show the inventory format, check an inventory, or print its schema", Long: inventoryHelp,
 		Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(&cobra.Command{
 		Use:   "check [PATH]",
 		Short: "Check an inventory without sweeping",
-		Long: `Check an inventory file or folder, as in a pull request. It reads nothing else,
-needs no root and no state folder, and does not mind who can write the files.
+		Long: `Check an inventory file or folder for mistakes, for example in a pull request. This
+reads only the inventory. It needs neither root nor a state folder, and unlike a
+sweep it accepts files that other users can write.
 
-The exit code is 2 if it would not load, 1 if something in it has expired or
-is still marked DECIDE, and otherwise 0.`,
+Exit codes:
+  0  the inventory is valid
+  1  it is valid, but something in it has expired or is still marked DECIDE
+  2  it is not valid, or cannot be read`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: shared.checkInventory,
 	}, &cobra.Command{
@@ -58,10 +61,10 @@ func (f *sharedFlags) checkInventory(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if len(args) > 0 && (f.inventory != "" || args[0] == "") {
-		return errors.New("give one inventory, as a path or with -i")
+		return errors.New("give exactly one inventory, either as an argument or with -i")
 	}
 	if f.inventory = cmp.Or(append(args, f.inventoryPath())...); f.inventory == "" {
-		return withHint(errors.New("there is no inventory to check"), "give its file or folder")
+		return withHint(errors.New("there is no inventory to check"), "give the path of the inventory file or folder")
 	}
 	inv, open, err := inventory.Review(f.inventory, time.Now())
 	if err != nil {
@@ -93,7 +96,7 @@ func (c checkedInventory) write(w io.Writer, format string) error {
 	for _, line := range c.Open {
 		text += display.Escape(line) + "\n"
 	}
-	_, err := fmt.Fprintf(w, "%s%s loads, with %s and %s; %s open.\n", text, display.Escape(c.Inventory),
+	_, err := fmt.Fprintf(w, "%s%s is valid, with %s and %s; %s left to resolve.\n", text, display.Escape(c.Inventory),
 		display.Count(c.Agents, "agent"), display.Count(c.Keys, "key"), display.Count(len(c.Open), "point"))
 	return err
 }

@@ -13,11 +13,11 @@ import (
 func addRuns(report *inventory.Report, seen *survey.Survey, stateDir string) {
 	log, err := audit.Read(stateDir)
 	if err != nil {
-		report.Notes = append(report.Notes, "Who removed each key is not shown, as the audit log cannot be read: "+err.Error())
+		report.Notes = append(report.Notes, "The audit log cannot be read, so this report does not show who removed each key: "+err.Error())
 		return
 	}
 	if len(log.Faults) > 0 {
-		report.Notes = append(report.Notes, `The audit log has been changed, so who approved what is not to be trusted. See "keysweep log --check".`)
+		report.Notes = append(report.Notes, `The audit log has been changed, so do not trust what this report says about approvals. See "keysweep log --check".`)
 	}
 	acts := log.Acts()
 	for i := range report.Keys {

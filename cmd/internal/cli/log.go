@@ -23,17 +23,20 @@ func newLogCommand(shared *sharedFlags) *cobra.Command {
 	f := &logFlags{sharedFlags: shared}
 	cmd := &cobra.Command{
 		Use:   "log [RUN]",
-		Short: "Show who asked for what, who approved it, and what came of it",
-		Long: `List each request and run in the audit log, or the records of one run. It exits
-with 1 if a record has been edited, removed or moved.`,
+		Short: "Show the audit log: who requested, approved and ran each plan",
+		Long: `List each request and run in the audit log. Give a run's id to see its decisions
+and steps.
+
+Each record includes the hash of the one before it, so tampering can be detected.
+The exit code is 1 if a record has been edited, removed or moved.`,
 		Example: `  sudo keysweep log
   sudo keysweep log 20261225-101500-042
   sudo keysweep log --check --head "$hash_from_last_time"`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: f.run,
 	}
-	cmd.Flags().BoolVar(&f.checkOnly, "check", false, "only check the chain, and print its last hash")
-	cmd.Flags().StringVar(&f.head, "head", "", "also check that the chain still has this `HASH`, which you have kept elsewhere")
+	cmd.Flags().BoolVar(&f.checkOnly, "check", false, "only check that the log is intact, and print the hash of its last record")
+	cmd.Flags().StringVar(&f.head, "head", "", "also check that the log still has the record with this `HASH`, saved from an earlier --check")
 	return cmd
 }
 
@@ -60,7 +63,7 @@ func (f *logFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if f.head != "" && !log.Has(strings.ToLower(strings.TrimSpace(f.head))) {
-		log.Faults = append(log.Faults, audit.Fault{Text: "no record has the hash given with --head, so the log has been cut or written anew"})
+		log.Faults = append(log.Faults, audit.Fault{Text: "no record has the hash given with --head, so the log has been truncated or rewritten"})
 	}
 	report := logReport{"keysweep.log/1", len(log.Faults) == 0, "", log.Faults, log.Entries(), log.Records}
 	if n := len(log.Records); n > 0 {
@@ -69,7 +72,7 @@ func (f *logFlags) run(cmd *cobra.Command, args []string) error {
 	if len(args) == 1 {
 		report.Entries = slices.DeleteFunc(report.Entries, func(e *audit.Entry) bool { return e.Run != args[0] })
 		if report.Records = slices.DeleteFunc(report.Records, func(r audit.Record) bool { return r.Run != args[0] }); len(report.Records) == 0 {
-			return fmt.Errorf("the log has no run %q", args[0])
+			return fmt.Errorf(`the log has no run %q; "keysweep log" lists the runs`, args[0])
 		}
 	}
 	out, err := f.openOutput()
@@ -91,7 +94,7 @@ func (f *logFlags) print(w io.Writer, report logReport, oneRun bool) error {
 	case len(report.Records) == 0 && report.Intact:
 		lines = []string{"The audit log is empty."}
 	case f.checkOnly && report.Intact:
-		lines = []string{fmt.Sprintf("The log is intact, with %s. Its head is %s.", display.Count(len(report.Records), "record"), report.Head)}
+		lines = []string{fmt.Sprintf("The log is intact, with %s. Its head (the hash of the last record) is %s.", display.Count(len(report.Records), "record"), report.Head)}
 	case f.checkOnly:
 	case oneRun:
 		lines = audit.RecordLines(report.Records)

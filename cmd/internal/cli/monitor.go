@@ -32,11 +32,11 @@ type monitor struct {
 func (m *monitor) registerAlerts(cmd *cobra.Command) {
 	m.unattended = true
 	flags := cmd.Flags()
-	flags.BoolVar(&m.probe, "probe", false, "also make the inventory's probes, but for denial probes that are not marked harmless")
-	flags.BoolVar(&m.online, "online", false, "also ask clusters and Doppler what the kept keys can do")
-	flags.StringVar(&m.webhookFile, "webhook-file", "", "`FILE` with the address of a Slack-style webhook (else $KEYSWEEP_WEBHOOK, else \"webhook\" in the state folder)")
-	flags.DurationVar(&m.remind, "remind", 24*time.Hour, "repeat an alert that is still open after this long; 0 for never")
-	flags.StringVar(&m.metrics, "metrics", "", "write metrics for node_exporter's textfile collector to `FILE`")
+	flags.BoolVar(&m.probe, "probe", false, "also run the inventory's gateway probes; denial probes run only if marked harmless")
+	flags.BoolVar(&m.online, "online", false, "also ask Kubernetes clusters and Doppler what the kept keys are allowed to do")
+	flags.StringVar(&m.webhookFile, "webhook-file", "", "send alerts to the Slack-style webhook whose URL is in `FILE` (default $KEYSWEEP_WEBHOOK, then the file \"webhook\" in the state folder)")
+	flags.DurationVar(&m.remind, "remind", 24*time.Hour, "repeat an unresolved alert after this much time; 0 means never")
+	flags.StringVar(&m.metrics, "metrics", "", "write Prometheus metrics to `FILE`, for node_exporter's textfile collector")
 }
 
 func (m *monitor) prepare(cmd *cobra.Command) error {

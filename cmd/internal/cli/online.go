@@ -43,7 +43,7 @@ func countAnswers(report *inventory.Report) string {
 			counts[row.Online.State]++
 		}
 	}
-	note := fmt.Sprintf("At their issuers: %d live, %d dead, %d unknown.", counts["live"], counts["dead"], counts["unknown"])
+	note := fmt.Sprintf("Key status at the issuers: %d live, %d dead, %d unknown.", counts["live"], counts["dead"], counts["unknown"])
 	if counts[""] > 0 {
 		note = strings.TrimSuffix(note, ".") + fmt.Sprintf(", and %s whose issuer keysweep cannot ask.", display.Count(counts[""], "key"))
 	}

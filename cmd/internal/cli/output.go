@@ -58,7 +58,7 @@ func (f *sharedFlags) createOutput() (*output, error) {
 	}
 	if _, err := os.Lstat(out.replaces); err == nil {
 		out.discard()
-		return nil, withHint(fmt.Errorf("%q exists, and was left as it is", out.replaces), "give another name with -o")
+		return nil, withHint(fmt.Errorf("%q already exists, and was not overwritten", out.replaces), "give another name with -o")
 	}
 	out.onlyNew = true
 	return out, nil

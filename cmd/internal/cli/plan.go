@@ -19,10 +19,15 @@ func newPlanCommand(shared *sharedFlags) *cobra.Command {
 	r := &remover{sweeper: sweeper{sharedFlags: shared}}
 	cmd := &cobra.Command{
 		Use:   "plan",
-		Short: "Work out the steps that take the keys off this machine",
-		Long: `Sweep with memory, read the agents' Doppler configs, and list what is deleted
-where, what restarts, and what cannot be undone. It changes nothing. With -o it
-also saves the plan as JSON, which holds no value, for "keysweep revoke".`,
+		Short: "Show the steps that would remove the keys, without changing anything",
+		Long: `Sweep this machine, including process memory, read the agents' Doppler configs, and
+list the steps that would remove the keys that the inventory says to move or delete.
+The plan shows what is deleted and where, what is restarted, and which steps cannot
+be undone. Nothing is changed.
+
+With -o, the plan is also saved as JSON for "keysweep revoke". The file contains no
+key values. If the inventory requires approval, sign the plan with --key and have
+someone else run "keysweep approve" on it.`,
 		Example: `  sudo keysweep plan
   sudo keysweep plan --agent infra-agent --only DD_API_KEY -o plan.json
   sudo --preserve-env=SSH_AUTH_SOCK keysweep plan --key me.pub -o plan.json
@@ -31,8 +36,8 @@ also saves the plan as JSON, which holds no value, for "keysweep revoke".`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return asRefusal(r.plan(cmd)) },
 	}
 	r.registerRequest(cmd)
-	r.registerKey(cmd, "sign it as its requester")
-	cmd.Flags().StringVar(&r.request.Finalizes, "finalize", "", "plan to revoke the keys of `RUN` at their issuers, and to destroy its undo file")
+	r.registerKey(cmd, "sign the plan as its requester")
+	cmd.Flags().StringVar(&r.request.Finalizes, "finalize", "", "make a plan for \"keysweep finalize\" instead: revoke the keys of `RUN` at their issuers and destroy its undo file")
 	r.registerLeave(cmd)
 	cmd.MarkFlagsMutuallyExclusive("finalize", "rollback-on-failure")
 	return cmd
@@ -50,7 +55,7 @@ func (r *remover) plan(cmd *cobra.Command) error {
 	defer out.discard()
 	var signer ssh.Signer
 	if r.keyFile != "" && out.replaces == "" {
-		return errors.New("--key needs -o FILE, as the signature goes beside that")
+		return errors.New("--key needs -o FILE, because the signature is written next to the saved plan")
 	} else if r.keyFile != "" {
 		if signer, err = r.signer(); err != nil {
 			return err
@@ -80,7 +85,7 @@ func (r *remover) plan(cmd *cobra.Command) error {
 	case plan.RequesterKey != "":
 		return r.signRequest(machine, &file, signer)
 	case plan.Approvals > 0 && len(plan.Steps) > 0:
-		warn(errors.New("the inventory requires approval, and only a plan that is made with --key can get it"))
+		warn(errors.New("the inventory requires approval, and this plan cannot be approved because it is not signed; plan again with --key SSHKEY -o FILE"))
 	}
 	return nil
 }
@@ -95,6 +100,6 @@ func (r *remover) signRequest(machine *revoke.Machine, file io.Reader, signer ss
 	if err != nil {
 		return err
 	}
-	_, _ = fmt.Fprintf(r.talk(), "Signed in %s. Someone else now runs: %s\n", display.Escape(saved), display.Escape(display.Command("keysweep", "approve", r.output, "--key", "SSHKEY")))
+	_, _ = fmt.Fprintf(r.talk(), "Signature saved in %s. To approve the plan, someone else must now run: %s\n", display.Escape(saved), display.Escape(display.Command("keysweep", "approve", r.output, "--key", "SSHKEY")))
 	return r.logRequest(machine, plan, signature)
 }

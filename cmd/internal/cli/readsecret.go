@@ -39,7 +39,7 @@ func readValue(from *os.File, name string) (secret.Value, error) {
 	case err != nil:
 		return secret.Value{}, fmt.Errorf("reading %s: %w", name, err)
 	case len(data) > maxValueSize:
-		return secret.Value{}, fmt.Errorf("%s has more than %d KiB, which is no single value", name, maxValueSize>>10)
+		return secret.Value{}, fmt.Errorf("%s has more than %d KiB, which is too large for a single value", name, maxValueSize>>10)
 	case text == "":
 		return secret.Value{}, fmt.Errorf("%s is empty", name)
 	}

@@ -34,19 +34,19 @@ type remover struct {
 }
 
 func (r *remover) registerOnly(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&r.request.Only, "only", nil, "take only the key `NAME`; may be given again")
+	cmd.Flags().StringArrayVar(&r.request.Only, "only", nil, "act only on the key called `NAME`; can be repeated")
 }
 
 func (r *remover) registerLeave(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&r.request.Leave, "leave", nil, "finalize without revoking the key `NAME`, which stays removed, not revoked; may be given again")
+	cmd.Flags().StringArrayVar(&r.request.Leave, "leave", nil, "when finalizing, do not revoke the key called `NAME` at its issuer, so copies of it may still work; can be repeated")
 }
 
 func (r *remover) registerYes(cmd *cobra.Command) {
-	cmd.Flags().BoolVarP(&r.yes, "yes", "y", false, "do not ask")
+	cmd.Flags().BoolVarP(&r.yes, "yes", "y", false, "do not ask for confirmation")
 }
 
 func (r *remover) registerIdentity(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&r.identityFile, "identity", "", "age key `FILE`, or SSH private key, that opens the undo file")
+	cmd.Flags().StringVar(&r.identityFile, "identity", "", "decrypt the undo file with the age or SSH private key in `FILE`")
 	_ = cmd.MarkFlagRequired("identity") // it has just been added
 }
 
@@ -54,9 +54,9 @@ func (r *remover) registerRequest(cmd *cobra.Command) {
 	r.register(cmd)
 	r.registerOnly(cmd)
 	flags := cmd.Flags()
-	flags.BoolVar(&r.request.Deep, "deep", false, "add gzip files, dependency trees and every local disk to each sweep")
-	flags.BoolVar(&r.request.RollbackOnFailure, "rollback-on-failure", false, "put everything back if the run fails, though an agent can then win its keys back by making it fail")
-	flags.BoolVar(&r.request.AtIssuer, "at-issuer", false, "then revoke the keys at their issuers, which cannot be undone")
+	flags.BoolVar(&r.request.Deep, "deep", false, "also sweep gzip files, dependency folders and every local disk")
+	flags.BoolVar(&r.request.RollbackOnFailure, "rollback-on-failure", false, "put everything back if the run fails; note that an agent could then get its keys back by making the run fail")
+	flags.BoolVar(&r.request.AtIssuer, "at-issuer", false, "after removing the keys, also revoke them at their issuers; this cannot be undone")
 }
 
 // flagAgainst returns a flag that was given, and that asks for other than a plan does.
@@ -80,7 +80,7 @@ func (r *remover) savedPlan(cmd *cobra.Command, machine *revoke.Machine, name st
 		return nil, err
 	}
 	if flag := r.flagAgainst(cmd, plan); flag != "" {
-		return nil, withHint(fmt.Errorf("--%s cannot change a saved plan", flag), `give it to "keysweep plan"`)
+		return nil, withHint(fmt.Errorf("--%s cannot change a saved plan", flag), `make a new plan, and give that flag to "keysweep plan"`)
 	}
 	return plan, nil
 }
@@ -94,7 +94,7 @@ func (r *remover) machine(cmd *cobra.Command) (*revoke.Machine, error) {
 		return nil, err
 	}
 	if inv == nil {
-		return nil, withHint(errors.New("there is no inventory to say which keys are to go"), "give one with -i, or put it at "+defaultInventory)
+		return nil, withHint(errors.New("there is no inventory to say which keys to remove"), "give one with -i, or put it at "+defaultInventory)
 	}
 	options, _, err := r.sweepOptions()
 	r.request.Agent = r.agent
@@ -117,7 +117,7 @@ func (f *sharedFlags) installedInventory() (*inventory.Inventory, error) {
 		return nil, nil
 	}
 	installed, err := inventory.Load(defaultInventory)
-	return installed, withHint(err, "the installed inventory may require approval, so it must load even when another is given")
+	return installed, withHint(err, "the inventory installed on this machine may require approval, so it must be valid even when you give another; fix it first")
 }
 
 // talk is where a person reads along: standard output, unless that is for the JSON.
@@ -128,7 +128,7 @@ func (r *remover) talk() *os.File {
 	return os.Stdout
 }
 
-const errNoTerminal = revoke.Refusal("there is no terminal to ask on; give --yes")
+const errNoTerminal = revoke.Refusal("there is no terminal to ask for confirmation; add --yes to go ahead without asking")
 
 func (r *remover) canConfirm() bool { return r.yes || term.IsTerminal(int(os.Stdin.Fd())) }
 
@@ -137,7 +137,7 @@ func (r *remover) agreeTo(ctx context.Context, plan *revoke.Plan, saved bool) bo
 	if !saved || !r.yes {
 		warn(plan.WriteText(r.talk()))
 	}
-	return r.confirm(ctx, "Carry this out?")
+	return r.confirm(ctx, "Carry out this plan?")
 }
 
 func (r *remover) confirm(ctx context.Context, question string) bool {

@@ -26,19 +26,22 @@ func newReportCommand(shared *sharedFlags) *cobra.Command {
 	f := &reportFlags{sharedFlags: shared}
 	cmd := &cobra.Command{
 		Use:   "report FILE...",
-		Short: "Show saved reports in another format, merge a fleet's, or compare them with earlier ones",
-		Long: `Read reports that were saved with --format json, and write them as one: a row
-for each key, across the machines. A folder stands for its .json files, and "-"
-for standard input. It sweeps nothing, and exits as a sweep would.`,
+		Short: "Convert, merge or compare saved reports",
+		Long: `Read reports that were saved with --format json, and merge them into one report with
+a row for each key across all machines. Use it to convert a report to another
+format, to review a fleet, or with --since to see what has changed.
+
+Give a folder to read all of its .json files, or "-" to read standard input. Nothing
+is swept. The exit codes are the same as for "keysweep scan".`,
 		Example: `  keysweep report agent-01.json --format html -o agent-01.html
   keysweep report today.json --since last-week.json
   keysweep report reports/ --hosts hosts.txt --max-age 24h`,
 		RunE: f.run,
 	}
-	cmd.Flags().StringVar(&f.hosts, "hosts", "", "`FILE` with the expected hosts, one a line; one that has no report is incomplete")
-	cmd.Flags().StringVar(&f.maxAge, "max-age", "", "a host whose report is older than this `TIME`, such as 24h or 7d, is incomplete")
-	cmd.Flags().StringArrayVar(&f.since, "since", nil, "say what is new, gone and back since the reports in `OLD`, a file or a folder; may be given again")
-	cmd.Flags().BoolVar(&f.all, "all", false, "list every key, place and gap in the table and in Markdown")
+	cmd.Flags().StringVar(&f.hosts, "hosts", "", "read the expected host names from `FILE`, one per line; a host with no report counts as incomplete")
+	cmd.Flags().StringVar(&f.maxAge, "max-age", "", "count a host as incomplete if its report is older than `TIME`, such as 24h or 7d")
+	cmd.Flags().StringArrayVar(&f.since, "since", nil, "show which keys are new, gone or back since the earlier reports in `OLD`, a file or folder; can be repeated")
+	cmd.Flags().BoolVar(&f.all, "all", false, "list every key, place and gap instead of shortening the table or Markdown output")
 	return cmd
 }
 
@@ -48,7 +51,7 @@ func (f *reportFlags) options(cmd *cobra.Command, paths []string) (options repor
 	}
 	for _, name := range []string{"inventory", "agent", "root", "process-tree"} {
 		if cmd.Flag(name).Changed {
-			return options, withHint(fmt.Errorf("report takes no --%s", name), "it reads only saved reports; give that to the sweep that makes them")
+			return options, withHint(fmt.Errorf("report does not take --%s", name), "report only reads saved reports; give that flag to the scan or verify that makes them")
 		}
 	}
 	if len(paths) == 0 {

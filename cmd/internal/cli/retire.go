@@ -24,7 +24,7 @@ import (
 func (f *fingerprintFlags) retire(store ledger.Store, key []byte, value secret.Value, kind string) error {
 	name := f.retireAs
 	if name == "" || display.NameHoldsValue(name) || name == value.Reveal() {
-		return withHint(errors.New("--retire takes the key's name"), "give the value on standard input")
+		return withHint(errors.New("--retire takes the key's name, not its value"), "give the value on standard input")
 	}
 	inv, err := f.loadInventory()
 	if err != nil {
@@ -43,7 +43,7 @@ func (f *fingerprintFlags) retire(store ledger.Store, key []byte, value secret.V
 	}
 	fmt.Fprintf(os.Stderr, "keysweep: recorded %s as removed\n", display.Escape(name))
 	if retired.Trace == "" {
-		warn(errors.New("the value is short or guessable, so it is matched only where it is parsed as a secret"))
+		warn(errors.New("the value is short or guessable, so sweeps will report it only where it is used as a secret, not wherever the text appears"))
 	}
 	return nil
 }

@@ -15,11 +15,18 @@ func newRevokeCommand(shared *sharedFlags) *cobra.Command {
 	var options revoke.ApplyOptions
 	cmd := &cobra.Command{
 		Use:   "revoke [PLAN]",
-		Short: "Take the keys off this machine",
-		Long: `Probe the gateway, delete the keys in Doppler and in files, restart what holds
-them, and then sweep and probe again. Without a plan it makes one. It shows the
-plan and asks first. If it is cut short, running it again finishes the job.
-Where the inventory requires approval, it takes only a plan that has it.`,
+		Short: "Remove the keys from this machine and from Doppler",
+		Long: `Remove the keys that the inventory says to move or delete. keysweep probes the
+gateway, saves an encrypted undo file, deletes the keys from Doppler and from files,
+and restarts the processes that hold them. It then sweeps and probes again to confirm.
+The keys stay valid at their issuers until you run "keysweep finalize", unless you
+give --at-issuer.
+
+PLAN is a file saved by "keysweep plan -o". Without one, revoke makes a new plan.
+Either way, it shows the plan and asks before changing anything. If the inventory
+requires approval, you must give an approved plan.
+
+If a run is interrupted, run the same command again to finish it.`,
 		Example: `  sudo keysweep revoke
   sudo keysweep revoke plan.json --yes --format json`,
 		Args: cobra.MaximumNArgs(1),
@@ -32,9 +39,9 @@ Where the inventory requires approval, it takes only a plan that has it.`,
 	r.registerRequest(cmd)
 	r.registerYes(cmd)
 	flags := cmd.Flags()
-	flags.StringArrayVar(&options.UndoTo, "undo-to", nil, "encrypt the undo file to this age or SSH public `KEY`, in place of the inventory's undo_to; may be given again")
-	flags.BoolVar(&options.NoUndo, "no-undo", false, "make no undo file")
-	flags.DurationVar(&r.settle, "settle", 3*time.Second, "wait so long after restarts before the last sweep and probes")
+	flags.StringArrayVar(&options.UndoTo, "undo-to", nil, "encrypt the undo file to this age or SSH public `KEY` instead of the inventory's undo_to; can be repeated")
+	flags.BoolVar(&options.NoUndo, "no-undo", false, "do not save an undo file, so the run cannot be undone")
+	flags.DurationVar(&r.settle, "settle", 3*time.Second, "how long to wait after restarts before the final sweep and probes; raise it for agents that start slowly")
 	cmd.MarkFlagsMutuallyExclusive("undo-to", "no-undo")
 	return cmd
 }
@@ -73,8 +80,8 @@ func (r *remover) choosePlan(ctx context.Context, cmd *cobra.Command, machine *r
 		}
 		return machine.Continuation(plan)
 	case r.flagAgainst(cmd, plan) != "":
-		return nil, revoke.Refusal(fmt.Sprintf(`an earlier run was cut short; finish it first, with "keysweep revoke" and no --%s`, r.flagAgainst(cmd, plan)))
+		return nil, revoke.Refusal(fmt.Sprintf(`an earlier run was interrupted; finish it first by running "keysweep revoke" without --%s`, r.flagAgainst(cmd, plan)))
 	}
-	machine.Show("An earlier run was cut short. This takes it up again.")
+	machine.Show("An earlier run was interrupted. Resuming it.")
 	return plan, nil
 }

@@ -47,7 +47,7 @@ func withHint(err error, hint string) error {
 func Main() int {
 	postponeCollection()
 	if err := procs.ForbidDumps(); err != nil {
-		warn(fmt.Errorf("a crash could leave keys in a core file: %w", err))
+		warn(fmt.Errorf("core dumps could not be turned off, so a crash could leave keys in a core file: %w", err))
 	}
 	cmd, err := newRootCommand().ExecuteC()
 	if code, ok := errors.AsType[exitCode](err); ok || err == nil {
@@ -55,7 +55,7 @@ func Main() int {
 	}
 	misused := cmd.ValidateArgs(cmd.Flags().Args()) != nil || cmd.ValidateRequiredFlags() != nil
 	if _, ok := errors.AsType[hintedError](err); misused && !ok {
-		err = withHint(err, fmt.Sprintf("the form is %q; --help says more", cmd.UseLine()))
+		err = withHint(err, fmt.Sprintf("usage: %q; add --help for details", cmd.UseLine()))
 	}
 	printError(os.Stderr, "error", err)
 	return exitFailed
@@ -93,20 +93,33 @@ func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "keysweep",
 		Short: "Find the credentials on a machine that AI agents run on",
-		Long: `keysweep finds the credentials on a machine, compares them with an inventory,
-removes those that should go, and keeps checking that none comes back.
-It shows fingerprints, never values. Start with: sudo keysweep scan
+		Long: `keysweep finds the credentials ("keys") on a machine, compares them with an
+inventory, removes those that should go, and keeps checking that none comes back.
+It never shows a key's value. Start with: sudo keysweep scan
+
+Terms:
+  sweep        one search of this machine's files, logins and processes
+  fingerprint  a keyed hash that identifies a key without revealing its value
+  gap          a place that could not be read, so a key there would be missed
+  inventory    your YAML file that says which keys to keep, move or delete
+  gateway      the MCP gateway that holds service keys so that agents need not
+  probe        a real call through the gateway, to test that it works
+  plan         the list of steps that would remove the keys
+  run          a plan being carried out; its id looks like 20261225-101500-042
+  issuer       the service that created a key, such as GitHub or AWS
+  ledger       keysweep's record of removed keys, used to notice if one comes back
 
 Exit codes:
-  0  the machine matches the inventory
-  1  there are keys, agents or access to deal with, a probe failed, or a revocation did not finish
+  0  the machine matches the inventory, or the command succeeded
+  1  there are keys, agents or access to deal with, a probe failed, or a run was
+     refused or did not finish
   2  keysweep could not run
-  3  nothing wrong was seen, but something could not be read`,
+  3  nothing wrong was seen, but something could not be read or proved`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return withHint(err, fmt.Sprintf("run %q for the flags", cmd.CommandPath()+" --help"))
+		return withHint(err, fmt.Sprintf("run %q to list the flags", cmd.CommandPath()+" --help"))
 	})
 	var shared sharedFlags
 	shared.register(root)
@@ -114,5 +127,6 @@ Exit codes:
 		newPlanCommand(&shared), newApproveCommand(&shared), newRevokeCommand(&shared), newUndoCommand(&shared), newFinalizeCommand(&shared), newLogCommand(&shared),
 		newVerifyCommand(&shared), newWatchCommand(&shared), newScheduleCommand(&shared), newReportCommand(&shared), newInventoryCommand(&shared))
 	addVersion(root, &shared)
+	groupCommands(root)
 	return root
 }

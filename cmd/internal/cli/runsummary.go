@@ -38,23 +38,23 @@ func linesAfterSuccess(command string, result *revoke.Outcome, needsApproval boo
 	case result.Run == "":
 		return nil
 	case command == "undo":
-		return []string{"", fmt.Sprintf("Undone: run %s has been put back.", result.Run)}
+		return []string{"", fmt.Sprintf("Undone: the changes of run %s have been reversed.", result.Run)}
 	case command == "revoke":
 		lines = []string{"", fmt.Sprintf("Done: run %s has removed the keys, and the machine's verdict is %s.", result.Run, result.Verdict)}
 	case result.Undoable:
-		lines = []string{"", fmt.Sprintf("Done. The undo file of run %s is kept, for its other keys.", result.Run)}
+		lines = []string{"", fmt.Sprintf("Done. The undo file of run %s is kept, because it also holds other keys.", result.Run)}
 	default:
 		lines = []string{"", fmt.Sprintf("Done: run %s is final, and its undo file is destroyed.", result.Run)}
 	}
 	if len(result.Gaps) > 0 {
-		lines = append(lines, fmt.Sprintf(`The last sweep has %s, where a copy would be missed; see "keysweep scan --memory".`, display.Count(len(result.Gaps), "gap")))
+		lines = append(lines, fmt.Sprintf(`The final sweep has %s (places that could not be read), where a copy of a key could remain; see "keysweep scan --memory".`, display.Count(len(result.Gaps), "gap")))
 	}
 	var names []string
 	for _, key := range result.NotRevoked {
 		names = append(names, key.Name)
 	}
 	if len(names) > 0 {
-		lines = append(lines, fmt.Sprintf("A copy may still work of what is removed, not revoked: %s.", strings.Join(names, ", ")))
+		lines = append(lines, fmt.Sprintf("These keys are removed but not revoked at their issuers, so a copy may still work: %s.", strings.Join(names, ", ")))
 	}
 	if result.Undoable && command == "revoke" {
 		lines = append(lines, "To put everything back: "+undoCommand(result), "To make it final:       "+approval.FinalizeCommand(result.Run, needsApproval))
@@ -79,17 +79,17 @@ func stateAfterFailure(command string, result *revoke.Outcome, needsApproval boo
 		if needsApproval {
 			leave = "have a new plan approved: " + approval.PlanCommand(result.Run) + " --leave NAME"
 		}
-		return "the keys marked revoked are so, and the undo file is kept", "run this again once the cause is mended; to finalize without revoking a key, " + leave
+		return `the keys marked "revoked" above are revoked, and the undo file is kept`, "fix the cause and run this again; to finalize without revoking a key, " + leave
 	case !result.Changed, command == "undo" && result.Status == revoke.Refused:
 		return "nothing was changed", ""
 	case command == "undo":
-		return "the rest was put back, and the undo file is kept", "run this again if a step failed; what was left is yours to put back, and age --decrypt shows what the undo file has"
+		return "everything else was put back, and the undo file is kept", `run this again if a step failed; restore anything marked "left" by hand, using "age --decrypt" to read the undo file`
 	case result.Status == revoke.Refused:
 		return "nothing more was changed", hint
 	case atIssuers && result.Undoable:
-		return "the keys are off this machine", "once the cause is mended: " + approval.FinalizeCommand(result.Run, needsApproval)
+		return "the keys have been removed from this machine", "fix the cause, then run: " + approval.FinalizeCommand(result.Run, needsApproval)
 	case atIssuers:
-		return "the keys are off this machine, and with no undo file the rest are yours to revoke", ""
+		return "the keys have been removed from this machine; there is no undo file, so revoke the remaining keys at their issuers by hand", ""
 	}
-	return "the steps marked done stand; once the cause is mended, running this again finishes the job", hint
+	return "the steps marked done remain in effect; fix the cause and run this again to finish", hint
 }

@@ -11,12 +11,13 @@ func newScanCommand(shared *sharedFlags) *cobra.Command {
 	s := &sweeper{sharedFlags: shared}
 	cmd := &cobra.Command{
 		Use:   "scan [PATH...]",
-		Short: "Sweep this machine and print its key table",
-		Long: `Sweep this machine's files, logins and processes, and print one row for each
-credential with every place where it is. With paths, read only those.
+		Short: "Sweep this machine and list the keys on it",
+		Long: `Sweep this machine's files, saved logins and processes, and list each key with every
+place where it was found. With an inventory, each key is also compared with what is
+declared. Give paths to sweep only those files and folders.
 
-It changes nothing outside its state folder, and makes no network call
-without --online.`,
+Run it as root, or many places cannot be read. It changes nothing outside its state
+folder, and makes no network calls unless you give --online.`,
 		Example: `  sudo keysweep scan
   sudo keysweep scan -i inventory.yaml --memory --format json -o report.json
   keysweep scan ./my-agent
@@ -24,17 +25,17 @@ without --online.`,
 		RunE: s.scan,
 	}
 	s.registerForTables(cmd)
-	cmd.Flags().BoolVar(&s.options.Memory, "memory", false, "add the memory of processes")
-	cmd.Flags().BoolVar(&s.online, "online", false, "ask each key's issuer whether it is live, and clusters and Doppler what the kept keys can do")
+	cmd.Flags().BoolVar(&s.options.Memory, "memory", false, "also sweep the memory of running processes")
+	cmd.Flags().BoolVar(&s.online, "online", false, "ask each key's issuer whether the key still works, and ask Kubernetes and Doppler what the kept keys are allowed to do")
 	return cmd
 }
 
 func (s *sweeper) scan(cmd *cobra.Command, paths []string) error {
 	if s.options.Paths = paths; slices.Contains(paths, "") {
-		return errors.New("a path is empty")
+		return errors.New("one of the path arguments is empty")
 	}
 	if len(paths) > 0 && s.options.Memory && s.processTree == 0 {
-		return withHint(errors.New("with paths no process is read, so --memory would read nothing"), "leave out the paths, or add --process-tree")
+		return withHint(errors.New("--memory would have no effect, because processes are not swept when you give paths"), "leave out the paths, or add --process-tree")
 	}
 	if err := s.prepare(cmd); err != nil {
 		return err

@@ -33,9 +33,10 @@ func newScheduleCommand(shared *sharedFlags) *cobra.Command {
 	f := &scheduleFlags{monitor: monitor{sweeper: sweeper{sharedFlags: shared}}}
 	cmd := &cobra.Command{
 		Use:   "schedule",
-		Short: "Print or install the timer that runs verify",
-		Long: `Print a systemd timer, a crontab or a launchd job that has root run verify with
-the flags given here. With --install, write it and put it into effect.`,
+		Short: "Print or install a timer that runs verify regularly",
+		Long: `Print a systemd timer, a crontab or a launchd job that runs "keysweep verify" as
+root, with the flags that you give here. With --install, write the files and start
+the job. To change the job, run the command again with the new flags.`,
 		Example: `  keysweep schedule --scheduler cron --every 10m
   sudo keysweep schedule --install --metrics /var/lib/prometheus/node-exporter/keysweep.prom
   sudo keysweep schedule --install --deep --every 24h --timeout 4h`,
@@ -44,9 +45,9 @@ the flags given here. With --install, write it and put it into effect.`,
 	}
 	f.registerForTables(cmd)
 	f.registerAlerts(cmd)
-	cmd.Flags().StringVar(&f.scheduler, "scheduler", "", "systemd, cron or launchd (else the one that this machine runs)")
-	cmd.Flags().DurationVar(&f.every, "every", 15*time.Minute, "time from one run to the next")
-	cmd.Flags().BoolVar(&f.install, "install", false, "write the files and start the timer")
+	cmd.Flags().StringVar(&f.scheduler, "scheduler", "", "scheduler to use: systemd, cron or launchd (default: the one that this machine runs)")
+	cmd.Flags().DurationVar(&f.every, "every", 15*time.Minute, "how often to run verify")
+	cmd.Flags().BoolVar(&f.install, "install", false, "write the files and start the job, instead of printing them")
 	return cmd
 }
 
@@ -55,7 +56,7 @@ func (f *scheduleFlags) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	if f.processTree != 0 {
-		return errors.New("a process id does not last, so --process-tree cannot be scheduled")
+		return errors.New("--process-tree cannot be scheduled, because process ids change; leave it out")
 	}
 	command, err := f.verifyCommand(cmd)
 	if err != nil {
@@ -128,14 +129,14 @@ var installRoot = "/"
 
 func (f *scheduleFlags) installPlan(cmd *cobra.Command, plan schedule.Plan, program string) error {
 	if err := hostfs.CheckTrusted(program); err != nil {
-		return withHint(err, "root will run this program from now on; install it in /usr/local/bin first")
+		return withHint(err, "the job will run this binary as root, so other users must not be able to replace it; install it in /usr/local/bin first")
 	}
 	if os.Getenv("KEYSWEEP_WEBHOOK") != "" && f.webhookFile == "" {
-		return withHint(errors.New("the job will not have $KEYSWEEP_WEBHOOK"), `put the address in the file "webhook" in the state folder, and unset the variable`)
+		return withHint(errors.New("the scheduled job will not inherit $KEYSWEEP_WEBHOOK"), `put the URL in a file named "webhook" in the state folder, and unset the variable`)
 	}
 	for _, name := range []string{f.dopplerTokenFile, f.webhookFile, f.inventory} {
 		if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() && !info.IsDir() || strings.HasPrefix(name, "/dev/") {
-			return fmt.Errorf("the job cannot read %q again and again; give it a file", name)
+			return fmt.Errorf("the scheduled job must read %q every time it runs; give a regular file", name)
 		}
 	}
 	if err := errors.Join(f.openChannels()); err != nil {
@@ -157,7 +158,7 @@ func (f *scheduleFlags) installPlan(cmd *cobra.Command, plan schedule.Plan, prog
 			verb = "Unchanged:" // and still replaced, which puts its owner and mode right
 		}
 		if err := state.Replace(name, []byte(file.Content), 0o644); err != nil {
-			return withHint(err, "--install needs root, and a machine that has this scheduler; --scheduler names another")
+			return withHint(err, "--install needs root, and the scheduler must be present on this machine; use --scheduler to choose another")
 		}
 		fmt.Println(verb, file.Path)
 	}
@@ -186,6 +187,6 @@ func (f *scheduleFlags) warnOfVariables() {
 	agents, _ := f.agentsToProbe(inv, nil)
 	if _, names := gateway.References(agents); f.probe && len(names) > 0 {
 		warn(withHint(fmt.Errorf("the probes take $%s from keysweep's environment, which the job does not inherit", strings.Join(names, ", $")),
-			`declare it as a kept key or use "headers_command"; else the probes will fail`))
+			`declare each variable as a kept key, or use "headers_command"; otherwise the scheduled probes will fail`))
 	}
 }

@@ -35,15 +35,15 @@ type sharedFlags struct {
 
 func (f *sharedFlags) register(root *cobra.Command) {
 	flags := root.PersistentFlags()
-	flags.StringVarP(&f.inventory, "inventory", "i", "", "inventory `FILE` or folder (else $KEYSWEEP_INVENTORY, else "+defaultInventory+")")
-	flags.StringVar(&f.agent, "agent", "", "show only the keys of the agent `NAME`")
+	flags.StringVarP(&f.inventory, "inventory", "i", "", "read the inventory from this `FILE` or folder (default $KEYSWEEP_INVENTORY, then "+defaultInventory+")")
+	flags.StringVar(&f.agent, "agent", "", "limit the command to the agent called `NAME` in the inventory")
 	flags.StringVar(&f.format, "format", "table", "output `FORMAT`: table or json; scan, verify and report also write markdown, csv, sarif and html")
 	flags.StringVarP(&f.output, "output", "o", "", "write the output to `FILE`")
-	flags.StringVar(&f.stateDir, "state-dir", "", "`DIR` of the fingerprint key and the ledger (else /var/lib/keysweep for root, ~/.local/state/keysweep for others)")
-	flags.DurationVar(&f.timeout, "timeout", 15*time.Minute, "end a sweep after this long, with a gap; 0 for no limit")
-	flags.StringVar(&f.root, "root", "", "sweep `DIR` in place of /, with the processes of DIR/proc")
-	flags.IntVar(&f.processTree, "process-tree", 0, "read only the process `PID` and its descendants, of all processes")
-	flags.StringVar(&f.dopplerTokenFile, "doppler-token-file", "", "`FILE` with your own Doppler token, which is not reported (else $DOPPLER_TOKEN)")
+	flags.StringVar(&f.stateDir, "state-dir", "", "keep the fingerprint key, ledger and audit log in `DIR` (default /var/lib/keysweep for root, ~/.local/state/keysweep for other users)")
+	flags.DurationVar(&f.timeout, "timeout", 15*time.Minute, "stop a sweep after this much time and report the rest as a gap; 0 means no limit")
+	flags.StringVar(&f.root, "root", "", "sweep `DIR` as if it were /, such as a mounted image; processes are read from DIR/proc")
+	flags.IntVar(&f.processTree, "process-tree", 0, "read only process `PID` and its descendants instead of all processes; files are still swept")
+	flags.StringVar(&f.dopplerTokenFile, "doppler-token-file", "", "read your own Doppler token from `FILE`, where it is not reported as a key (default $DOPPLER_TOKEN)")
 }
 
 func (f *sharedFlags) check(cmd *cobra.Command) error {
@@ -57,7 +57,7 @@ func (f *sharedFlags) check(cmd *cobra.Command) error {
 func (f *sharedFlags) checkFlags(cmd *cobra.Command) error {
 	for _, name := range []string{"inventory", "agent", "output", "state-dir", "root", "doppler-token-file", "rules", "host-name", "metrics", "webhook-file", "key", "finalize", "head", "hosts", "max-age"} {
 		if flag := cmd.Flag(name); flag != nil && flag.Changed && flag.Value.String() == "" {
-			return fmt.Errorf("--%s is empty", name)
+			return fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
 		}
 	}
 	formats := []string{"table", "json"}
@@ -68,7 +68,7 @@ func (f *sharedFlags) checkFlags(cmd *cobra.Command) error {
 	case !slices.Contains(formats, f.format):
 		return fmt.Errorf("--format must be %s or %s, not %q", strings.Join(formats[:len(formats)-1], ", "), formats[len(formats)-1], f.format)
 	case cmd.Flag("process-tree").Changed && f.processTree <= 0:
-		return errors.New("--process-tree needs the id of a process")
+		return errors.New("--process-tree needs a process id greater than 0")
 	case f.timeout < 0:
 		return errors.New("--timeout cannot be negative")
 	}
@@ -86,7 +86,7 @@ func stateError(err error) error {
 	if err == nil {
 		return nil
 	}
-	return withHint(fmt.Errorf("state folder: %w", err), "--state-dir names another folder; fingerprints differ from one to the next")
+	return withHint(fmt.Errorf("state folder: %w", err), "use --state-dir to choose another folder; each state folder has its own fingerprint key, so fingerprints will differ")
 }
 
 func (f *sharedFlags) makeStateDir() error { return stateError(state.MakeDir(f.stateDir)) }
@@ -96,7 +96,7 @@ func (f *sharedFlags) openState() ([]byte, ledger.Store, error) {
 	// A new key beside a ledger would be of no use, and would be in the way of the right one.
 	store := ledger.Store{Dir: f.stateDir}
 	if _, err := os.Stat(state.KeyPath(f.stateDir)); errors.Is(err, fs.ErrNotExist) && hostfs.IDOf(store.Path()) != (hostfs.ID{}) {
-		return nil, store, fmt.Errorf("%q is missing, and the ledger beside it finds nothing without it; restore it from a copy", state.KeyPath(f.stateDir))
+		return nil, store, fmt.Errorf("the fingerprint key %q is missing, and the ledger cannot recognise removed keys without it; restore it from a backup", state.KeyPath(f.stateDir))
 	}
 	key, err := state.FingerprintKey(f.stateDir)
 	store.KeyID = secret.KeyID(key)
@@ -111,7 +111,7 @@ func (f *sharedFlags) refuseOverwrite(flag, name string, inputs ...string) error
 	own := []string{f.inventoryPath(), f.dopplerTokenFile, state.KeyPath(f.stateDir), ledger.Store{Dir: f.stateDir}.Path(), f.defaultWebhookFile(), audit.Path(f.stateDir)}
 	for _, input := range append(inputs, own...) {
 		if id != (hostfs.ID{}) && id == hostfs.IDOf(input) {
-			return fmt.Errorf("%s would overwrite %q, which keysweep reads", flag, input)
+			return fmt.Errorf("%s would overwrite %q, which keysweep reads; choose another file", flag, input)
 		}
 	}
 	return nil

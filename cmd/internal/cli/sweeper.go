@@ -32,18 +32,18 @@ type sweeper struct {
 }
 
 func (s *sweeper) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&s.rules, "rules", "", "add the rules for in-house tokens in `FILE`")
+	cmd.Flags().StringVar(&s.rules, "rules", "", "load extra detection rules for in-house tokens from `FILE`")
 }
 
 func (s *sweeper) registerForReports(cmd *cobra.Command) {
 	s.register(cmd)
-	cmd.Flags().StringVar(&s.hostName, "host-name", "", "call the machine `NAME` in reports and alerts (else its host name, or with --root its /etc/hostname)")
+	cmd.Flags().StringVar(&s.hostName, "host-name", "", "use `NAME` for this machine in reports and alerts (default: its host name, or etc/hostname under --root)")
 }
 
 func (s *sweeper) registerForTables(cmd *cobra.Command) {
 	s.registerForReports(cmd)
-	cmd.Flags().BoolVar(&s.options.Deep, "deep", false, "add memory, gzip files, dependency trees and every local disk")
-	cmd.Flags().BoolVar(&s.all, "all", false, "list every place and gap in the table")
+	cmd.Flags().BoolVar(&s.options.Deep, "deep", false, "also sweep process memory, gzip files, dependency folders and every local disk")
+	cmd.Flags().BoolVar(&s.all, "all", false, "list every place and gap instead of shortening the table")
 }
 
 // prepare checks the flags, and reads what can be read only once.
@@ -118,7 +118,7 @@ func (s *sweeper) sweep(ctx context.Context) (*inventory.Report, error) {
 		return nil, err
 	}
 	if err = seen.Record(); err != nil {
-		err = withHint(fmt.Errorf("the ledger was not updated: %w", err), "it is as it was, and the table is right; run again before you remove a key")
+		err = withHint(fmt.Errorf("the ledger was not updated: %w", err), "the ledger is unchanged and the report is correct; fix the cause and run this again before you remove any key")
 	}
 	report := seen.Report
 	if s.agent != "" {

@@ -13,10 +13,13 @@ func newUndoCommand(shared *sharedFlags) *cobra.Command {
 	r := &remover{sweeper: sweeper{sharedFlags: shared}}
 	cmd := &cobra.Command{
 		Use:   "undo RUN --identity KEYFILE",
-		Short: "Put back what a run of revoke took away",
-		Long: `Restore Doppler and the files, keeping the edits that were made since, and restart
-the agents that the run restarted. The key file is the private half of one in
-undo_to. It can be a pipe, so that it need never be on this machine's disk.`,
+		Short: "Put back the keys that a run of revoke removed",
+		Long: `Put a run's keys back into Doppler and into the files, and restart the agents that
+the run restarted. Edits made to those files since the run are kept.
+
+RUN is a run's id, as listed by "keysweep log". KEYFILE is the private key for one
+of the public keys in the inventory's undo_to. You can pipe it in, as in the second
+example, so that it is never stored on this machine.`,
 		Example: `  sudo keysweep undo 20261225-101500-042 --identity key.txt
   ssh agent-01 sudo keysweep undo 20261225-101500-042 --identity /dev/stdin --yes < key.txt`,
 		Args: cobra.ExactArgs(1),
@@ -33,7 +36,7 @@ undo_to. It can be a pipe, so that it need never be on this machine's disk.`,
 
 func (r *remover) undo(ctx context.Context, machine *revoke.Machine, run string) (*revoke.Outcome, error) {
 	if r.agent != "" {
-		return nil, errors.New("a run is undone as a whole, so --agent does not apply")
+		return nil, errors.New("undo does not take --agent: a run can only be undone as a whole")
 	}
 	identities, err := r.identities()
 	if err != nil {
@@ -41,7 +44,7 @@ func (r *remover) undo(ctx context.Context, machine *revoke.Machine, run string)
 	}
 	return machine.Undo(ctx, run, identities, func(lines []string) bool {
 		if !r.yes {
-			machine.Show("To restore, and then to run:")
+			machine.Show("Undo will restore these, and then run any commands listed:")
 			for _, line := range lines {
 				machine.Show("  " + line)
 			}

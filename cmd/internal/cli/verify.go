@@ -20,10 +20,13 @@ func newVerifyCommand(shared *sharedFlags) *cobra.Command {
 	m := &monitor{sweeper: sweeper{sharedFlags: shared}}
 	cmd := &cobra.Command{
 		Use:   "verify",
-		Short: "Check that the machine still matches, and that no removed key is back",
-		Long: `Sweep this machine with its memory, against the inventory and the ledger of
-removed keys. It is made for cron: it prints nothing when all is well, unless
---format or --output is given, and runs at low priority and one at a time.`,
+		Short: "Check that the machine still matches the inventory and no key is back",
+		Long: `Sweep this machine, including process memory, and compare the result with the
+inventory and with the ledger of removed keys.
+
+It is meant to run from cron or a timer; see "keysweep schedule". It prints nothing
+when all is well, unless you give --format or --output. It runs at low priority,
+and exits with 2 if the previous verify is still running.`,
 		Example: `  sudo keysweep verify
   sudo keysweep verify --metrics /var/lib/prometheus/node-exporter/keysweep.prom`,
 		Args: cobra.NoArgs,
@@ -81,7 +84,7 @@ func (m *monitor) startVerify(cmd *cobra.Command) (*os.File, error) {
 		return nil, err
 	}
 	if info, err := lock.Stat(); err == nil && info.Size() > 0 {
-		warn(m.announceFailure(cmd.Context(), errors.New("the last verify was killed, or crashed, before its sweep ended")))
+		warn(m.announceFailure(cmd.Context(), errors.New("the previous verify was killed or crashed before it finished its sweep")))
 	}
 	warn(lock.Truncate(1)) // which needs no room on the disk
 	return lock, nil

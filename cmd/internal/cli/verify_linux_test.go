@@ -89,7 +89,7 @@ func TestRetireAndForget(t *testing.T) {
 	key := m.plant("/tmp/note", "it was <OPAQUE>")
 	m.Write("/tmp/story", "the hunter left")
 	m.silent()
-	m.has(m.feed("hunter\n", 0, "fingerprint", "--retire", "DB_PASSWORD"), "matched only where it is parsed")
+	m.has(m.feed("hunter\n", 0, "fingerprint", "--retire", "DB_PASSWORD"), "only where it is used as a secret")
 	m.silent()
 	fingerprint := strings.Fields(m.feed(key+"\n", 0, "fingerprint", "--retire", "OLD_TOKEN"))[5]
 	m.Write("/home/agent/.netrc", "password hunter")

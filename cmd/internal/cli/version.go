@@ -17,9 +17,9 @@ func addVersion(root *cobra.Command, shared *sharedFlags) {
 	root.Flags().Bool("version", false, "print the version") // cobra's own would take -v as well
 	root.AddCommand(&cobra.Command{
 		Use:   "version",
-		Short: "Tell which build this is",
+		Short: "Print the version and build details",
 		Long: `Print the version, the commit that it was built from, the Go release and the
-platform. It needs no root and no state folder.`,
+platform. It needs neither root nor a state folder.`,
 		Example: `  keysweep version
   keysweep version --format json`,
 		Args: cobra.NoArgs,

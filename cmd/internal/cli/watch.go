@@ -23,10 +23,10 @@ func newWatchCommand(shared *sharedFlags) *cobra.Command {
 	var worker bool
 	cmd := &cobra.Command{
 		Use:   "watch",
-		Short: "Verify continuously",
-		Long: `Do what verify does on an interval, and in between look at each file that changes
-and each process that starts. It prints and sends only what has changed, and
-runs until it is stopped.`,
+		Short: "Keep running, and report keys as soon as they appear",
+		Long: `Run the same full sweep as "keysweep verify" at every --interval. Between sweeps,
+check each file that changes and each process that starts. It prints and alerts
+only when a finding is new or resolved, and runs until you stop it.`,
 		Example: `  sudo keysweep watch --interval 10m`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -38,7 +38,7 @@ runs until it is stopped.`,
 	}
 	m.registerForReports(cmd)
 	m.registerAlerts(cmd)
-	cmd.Flags().DurationVar(&interval, "interval", 15*time.Minute, "time from one full sweep to the next")
+	cmd.Flags().DurationVar(&interval, "interval", 15*time.Minute, "how often to run a full sweep")
 	cmd.Flags().BoolVar(&worker, workerFlag, false, "")
 	cmd.Flag(workerFlag).Hidden = true
 	return cmd
@@ -52,7 +52,7 @@ func (m *monitor) startWatch(cmd *cobra.Command, interval time.Duration) (*os.Fi
 		return nil, usageError{errors.New("--interval must be a second or more")}
 	}
 	if m.output != "" {
-		return nil, usageError{withHint(errors.New("watch has no report to write to --output"), "redirect its standard output, or use --metrics")}
+		return nil, usageError{withHint(errors.New("watch does not take --output, because it writes no report"), "redirect its standard output, or use --metrics")}
 	}
 	if err := m.prepare(cmd); err != nil {
 		return nil, err

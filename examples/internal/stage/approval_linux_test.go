@@ -42,7 +42,7 @@ func TestWhatAnApprovalDoesNotCover(t *testing.T) {
 	must(t, s.RequireApproval())
 	before := holdings(t, s)
 	exits(t, s, 1, revokeAll, "--yes is none", "nothing was changed")
-	exits(t, s, 0, "bin/keysweep plan -o unsigned.json"+asOperator, "only a plan that is made with --key")
+	exits(t, s, 0, "bin/keysweep plan -o unsigned.json"+asOperator, "cannot be approved because it is not signed")
 	exits(t, s, 1, "bin/keysweep approve unsigned.json --key security.key --yes", "has no requester")
 
 	approved(t, s, "plan.json", "")
@@ -138,7 +138,7 @@ func TestDamagedFilesAreNamedAndEachRefusalIsLogged(t *testing.T) {
 	exits(t, s, 1, revokeAll+" plan.json", "it lacks its")
 	lastRefusalHas(t, s, "changed", "missing-field")
 	must(t, os.WriteFile(s.Path("plan.json"), bytes.ReplaceAll(whole, []byte("\n"), []byte("\r\n")), 0o600))
-	exits(t, s, 1, approveAgain, "the requester's signature beside the plan does not hold")
+	exits(t, s, 1, approveAgain, "the requester's signature does not match the plan")
 	must(t, os.WriteFile(s.Path("plan.json"), whole, 0o600))
 
 	approvals, err := filepath.Glob(s.Path("plan.json.approval-*"))

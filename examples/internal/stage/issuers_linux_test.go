@@ -54,7 +54,7 @@ func TestAValueThatTheGatewayUsesIsNeverRevoked(t *testing.T) {
 		t.Fatal("it was revoked")
 	}
 	exits(t, s, 0, "bin/switch off")
-	exits(t, s, 0, finalize, "revoked   Revoke GITHUB_TOKEN", "removed, not revoked: METRICS_API_KEY, TICKETS_TOKEN.")
+	exits(t, s, 0, finalize, "revoked   Revoke GITHUB_TOKEN", "may still work: METRICS_API_KEY, TICKETS_TOKEN.")
 	exits(t, s, 2, undo(run), "has been finalized")
 }
 
