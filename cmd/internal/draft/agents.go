@@ -54,13 +54,13 @@ func (taken names) claim(wanted, fallback, numbered string) string {
 func describe(seen scan.Agent) string {
 	text := seen.Runtime
 	if seen.Runtime == scan.RuntimeUnknown {
-		text = "No known runtime"
+		text = "Unrecognised agent runtime"
 	}
 	if seen.Dir != "" {
 		text += " in " + seen.Dir
 	}
 	if seen.PromptsOff {
-		text += "; it acts without asking"
+		text += "; it runs tools without asking for permission"
 	}
 	var servers []string
 	for _, server := range seen.Servers {

@@ -65,16 +65,16 @@ func (w *writer) decide(depth int, format string, args ...any) {
 
 func (w *writer) header(agents int) {
 	w.comment(0, "Drafted by keysweep from %s on %s. Each action is a proposal.", cmp.Or(w.report.Host, "a sweep"), w.report.Started.Format(time.DateOnly))
-	w.comment(0, `Settle each %s comment, and delete it. "keysweep inventory check FILE" lists those that are left.`, strings.TrimSuffix(mark, ":"))
+	w.comment(0, `Answer each %s comment, then delete it. "keysweep inventory check FILE" lists those that are left.`, strings.TrimSuffix(mark, ":"))
 	w.line(0, "version: 1\n")
 	if gaps := len(w.report.Gaps); gaps > 0 {
-		w.decide(0, `the sweep had %s, so keys or agents may be missing here. See "keysweep scan".`, display.Count(gaps, "gap"))
+		w.decide(0, `the sweep had %s (places that could not be read), so keys or agents may be missing here. See "keysweep scan".`, display.Count(gaps, "gap"))
 	}
 	if agents == 0 {
-		w.decide(0, `no agent was recognised. Run "keysweep init --user NAME" with the account that yours runs as.`)
+		w.decide(0, `no agent was recognised. Run "keysweep init --user NAME" with the Unix account that your agent runs as.`)
 		return
 	}
-	w.decide(0, "give the gateway's address, and the public key of whoever may undo a removal.")
+	w.decide(0, "uncomment the two lines below. Set the gateway's URL, and the public key of whoever may undo a removal.")
 	w.line(0, `# gateway: {url: "https://gateway.internal/mcp"}`)
 	w.line(0, "# undo_to: [age1...]\n")
 	w.line(0, "agents:")
@@ -93,14 +93,14 @@ func (w *writer) agent(a *agent) {
 	}
 	w.line(2, "# owner: its team")
 	if project, config, ok := a.dopplerScope(); ok {
-		w.decide(2, `its Doppler cache names this config. Is it the agent's own? "keysweep revoke" deletes keys there.`)
+		w.decide(2, `the agent's Doppler cache comes from this config. Check that it is the agent's own: "keysweep revoke" deletes keys from it.`)
 		w.line(2, "doppler: {project: %s, config: %s}", scalar(project), scalar(config))
 	}
 	w.access(a)
 	entries := entriesOf(a.keys, a.propose)
 	if slices.ContainsFunc(entries, func(e *entry) bool { return e.action == move }) {
-		w.decide(2, `a key moves only once a probe shows that the gateway reaches its service. Add the probes and give each key to move `+
-			`its "probe:", or make its action "delete" if the agent can do without the service.`)
+		w.decide(2, `a key with "action: move" is removed only after a probe (a test call) shows that the gateway reaches its service. Add the probes, and name one in each such key's `+
+			`"probe:" field. If the agent does not need the service, change the action to "delete".`)
 		w.line(2, "# probes:")
 		w.line(2, "#   - {name: datadog, tool: datadog_query, arguments: {query: up}, expect: {contains: series}}")
 	}
@@ -127,7 +127,7 @@ func (w *writer) access(a *agent) {
 			item += ", programs: " + list(row.Programs)
 		}
 		if len(items) == 0 {
-			w.decide(2, "without any key, it has the access below. Take each away, or uncomment it and give the reason.")
+			w.decide(2, "the agent has the access below without needing any key. Remove each one from the machine, or accept it by uncommenting its line and giving a reason.")
 			w.line(2, "accept:")
 		}
 		if !slices.Contains(items, item) {
@@ -159,7 +159,7 @@ func (w *writer) hostKeys(rows []inventory.Row) {
 	if len(rows) == 0 {
 		return
 	}
-	w.comment(0, "These keys are no agent's. Each stays unexpected until its line is uncommented or the key is gone.")
+	w.comment(0, "These keys belong to no agent. Each is reported as unexpected until you uncomment its line or remove the key.")
 	w.line(0, "keys:")
 	for _, e := range entriesOf(rows, proposeForHost) {
 		w.places(1, e)

@@ -94,7 +94,7 @@ func TestTheAdviceForAnAgentThatIsRootLeadsToAnExpectedKey(t *testing.T) {
 	moved := strings.NewReplacer("  # - {name", "      - {name", `reason: ""`, "reason: r").Replace(hostKeys)
 	inv, err := load(t.TempDir(), agents+"\n    keys:\n"+moved)
 	h.Must(err)
-	if row := sweep(t, h, inv).Keys[0]; row.Status != inventory.Expected || !strings.Contains(hostKeys, "is root") {
+	if row := sweep(t, h, inv).Keys[0]; row.Status != inventory.Expected || !strings.Contains(hostKeys, "runs as root") {
 		t.Errorf("%s, from\n%s", row.Status, text)
 	}
 }

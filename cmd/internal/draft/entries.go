@@ -64,7 +64,7 @@ func askAboutModels(entries []*entry) {
 	}
 	for _, e := range ways {
 		if len(ways) > 1 {
-			e.question = fmt.Sprintf("the agent has %d ways to reach a model. Does it use this one?", len(ways))
+			e.question = fmt.Sprintf(`the agent has %d ways to reach a model. If it does not use this one, change the action to "delete".`, len(ways))
 		}
 	}
 }

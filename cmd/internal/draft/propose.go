@@ -59,13 +59,13 @@ func (a *agent) propose(row inventory.Row) proposal {
 		return proposal{action: remove}
 	case !atHome(func(inventory.Sighting) bool { return true }):
 		if anywhere(row, func(s inventory.Sighting) bool { return s.PID != 0 || s.Role == places.Other }) {
-			return proposal{action: remove, question: `it is in no config, but a process or a script has it. If the agent needs its service, make this "move".`}
+			return proposal{action: remove, question: `this key is in no config file, but a process or a script has it. If the agent needs its service, change the action to "move".`}
 		}
 		return proposal{action: remove}
 	case atHome(func(s inventory.Sighting) bool {
 		return gatewayName.MatchString(s.Name) || gatewayField.MatchString(s.Field)
 	}):
-		return proposal{keep, "its identity at the gateway", "only its name says that this is for the gateway. Is it?"}
+		return proposal{keep, "its identity at the gateway", "this looks like the agent's key for the gateway, but only from its name. Check that it is."}
 	case atHome(forItself) && (slackKind.MatchString(row.Kind) || strings.HasSuffix(row.Name, "SLACK_SIGNING_SECRET")):
 		return proposal{action: keep, reason: "connects to Slack"}
 	case !strings.Contains(row.Kind, "admin") && atHome(func(s inventory.Sighting) bool {
@@ -73,14 +73,14 @@ func (a *agent) propose(row inventory.Row) proposal {
 	}):
 		return proposal{action: keep, reason: modelReason}
 	case managerKind.MatchString(row.Kind):
-		return proposal{action: remove, question: "this opens every secret in its scope. If the agent cannot start without it, " +
+		return proposal{action: remove, question: "this secret-manager key can read every secret in its scope. If the agent cannot start without it, " +
 			"keep a read-only token for a config that has only the keys that stay."}
 	case row.Kind == "private-key":
-		return proposal{action: remove, question: `what does this key open? If the agent needs that, make this "move".`}
+		return proposal{action: remove, question: `what does this private key give access to? If the agent needs that access, change the action to "move".`}
 	case atHome(func(s inventory.Sighting) bool { return s.Tool == "kubectl" }):
-		return proposal{action: move, question: `if it only reads and must stay, keep it with "access: read-only" and a "cluster", which --online checks.`}
+		return proposal{action: move, question: `if this Kubernetes key is read-only and must stay, change the action to "keep" and add "access: read-only" and "cluster". --online then checks its rights.`}
 	case atHome(func(s inventory.Sighting) bool { return s.Tool == "OpenClaw" && strings.HasPrefix(s.Field, "gateway.") }):
-		return proposal{action: remove, question: "this guards OpenClaw's own port, and opens no service. Keep it if OpenClaw stays."}
+		return proposal{action: remove, question: "this key protects OpenClaw's own port, and gives access to no other service. Keep it if you keep OpenClaw."}
 	}
 	return proposal{action: move}
 }
@@ -89,16 +89,16 @@ const modelReason = "runs its model"
 
 // proposeForHost leaves the reason to a person, unless the key is one that every host has.
 func proposeForHost(row inventory.Row) proposal {
-	p := proposal{action: keep, question: `whose is it? Give the reason to keep it, or make the action "delete".`}
+	p := proposal{action: keep, question: `who uses this key? Give a reason to keep it, or change the action to "delete".`}
 	switch {
 	case row.Status == inventory.Reappeared || !anywhere(row, isHome):
-		return proposal{action: remove, question: "it is in no config or login. Take it out of where it is, or remove it everywhere with this line."}
+		return proposal{action: remove, question: "this key is in no config or login file. Remove it by hand, or uncomment this line to have it removed everywhere."}
 	case slices.Contains(row.ReadableBy, "root"):
-		p.question += " An agent is root, so it is misplaced until that has another account, or this line is among its keys."
+		p.question += " An agent runs as root and can read it, so it is reported as misplaced until that agent gets its own account or this line moves to the agent's keys."
 	case len(row.ReadableBy) > 0:
-		p.question += " An agent can read it, so it is misplaced until its permissions are closed."
+		p.question += " An agent can read it, so it is reported as misplaced until you tighten the file's permissions."
 	case !anywhere(row, func(s inventory.Sighting) bool { return !strings.HasPrefix(s.Path, "/etc/ssh/ssh_host_") }):
-		p.reason, p.question = "identifies the host", "an SSH host key, which should stay."
+		p.reason, p.question = "identifies the host", "this is an SSH host key, which should stay. Uncomment its line."
 	}
 	return p
 }

@@ -41,7 +41,7 @@ func AskIssuers(ctx context.Context, settings declared.Settings, rows []inventor
 				row.Online.Issuer = "command"
 			}
 			if asked[row.Online.Issuer]++; asked[row.Online.Issuer] > maxAskedOfIssuer && key.Checkable() {
-				row.Online.Why = fmt.Sprintf("it was not asked about, as it is past the first %d keys of its issuer; narrow the scan", maxAskedOfIssuer)
+				row.Online.Why = fmt.Sprintf("not checked, because keysweep asks each issuer about at most %d keys; narrow the scan with paths or --agent", maxAskedOfIssuer)
 				continue
 			}
 			turns <- struct{}{}

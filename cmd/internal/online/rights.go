@@ -67,7 +67,7 @@ func clusterOf(settings declared.Settings, row inventory.Row) *declared.Cluster 
 
 func askCluster(ctx context.Context, cluster *declared.Cluster, value secret.Value, texts [][]byte) inventory.Rights {
 	if cluster == nil {
-		return notProved(`several entries keep it; give each the same "cluster"`)
+		return notProved(`several entries keep this key; give each the same "cluster"`)
 	}
 	credential, err := kube.CredentialOf(value, texts...)
 	if err != nil {
@@ -100,7 +100,7 @@ func textsOf(row inventory.Row, value secret.Value, root string) (texts [][]byte
 
 func askDoppler(ctx context.Context, settings declared.Settings, row inventory.Row, value secret.Value) inventory.Rights {
 	if issuer.Of(issuer.Credential{Kind: row.Kind, Value: value}) != "doppler" {
-		return notProved("it has not the shape of a Doppler token, so it was not sent")
+		return notProved("the value does not look like a Doppler token, so it was not sent to Doppler")
 	}
 	client, err := doppler.New(settings.DopplerHost, value)
 	if err != nil {

@@ -39,12 +39,12 @@ func (t *Tracker) WriteMetrics(name, sweep, agent string, run Run) error {
 	for _, status := range findingStatuses {
 		fmt.Fprintf(&out, "keysweep_findings{%s,status=%q} %d\n", labels, status, open[string(status)])
 	}
-	gauge("keysweep_gaps", "Places in scope that could not be read.", int64(open[statusGap]))
+	gauge("keysweep_gaps", "Places that should have been swept but could not be read.", int64(open[statusGap]))
 	gauge("keysweep_failed_probes", "Probes through the gateway that did not pass.", int64(open[statusProbe]))
 	gauge("keysweep_failed", "1 if the last run ended with an error.", int64(min(open[statusError], 1)))
-	gauge("keysweep_unsent_alerts", "Messages that the webhook has not yet taken.", int64(len(t.Outbox)))
+	gauge("keysweep_unsent_alerts", "Alerts that have not yet been delivered to the webhook.", int64(len(t.Outbox)))
 	gauge("keysweep_last_run_timestamp_seconds", "When the last run began.", unixOrZero(run.Started))
-	gauge("keysweep_last_complete_timestamp_seconds", "When the last sweep began that ran to its end; 0 if none has.", unixOrZero(t.LastComplete))
+	gauge("keysweep_last_complete_timestamp_seconds", "Start time of the last sweep that finished; 0 if none has.", unixOrZero(t.LastComplete))
 	err := state.Replace(name, []byte(out.String()), 0o644)
 	if err != nil {
 		_ = syscall.Unlink(name) // it would go on saying that nothing has failed, and on a full disk this makes room

@@ -64,9 +64,9 @@ func (s *Store) Open() (warning error) {
 		return err
 	case json.Unmarshal(data, &s.file) != nil || s.file.Version < formatVersion:
 		s.file = stored{}
-		return fmt.Errorf("%q was damaged, so open findings count as new", name)
+		return fmt.Errorf("%q was damaged, so findings that were already open will be alerted again as new", name)
 	case s.file.Version > formatVersion:
-		s.trouble = fmt.Errorf("%q has version %d, from a later keysweep; upgrade this one", name, s.file.Version)
+		s.trouble = fmt.Errorf("%q has version %d, written by a newer keysweep; upgrade keysweep", name, s.file.Version)
 		s.file = stored{}
 	}
 	return nil
@@ -78,7 +78,7 @@ func lockAlerts(dir string) (*os.File, error) {
 			return lock, err
 		}
 	}
-	return nil, fmt.Errorf("another run has kept them locked for %s", lockPatience)
+	return nil, fmt.Errorf("another keysweep process has held the lock on the alerts for %s", lockPatience)
 }
 
 // Close releases the lock.

@@ -18,7 +18,7 @@ func TestAStuckRunDoesNotHoldUpAnAlertForEver(t *testing.T) {
 			}
 			defer store.Close()
 		}
-		if err := next.Save(next.Tracker()); err == nil || !strings.Contains(err.Error(), "kept them locked") {
+		if err := next.Save(next.Tracker()); err == nil || !strings.Contains(err.Error(), "has held the lock") {
 			t.Errorf("got %v, want an error about the lock", err)
 		}
 	})

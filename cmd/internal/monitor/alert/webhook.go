@@ -98,7 +98,7 @@ func (w *Webhook) post(ctx context.Context, body []byte) error {
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, w.address.Reveal(), bytes.NewReader(body))
 	if err != nil {
-		return errors.New("the webhook's address is not usable")
+		return errors.New("the webhook's URL is not valid")
 	}
 	request.Header.Set("Content-Type", "application/json")
 	response, err := outbound.NewClient(outbound.NewTransport(nil)).Do(request)

@@ -40,7 +40,7 @@ func For(scheduler string, job Job) (Plan, error) {
 		return Plan{}, errors.New("the interval must be a whole number of minutes")
 	}
 	if !regexp.MustCompile(`^[a-z0-9-]+$`).MatchString(job.Name) { // cron passes over any other file
-		return Plan{}, fmt.Errorf("%q cannot be a job's name; use only ASCII in the agent's", job.Name)
+		return Plan{}, fmt.Errorf("%q cannot be used as the job's name; use only ASCII characters in the agent's name", job.Name)
 	}
 	switch scheduler {
 	case "systemd":
@@ -117,12 +117,12 @@ func cron(job Job) (Plan, error) {
 	case minutes%60 == 0 && 24*60%minutes == 0:
 		times = fmt.Sprintf("0 */%d * * *", minutes/60)
 	default:
-		return Plan{}, errors.New("cron needs an interval that divides an hour or a day, such as 10m or 6h")
+		return Plan{}, errors.New("cron needs an interval that divides evenly into an hour or a day, such as 10m or 6h")
 	}
 	// cron ends a command at "%", and takes a backslash before another or a "%" for itself.
 	escapes := strings.NewReplacer("'", `'"'"'`, "%", `\%`)
 	if slices.ContainsFunc(job.Command, func(word string) bool { return strings.Contains(word, `\`) }) {
-		return Plan{}, errors.New("a path has a backslash, which cron's versions read differently")
+		return Plan{}, errors.New("a path has a backslash, which different versions of cron read differently; use a path without one")
 	}
 	command := joinQuoted(job.Command, func(word string) string { return "'" + escapes.Replace(word) + "'" })
 	const longestLine = 990

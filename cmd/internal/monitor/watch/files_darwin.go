@@ -12,7 +12,7 @@ func (*fileEvents) add(string, bool) {}
 
 func (f *fileEvents) collect(map[string]bool) (complete bool, trouble error) {
 	if !f.told {
-		f.told, trouble = true, errors.New("on macOS no file or process is watched; there are only the full sweeps")
+		f.told, trouble = true, errors.New("on macOS, files and processes are not watched; changes are found only by the full sweeps")
 	}
 	return true, trouble
 }

@@ -47,7 +47,7 @@ func newFileEvents(root string) *fileEvents {
 	f := &fileEvents{root: root, places: map[int32]*place{}, guides: map[int]bool{}}
 	var err error
 	if f.fd, err = unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC); err != nil {
-		f.trouble = fmt.Errorf("files cannot be watched (%w), so only full sweeps read them", err)
+		f.trouble = fmt.Errorf("files cannot be watched (%w), so changes to them are found only by the full sweeps", err)
 	}
 	return f
 }
@@ -89,7 +89,7 @@ func (f *fileEvents) watch(name string, events uint32, limited bool) (*place, er
 		err = unix.ENOSPC
 	}
 	if errors.Is(err, unix.ENOSPC) {
-		f.trouble = fmt.Errorf("only %d places can be watched, so only full sweeps read the rest; see fs.inotify.max_user_watches", len(f.places))
+		f.trouble = fmt.Errorf("only %d places can be watched, so changes elsewhere are found only by the full sweeps; raise fs.inotify.max_user_watches", len(f.places))
 	}
 	switch {
 	case err != nil:

@@ -40,7 +40,7 @@ func newClient(c Cluster, value secret.Value, chain keypair.Chain) (*client, err
 	case err != nil:
 		return nil, fmt.Errorf("the cluster's address %w", err)
 	case base.User != nil:
-		return nil, errors.New("the cluster's address must not hold a login")
+		return nil, errors.New("the cluster's address must not contain a user name or password")
 	case chain != nil && base.Scheme != "https":
 		return nil, errors.New("a client certificate needs an https:// address")
 	}
@@ -101,7 +101,7 @@ func (s status) Error() string {
 	return fmt.Sprintf("the server answered HTTP %d", int(s))
 }
 
-var errStrange = errors.New("the answer is not one that Kubernetes gives")
+var errStrange = errors.New("the response does not look like one from Kubernetes")
 
 // final reports whether, after err, further requests would be in vain.
 func final(err error) bool {
@@ -151,7 +151,7 @@ func harmless(err error) error {
 	case errors.Is(err, context.Canceled):
 		return errors.New("keysweep was stopped")
 	case errors.Is(err, context.DeadlineExceeded):
-		return errors.New("it took too long")
+		return errors.New("the request timed out")
 	}
 	if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" {
 		return failed.Err

@@ -96,7 +96,7 @@ func TestClientCertificates(t *testing.T) {
 	check(serveTLS(t, &kubetest.Cluster{}, authority, tls.NoClientCert), kube.NotProved, "anonymous", own)
 	check(serveTLS(t, &kubetest.Cluster{Anonymous: true}, authority, tls.NoClientCert), kube.NotProved, "ignores the credential", own)
 	proxy := &kubetest.Cluster{Faults: faults{kubetest.WhoAmI: answer(`{"kind":"SelfSubjectReview","status":{"userInfo":{"username":"proxy"}}}`)}}
-	check(serveTLS(t, proxy, authority, tls.VerifyClientCertIfGiven), kube.NotProved, "another user", own)
+	check(serveTLS(t, proxy, authority, tls.VerifyClientCertIfGiven), kube.NotProved, "a different user", own)
 }
 
 func TestWhatIsNoCredential(t *testing.T) {

@@ -78,16 +78,16 @@ func (r *review) identify(ctx context.Context) user {
 	who, err := r.client.whoAmI(ctx)
 	switch {
 	case errors.Is(err, status(http.StatusForbidden)):
-		r.doubts("the server will not say whose credential it is (HTTP 403), as when it ignores it and sees an anonymous user")
+		r.doubts("the server will not say who the credential belongs to (HTTP 403); it may be ignoring the credential and seeing an anonymous user")
 	case errors.Is(err, status(http.StatusNotFound)):
-		r.doubts("the server cannot say whose credential it is (HTTP 404); check the address, and that it runs Kubernetes 1.28 or later")
+		r.doubts("the server cannot say who the credential belongs to (HTTP 404); check the address, and that it runs Kubernetes 1.28 or later")
 	case err != nil:
-		r.failed("whose credential it is", err)
+		r.failed("who the credential belongs to", err)
 	case who.Username == "system:anonymous" || slices.Contains(who.Groups, "system:unauthenticated"):
 		r.doubts("the server ignores the credential, and sees an anonymous user")
 		r.stopped = true
 	case r.chain != nil && who.Username != r.chain[0].Subject.CommonName:
-		r.doubts("the server sees another user than the certificate names")
+		r.doubts("the server sees a different user from the one in the certificate")
 	case slices.Contains(who.Groups, "system:masters"): // it passes every authorizer, with or without a rule
 		r.excess.add(everything, clusterWide)
 	}
@@ -102,7 +102,7 @@ func (r *review) scope(ctx context.Context, who user, declared []string) (namesp
 	listed, more, err := r.client.namespaces(ctx, maxNamespaces)
 	switch forbidden := errors.Is(err, status(http.StatusForbidden)); {
 	case forbidden && len(declared) == 0:
-		r.doubts("the inventory names no namespaces, and the credential may not list them")
+		r.doubts("the inventory names no namespaces, and the credential is not allowed to list them")
 	case err != nil && !forbidden:
 		r.failed("for the namespaces", err)
 	case more:
@@ -122,7 +122,7 @@ func (r *review) scope(ctx context.Context, who user, declared []string) (namesp
 	if err == nil {
 		return namespaces, "covers cluster-wide rights and every namespace (the cluster has " + display.Count(len(listed), "namespace") + ")"
 	}
-	return namespaces, "covers cluster-wide rights and those in " + r.mask.names(namespaces) + "; the credential may not list namespaces, so rights in any other are not seen"
+	return namespaces, "covers cluster-wide rights and those in " + r.mask.names(namespaces) + "; the credential is not allowed to list namespaces, so rights in other namespaces were not checked"
 }
 
 // readRules records the excess in a namespace, and reports whether the answer was whole.
@@ -142,13 +142,13 @@ func (r *review) readRules(ctx context.Context, namespace string) bool {
 	}
 	switch {
 	case count > maxRights:
-		r.doubts("it has too many rights %s to go through", where)
+		r.doubts("the credential has too many rights %s to check", where)
 	case *list.Incomplete:
 		r.doubts("the server's list of its rights %s is incomplete, as it is with a webhook authorizer", where)
 	case list.EvaluationError != "":
 		r.doubts("the server could not work out all its rights %s: %s", where, r.mask.show(list.EvaluationError, phraseWidth))
 	case count == 0:
-		r.doubts("the server lists no rights %s, not even the one to ask", where)
+		r.doubts("the server lists no rights %s, not even the right to list one's own rights", where)
 	default:
 		return true
 	}

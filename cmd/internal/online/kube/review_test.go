@@ -31,7 +31,7 @@ func numbered(prefix string, n int) (names []string) {
 
 func TestWhichNamespacesAreReviewed(t *testing.T) {
 	writer, found := inProd(allow("delete", "", "pods")), "delete pods in prod"
-	want(t, review(t, &kubetest.Cluster{Rules: writer}, "staging"), kube.ReadOnly, "those in staging; the credential may not list")
+	want(t, review(t, &kubetest.Cluster{Rules: writer}, "staging"), kube.ReadOnly, "those in staging; the credential is not allowed to list")
 	wantExcess(t, review(t, &kubetest.Cluster{Rules: writer, Namespaces: []string{"prod"}}, "staging"), found)
 	wantExcess(t, review(t, &kubetest.Cluster{Rules: writer, User: "system:serviceaccount:prod:bot"}, "staging"), found)
 	wantExcess(t, review(t, &kubetest.Cluster{Rules: everywhere(allow("delete", "", "pods"))}), "delete pods cluster-wide")
@@ -63,8 +63,8 @@ func TestFaultsProveNothing(t *testing.T) {
 		"HTTP 429":         kubetest.Status(http.StatusTooManyRequests),
 		"HTTP 500":         kubetest.Status(http.StatusInternalServerError),
 		"redirect":         http.RedirectHandler(elsewhere.Start(t)+"/away", http.StatusTemporaryRedirect).ServeHTTP,
-		"not one that":     answer(`{}`),
-		"Kubernetes gives": answer(`<html>`),
+		"does not look":    answer(`{}`),
+		"from Kubernetes":  answer(`<html>`),
 		"too large":        answer(strings.Repeat(" ", 9<<20)),
 		"connection broke": func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
 	} {
@@ -73,8 +73,8 @@ func TestFaultsProveNothing(t *testing.T) {
 		}
 	}
 	for _, c := range []struct{ call, body, why string }{
-		{kubetest.WhoAmI, `{"kind":"SelfSubjectReview"}`, "not one that"},
-		{kubetest.Rules, `{"kind":"SelfSubjectRulesReview"}`, "not one that"},
+		{kubetest.WhoAmI, `{"kind":"SelfSubjectReview"}`, "does not look like"},
+		{kubetest.Rules, `{"kind":"SelfSubjectRulesReview"}`, "does not look like"},
 		{kubetest.Rules, `{"kind":"SelfSubjectRulesReview","status":{"incomplete":false}}`, "lists no rights"},
 		{kubetest.Namespaces, `{"kind":"NamespaceList","metadata":{"continue":"x"},"items":[{"metadata":{"name":"a"}}]}`, "more than"},
 	} {
@@ -88,7 +88,7 @@ func TestASilentServerIsLeft(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 	defer cancel()
 	c := kubetest.Cluster{Token: mint.Opaque(40), Faults: faults{kubetest.Rules: func(http.ResponseWriter, *http.Request) { <-t.Context().Done() }}}
-	want(t, kube.Review(ctx, kube.Cluster{URL: c.Start(t), Namespaces: []string{"prod"}}, bearer(c.Token)), kube.NotProved, "too long")
+	want(t, kube.Review(ctx, kube.Cluster{URL: c.Start(t), Namespaces: []string{"prod"}}, bearer(c.Token)), kube.NotProved, "timed out")
 }
 
 func TestBadSettingsSendNothing(t *testing.T) {
@@ -96,7 +96,7 @@ func TestBadSettingsSendNothing(t *testing.T) {
 	url := c.Start(t)
 	for why, cluster := range map[string]kube.Cluster{
 		"not one https": {},
-		"a login":       {URL: strings.Replace(url, "//", "//admin@", 1)},
+		"user name":     {URL: strings.Replace(url, "//", "//admin@", 1)},
 		"CA file":       {URL: url, CAFile: t.TempDir()},
 	} {
 		want(t, kube.Review(t.Context(), cluster, bearer(mint.Opaque(40))), kube.NotProved, why)

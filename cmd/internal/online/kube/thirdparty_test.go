@@ -48,7 +48,7 @@ func TestARealAPIServer(t *testing.T) {
 	})
 	t.Run("a namespace that the inventory lacks", func(t *testing.T) {
 		wantExcess(t, as(bearer(s.Tokens["lister"])), "delete pods in undeclared")
-		want(t, as(bearer(s.Tokens["blind"])), kube.ReadOnly, "any other are not seen")
+		want(t, as(bearer(s.Tokens["blind"])), kube.ReadOnly, "other namespaces were not checked")
 		want(t, kube.Review(t.Context(), kube.Cluster{URL: s.URL, CAFile: s.CAFile}, bearer(s.Tokens["blind"])), kube.NotProved, "names no namespaces")
 	})
 	t.Run("a service account", func(t *testing.T) {
