@@ -73,7 +73,7 @@ func TestAnApprovalNeverWidensAPlan(t *testing.T) {
 		tm.apply(tm.signed(edit), Refused, cause)
 	}
 	tm.write(others, withKey)
-	tm.apply(tm.signed(unedited), Refused, "b may not approve for other")
+	tm.apply(tm.signed(unedited), Refused, "b is not allowed to approve for other")
 	tm.apply(tm.signed(func(p *Plan) { p.Agents = []string{"bot"} }), Refused, "it touches other, for which it was not approved")
 	tm.is(dotenv, withKey)
 	tm.is(others, withKey)
@@ -103,8 +103,8 @@ func TestAnApprovedRunIsResumedWithoutItsFilesAndThenSpent(t *testing.T) {
 	unfinished, err := tm.Unfinished()
 	tm.Must(err)
 	run := tm.apply(unfinished, Done, "").Run
-	tm.apply(plan, Refused, "spent by run "+run)
+	tm.apply(plan, Refused, "already been used by run "+run)
 	tm.undo(run, Undone)
-	tm.apply(plan, Refused, "spent by run "+run)
+	tm.apply(plan, Refused, "already been used by run "+run)
 	tm.is(dotenv, withKey)
 }

@@ -52,7 +52,7 @@ func TestOnlyACheckCommandCanSkipTheOperatorsCommand(t *testing.T) {
 
 func TestAnIssuerThatAcceptedAKeyCanShowWhatACommandDid(t *testing.T) {
 	b, server := issued(t, "github", "action: delete, revoke_command: [/bin/sh, -c, 'exit 0']")
-	run := b.apply(b.planned(Request{AtIssuer: true}, "edit "+dotenv, "at-issuer "), Stopped, "has not been seen refused: it is live")
+	run := b.apply(b.planned(Request{AtIssuer: true}, "edit "+dotenv, "at-issuer "), Stopped, "is not confirmed dead: it is live")
 	server.Kill(b.key)
 	if final := b.finalize(run.Run, Done, ""); len(final.NotRevoked) > 0 || !b.logged(stepRevoked, "an earlier attempt saw it live") {
 		t.Errorf("%+v", final)

@@ -37,7 +37,7 @@ func TestOneTeamCannotRevokeAValueThatAnotherHolds(t *testing.T) {
 	tm.finalizeBy(approvedBefore, Refused, "it touches other, for which it was not approved")
 
 	request := Request{Finalizes: run, Agent: "bot"}
-	tm.finalizeBy(tm.signedFor(request, unedited, tm.approver), Refused, "b may not approve for other")
+	tm.finalizeBy(tm.signedFor(request, unedited, tm.approver), Refused, "b is not allowed to approve for other")
 	tm.finalizeBy(tm.signedFor(request, onlyBot, tm.approver), Refused, "it touches other")
 	tm.finalizeBy(tm.signedFor(request, func(p *Plan) { p.Steps[0].Notes = nil }, tm.unlimited), Refused, "the plan leaves out")
 	if server.Revocations() > 0 {
@@ -55,9 +55,9 @@ func TestOneTeamCannotRevokeAValueThatAnotherHolds(t *testing.T) {
 func TestOneTeamCannotRevokeAValueThatAnotherDeclaredWhenItWent(t *testing.T) {
 	tm, server := twoTeams(t, "{name: CI_TOKEN, action: delete}")
 	tm.write(othersDotenv, "A=1\nCI_TOKEN=<KEY>\n")
-	tm.apply(tm.signedFor(Request{Agent: "bot", AtIssuer: true}, unedited, tm.approver), Refused, "b may not approve for other")
+	tm.apply(tm.signedFor(Request{Agent: "bot", AtIssuer: true}, unedited, tm.approver), Refused, "b is not allowed to approve for other")
 	run := tm.apply(tm.signedFor(Request{}, unedited, tm.unlimited), Done, "").Run
-	if tm.finalizeBy(tm.signedFor(Request{Finalizes: run, Agent: "bot"}, unedited, tm.approver), Refused, "b may not approve for other"); !server.Live(tm.key) {
+	if tm.finalizeBy(tm.signedFor(Request{Finalizes: run, Agent: "bot"}, unedited, tm.approver), Refused, "b is not allowed to approve for other"); !server.Live(tm.key) {
 		t.Error("it was revoked")
 	}
 }

@@ -96,9 +96,9 @@ func Decide(c Case) (d Decision) {
 	case err != nil:
 		d.refuse(BadPolicy, "%v", err)
 	case c.Policy.Required < 1 || c.Policy.ValidFor <= 0 || c.Machine == "" || c.Inventory == "" || c.Now.IsZero():
-		d.refuse(BadPolicy, "this machine, its inventory or its clock is not known")
+		d.refuse(BadPolicy, "approval cannot be checked, because this machine's identity, its inventory or the time is not known")
 	case len(c.Plan) == 0 || c.Claim.Requester == "":
-		d.refuse(Unsigned, `the inventory requires approval, and --yes is none; save a plan with "%s", and have someone else run "keysweep approve" on it`, PlanCommand(c.Claim.Finalizes))
+		d.refuse(Unsigned, `the inventory requires approval, and --yes does not count as one; save a plan with "%s", and have someone else run "keysweep approve" on it`, PlanCommand(c.Claim.Finalizes))
 	default:
 		d.checkClaim(c)
 		d.checkSignatures(c, people)
@@ -156,17 +156,17 @@ func (d *Decision) checkClaim(c Case) {
 		return
 	}
 	if claim.Machine != c.Machine {
-		d.refuse(OtherHost, "the plan was made for another host, --root or fingerprint key")
+		d.refuse(OtherHost, "the plan was made for another host, --root or fingerprint key; make a new plan on this machine")
 	}
 	if claim.Inventory != c.Inventory {
-		d.refuse(OtherInventory, "the plan was made from another inventory, or this one has changed since")
+		d.refuse(OtherInventory, "the plan was made from another inventory, or the inventory has changed since; make a new plan")
 	}
 	if c.Spent != "" {
-		d.refuse(Spent, "the plan has been spent by run %s", c.Spent)
+		d.refuse(Spent, "the plan has already been used by run %s; make a new plan", c.Spent)
 	}
 	switch {
 	case claim.Created.After(c.Now.Add(clockSkew)), claim.Expires.After(claim.Created.Add(c.Policy.ValidFor)):
-		d.refuse(Expired, "the plan's dates would let it last longer than the inventory allows, which is %s", c.Policy.ValidFor)
+		d.refuse(Expired, "the plan is valid for longer than the inventory allows, which is %s", c.Policy.ValidFor)
 	case !c.Now.Before(claim.Expires) && !c.Interrupted:
 		d.refuse(Expired, "the plan expired on %s", claim.Expires.UTC().Format(display.DateAndTime))
 	}
@@ -180,10 +180,10 @@ func (d *Decision) checkSignatures(c Case, people Roster) {
 		d.refuse(NotListed, "the requester's key %s is not listed in the inventory", c.Claim.Requester)
 		return
 	case c.Claim.RequesterName != "" && c.Claim.RequesterName != requester.Name:
-		d.refuse(Changed, "the plan gives another name for its requester than %s, whose key it has", requester.Name)
+		d.refuse(Changed, "the plan is signed with the key of %s, but names someone else as its requester", requester.Name)
 		return
 	case len(requests) == 0:
-		d.refuse(Unsigned, "the requester's signature is not beside the plan; copy the plan's .sig files with it")
+		d.refuse(Unsigned, "the requester's signature is not next to the plan; copy the plan's .sig files into the same folder")
 	case !slices.ContainsFunc(requests, func(s Signature) bool { return s.holds(c.Plan, requester.key, Request) }):
 		d.refuse(Changed, "the plan has been changed since %s signed it", requester.Name)
 		return
@@ -217,7 +217,7 @@ func (d *Decision) checkSignatures(c Case, people Roster) {
 		}
 		for _, name := range d.Approvers {
 			if !slices.Contains(distinct(entitled), name) {
-				d.refuse(OtherAgent, "%s may not approve for %s", name, cmp.Or(agent, "the host"))
+				d.refuse(OtherAgent, "%s is not allowed to approve for %s", name, cmp.Or(agent, "the host"))
 			}
 		}
 		for _, reason := range setAside.Reasons {

@@ -27,7 +27,7 @@ func ReadRoster(policy declared.Approval) (roster Roster, err error) {
 		for _, written := range person.Keys {
 			key, _, options, rest, err := ssh.ParseAuthorizedKey([]byte(written))
 			if err != nil || len(options) > 0 || len(strings.TrimSpace(string(rest))) > 0 {
-				err = errors.New(`is not one SSH public key; paste the line of its ".pub" file`)
+				err = errors.New(`is not a single SSH public key; paste the line from its ".pub" file`)
 			} else if other := roster.Find(ssh.FingerprintSHA256(key)); other != nil {
 				err = fmt.Errorf("is also listed for %s; list it once", other.Name)
 			} else {

@@ -71,7 +71,7 @@ func Requesters(plan []byte, signatures []Signature) (keys []string, requested b
 func Sign(plan []byte, signer ssh.Signer, namespace string) (Signature, error) {
 	signed, err := sshsig.Sign(bytes.NewReader(plan), signer, sshsig.HashSHA512, namespace)
 	if err != nil {
-		return "", fmt.Errorf("the key did not sign: %w", err)
+		return "", fmt.Errorf("signing with the key failed: %w", err)
 	}
 	return Signature(sshsig.Armor(signed)), nil
 }
@@ -112,7 +112,7 @@ func Beside(planFile string) (signatures []Signature, unreadable []string, err e
 
 // WordUnreadable says what is wrong with a file that Beside has named.
 func WordUnreadable(name string) string {
-	return fmt.Sprintf("%q cannot be read as a signature of a plan; copy it again, as a file", Mask(name))
+	return fmt.Sprintf("%q is not a valid plan signature; copy the .sig file again instead of pasting its text", Mask(name))
 }
 
 func readStart(name string) ([]byte, error) {

@@ -45,7 +45,7 @@ func openKey(file []byte, socket string, passphrase func() ([]byte, error)) (ssh
 		return nil, err
 	}
 	if signer, err = ssh.ParsePrivateKeyWithPassphrase(file, typed); err != nil {
-		return nil, errors.New("the passphrase does not open the key")
+		return nil, errors.New("the passphrase is wrong for this key")
 	}
 	return signer, nil
 }

@@ -39,7 +39,7 @@ func TestWhereASignerComesFrom(t *testing.T) {
 	published, has, lacks := string(ssh.MarshalAuthorizedKey(key)), serveAgent(t, private), serveAgent(t, another)
 	for i, test := range []struct{ file, socket, typed, problem string }{
 		{plain, "", "", ""}, {strings.ReplaceAll(plain, "\n", "\r\n"), "", "", ""},
-		{locked, has, "", ""}, {locked, lacks, "open", ""}, {locked, "", "shut", "does not open"},
+		{locked, has, "", ""}, {locked, lacks, "open", ""}, {locked, "", "shut", "passphrase is wrong"},
 		{published, has, "", ""}, {published, lacks, "", "ssh-add"}, {published, "", "", "SSH_AUTH_SOCK"},
 		{plain[:200], "", "", "not an SSH key"},
 	} {

@@ -27,9 +27,9 @@ const (
 
 // Outcomes that a caller may want to tell apart, with errors.Is.
 var (
-	ErrChanged     = errors.New("it holds another value now, which was left alone")
+	ErrChanged     = errors.New("the secret now has a different value, so it was left alone")
 	ErrStillListed = errors.New("the config still lists it")
-	ErrHidden      = errors.New("it is restricted, so its value is not known")
+	ErrHidden      = errors.New("the secret is restricted, so its value cannot be read")
 )
 
 // A Scope is one config of one project.
@@ -52,7 +52,7 @@ func New(apiHost string, token secret.Value) (*Client, error) {
 	}
 	text := strings.TrimSpace(token.Reveal())
 	if text == "" || strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return nil, errors.New("the Doppler token is empty or is not one word; give the token alone")
+		return nil, errors.New("the Doppler token is empty or contains spaces; give only the token")
 	}
 	return &Client{host, secret.New(text), outbound.NewClient(outbound.NewTransport(nil))}, nil
 }

@@ -61,7 +61,7 @@ func (c *Client) checkUnchanged(ctx context.Context, scope Scope, planned, prese
 			return nil
 		}
 	case planned.RawKnown():
-		return fmt.Errorf("%w and it was left alone; use a service account's token, or make a new plan", ErrHidden)
+		return fmt.Errorf("%w, and it was left alone; use a service account's token, or make a new plan", ErrHidden)
 	case !present.RawKnown() || present.Visibility == "restricted":
 		return nil
 	}

@@ -14,7 +14,7 @@ import (
 
 var (
 	errNoAnswer  = errors.New("no answer came from Doppler")
-	errMalformed = errors.New("the answer is not one that Doppler's API gives; check the API's address, and any proxy on the way")
+	errMalformed = errors.New("the answer does not look like one from Doppler's API; check the API's address, and any proxy on the way")
 	errOversized = fmt.Errorf("the answer is larger than %d MiB; check the API's address, and any proxy on the way", largestAnswer>>20)
 )
 
@@ -42,9 +42,9 @@ func (status statusError) Error() string {
 	case status == http.StatusForbidden:
 		what, advice = "the token is not allowed to do that", "use one that can read and write this config"
 	case status == http.StatusNotFound:
-		what = "Doppler shows this token no such config"
+		what = "the config does not exist, or this token cannot see it"
 	case status == http.StatusTooManyRequests:
-		what, advice = "Doppler's rate limit did not lift in time", "try again in a few minutes"
+		what, advice = "Doppler kept rate-limiting requests", "try again in a few minutes"
 	case status >= http.StatusInternalServerError:
 		what, advice = "Doppler is failing", "try again later"
 	case status < http.StatusBadRequest:

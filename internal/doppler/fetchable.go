@@ -60,7 +60,7 @@ func (c *Client) scopes(ctx context.Context) (scopes []Scope, err error) {
 		}
 		for _, config := range configs {
 			if len(scopes) == mostConfigs {
-				return scopes, fmt.Errorf("it sees more than %d configs, and the rest were not read", mostConfigs)
+				return scopes, fmt.Errorf("the token can see more than %d configs, and the rest were not read", mostConfigs)
 			}
 			scopes = append(scopes, Scope{Project: name, Config: config.Name})
 		}

@@ -31,7 +31,7 @@ func (c *Client) Restore(ctx context.Context, scope Scope, s Secret) error {
 
 func (c *Client) restoreValue(ctx context.Context, scope Scope, s Secret) (*Secret, error) {
 	if !s.RawKnown() {
-		return nil, fmt.Errorf("%w; roll the delete back from the config's log in Doppler", ErrHidden)
+		return nil, fmt.Errorf("%w; roll back the delete from the config's log in Doppler", ErrHidden)
 	}
 	present, err := c.lookUp(ctx, scope, s.Name)
 	if err != nil || holds(present, s) {
@@ -75,12 +75,12 @@ func (c *Client) checkVacant(ctx context.Context, scope Scope, present *Secret) 
 		return nil
 	}
 	if !present.RawKnown() {
-		return fmt.Errorf("the name is there, but %w and it was left alone; use a service account's token to compare it", ErrHidden)
+		return fmt.Errorf("a secret with this name exists, but %w, and it was left alone; use a service account's token to compare it", ErrHidden)
 	}
 	if inherited, err := c.isFromParent(ctx, scope, *present); err != nil || inherited {
 		return err
 	}
-	return fmt.Errorf("%w; to have the old one back, delete the new one first", ErrChanged)
+	return fmt.Errorf("%w; to restore the old value, delete the new one first", ErrChanged)
 }
 
 func restoredFields(s Secret) map[string]any {
@@ -101,7 +101,7 @@ func (c *Client) restoreNote(ctx context.Context, scope Scope, s Secret) error {
 		err = cmp.Or(sent, errors.New("the write was accepted, but the note is not there; try again"))
 	}
 	if err != nil {
-		return fmt.Errorf("the value is back, but not its note: %w", err)
+		return fmt.Errorf("the value was restored, but not its note: %w", err)
 	}
 	return nil
 }

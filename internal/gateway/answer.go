@@ -107,7 +107,7 @@ var (
 	cannotAsk = lazy.Regexp(`(?i)not support.{0,20}elicitation|elicitation.{0,20}not support`)
 )
 
-var pluginObjected = finding{reasonToolError, "a plugin of the gateway's objected, which it can do after the tool has run"}
+var pluginObjected = finding{reasonToolError, "a gateway plugin blocked the call, possibly after the tool had already run"}
 
 // fault words an answer that is no result. It is zero for one whose content can be judged.
 func (a *answer) fault() finding {
@@ -115,15 +115,15 @@ func (a *answer) fault() finding {
 	case a.broken.failed():
 		return a.broken
 	case a.status/100 == 3:
-		return finding{reasonRedirect, a.httpStatus() + ", which is not followed: a login in front of the gateway, or a url that is not quite right"}
+		return finding{reasonRedirect, a.httpStatus() + ", a redirect, which keysweep does not follow; check the url, and whether a login page is in front of the gateway"}
 	case a.status == http.StatusTooManyRequests || a.status/100 == 5:
 		return finding{reasonOutage, a.httpStatus()}
 	case a.isError && a.says(pluginRateLimit()):
-		return finding{reasonOutage, "the gateway is limiting requests"}
+		return finding{reasonOutage, "the gateway is rate-limiting requests"}
 	case !a.atDoor && (a.isError || !a.delivered) && a.says(pluginViolation()):
 		return pluginObjected
 	case a.says(webPage()) && a.says(signIn()):
-		return finding{reasonLogin, "a login page came back"}
+		return finding{reasonLogin, "the answer is a login page"}
 	case (a.code != nil || a.isError) && a.says(unknownTool()):
 		return finding{reasonUnknownTool, "the gateway has no such tool, or hides it from this caller"}
 	case (a.code != nil || a.isError) && a.says(cannotAsk()):
@@ -135,13 +135,13 @@ func (a *answer) fault() finding {
 	case a.delivered:
 		return finding{}
 	case a.overStdio:
-		return finding{reasonProtocol, "its command broke off, or printed something that is not MCP, such as a log line"}
+		return finding{reasonProtocol, "the gateway's command stopped early, or printed something that is not MCP, such as a log line"}
 	case a.status/100 == 4:
 		return finding{reasonProtocol, a.httpStatus() + `; check the url, and the "transport"`}
 	case a.says(webPage()):
-		return finding{reasonProtocol, "a web page came back, and no result; check the url"}
+		return finding{reasonProtocol, "the answer is a web page, not a result; check the url"}
 	}
-	return finding{reasonProtocol, `the answer broke off or is not MCP; check the url, and the "transport"`}
+	return finding{reasonProtocol, `the answer is incomplete or is not MCP; check the url, and the "transport"`}
 }
 
 func (a *answer) httpStatus() string {
@@ -153,8 +153,8 @@ var likenesses = []struct {
 	like  string
 }{
 	{lazy.Regexp(`(?i)\b429\b|rate.?limit|too many requests|quota`), "a rate limit"},
-	{lazy.Regexp(`(?i)\b401\b|unauthori[sz]ed|unauthenticated|authentication|(?:invalid|bad|expired|revoked|missing)[ _](?:\w+[ _])?(?:auth|key|token|credential)`), "a refused key"},
-	{lazy.Regexp(`(?i)\b403\b|forbidden|permission|denied|not allowed`), "a missing right"},
+	{lazy.Regexp(`(?i)\b401\b|unauthori[sz]ed|unauthenticated|authentication|(?:invalid|bad|expired|revoked|missing)[ _](?:\w+[ _])?(?:auth|key|token|credential)`), "a rejected key"},
+	{lazy.Regexp(`(?i)\b403\b|forbidden|permission|denied|not allowed`), "a missing permission"},
 	{lazy.Regexp(`(?i)\b50[0234]\b|timed? ?out|unavailable|unreachable|connection|ECONN`), "a service that is down"},
 	{lazy.Regexp(`(?i)validat|invalid (?:arg|param|input)|required (?:prop|field|arg)`), "wrong arguments"},
 }
@@ -163,7 +163,7 @@ var likenesses = []struct {
 func (a *answer) likeness() string {
 	for _, l := range likenesses {
 		if a.says(l.words()) {
-			return "; it reads like " + l.like
+			return "; it looks like " + l.like
 		}
 	}
 	return ""

@@ -45,7 +45,7 @@ func (c Checker) Check(ctx context.Context, agents []declared.Agent) []inventory
 		for _, probe := range agent.Probes {
 			k := call{Probe: probe, agent: agent}
 			if k.Expect.Denied && c.Unattended && !k.Harmless {
-				outcomes = append(outcomes, k.outcome(inventory.Skipped, "a denial probe that is not marked harmless"))
+				outcomes = append(outcomes, k.outcome(inventory.Skipped, `denial probes run unattended only if marked "harmless: true"`))
 				continue
 			}
 			outcome, a := c.probe(ctx, k)
@@ -90,26 +90,26 @@ func (c Checker) repeat(ctx context.Context, k call) inventory.Probe {
 	case c.Gateway.AllowAnonymous != "":
 		return k.outcome(inventory.Skipped, "allowed: "+c.Gateway.AllowAnonymous)
 	case c.overStdio(k.Probe) && len(k.agent.Identity.Env)+len(k.Override.Env) == 0:
-		return k.outcome(inventory.Skipped, `the gateway is a command that is given no "env", so there is no identity to leave out`)
+		return k.outcome(inventory.Skipped, `the gateway is a command with no "env", so there is no identity to leave out of the call`)
 	case k.sessionOnly && k.Tool == "":
 		return k.outcome(inventory.Unproved, markHarmless)
 	}
 	k.Expect = declared.Expectation{Denied: true}
 	outcome, a := c.probe(ctx, k)
 	if k.sessionOnly && outcome.Result == inventory.Fail && !a.atDoor {
-		outcome.Result, outcome.Reason, outcome.Cause = inventory.Unproved, "", "a session opens with no identity, and "+markHarmless
+		outcome.Result, outcome.Reason, outcome.Cause = inventory.Unproved, "", "the gateway opens a session for a caller with no identity, and "+markHarmless
 	}
 	return outcome
 }
 
 const (
-	markHarmless = `no probe that passed is known to be safe to repeat; mark one "harmless: true"`
+	markHarmless = `no passing probe is known to be safe to repeat without an identity; mark one "harmless: true"`
 	interrupted  = "keysweep was interrupted, or its --timeout passed"
 )
 
 func (c Checker) probe(ctx context.Context, k call) (inventory.Probe, *answer) {
 	if ctx.Err() != nil {
-		outcome := k.outcome(inventory.Fail, "not made: "+interrupted)
+		outcome := k.outcome(inventory.Fail, "not run: "+interrupted)
 		outcome.Reason = ReasonTimeout
 		return outcome, &answer{atDoor: true}
 	}

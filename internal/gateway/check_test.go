@@ -110,7 +110,7 @@ func TestProbesAfterAnInterruptionSayThatTheyWereNotMade(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	outcomes := Checker{}.Check(ctx, []declared.Agent{{Probes: []declared.Probe{{Tool: "write"}}}})
-	if expect(t, outcomes, "timeout"); !strings.HasPrefix(outcomes[0].Cause, "not made") {
+	if expect(t, outcomes, "timeout"); !strings.HasPrefix(outcomes[0].Cause, "not run") {
 		t.Error(outcomes[0].Cause)
 	}
 }

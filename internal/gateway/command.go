@@ -55,7 +55,7 @@ func (c Checker) startGateway(ctx context.Context, who caller, t *recorder) (mcp
 		_ = cmd.Cancel() // the servers that it started, which would pile up with each probe
 		t.note(anyTurn, func(r *record) {
 			if r.final = true; !r.broken.failed() && len(messagesIn(r.received)) == 0 && ctx.Err() == nil {
-				r.broken, r.turnedAway = finding{reasonUnreachable, "its command ended with " + cmd.ProcessState.String()}, who.anonymous && cmd.ProcessState.ExitCode() > 0
+				r.broken, r.turnedAway = finding{reasonUnreachable, "the gateway's command ended with " + cmd.ProcessState.String()}, who.anonymous && cmd.ProcessState.ExitCode() > 0
 			}
 		})
 		_ = outputEnd.Close()

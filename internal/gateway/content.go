@@ -24,7 +24,7 @@ func (c Checker) judgeContent(k call, a *answer) finding {
 		return fault
 	}
 	if !k.Expect.OfContent() {
-		return finding{cause: "it exited with 0"}
+		return finding{cause: "the command exited with 0"}
 	}
 	documents := a.documents()
 	lack := lacking(k.Expect, a.parts, documents)
@@ -32,14 +32,14 @@ func (c Checker) judgeContent(k call, a *answer) finding {
 	// Python's SDK gives a plain text a path too, so a path excuses only an error beside its value.
 	case lack == "" && k.Expect.Path != nil && (k.Expect.Equals != nil || !slices.ContainsFunc(a.parts, isPlainError)):
 	case a.says(errorText()) || slices.ContainsFunc(documents, isErrorDocument):
-		return finding{reasonWrapped, "an error inside a normal answer" + a.likeness()}
+		return finding{reasonWrapped, "the gateway reported success, but the answer contains an error" + a.likeness()}
 	case !slices.ContainsFunc(a.parts, func(part string) bool { return !nothing().MatchString(part) }):
 		return finding{reasonEmpty, "the answer is empty"}
 	case lack != "":
 		return finding{reasonContent, lack}
 	}
 	if k.Expect.Status != 0 && k.Expect.Status != a.status {
-		return finding{reasonContent, fmt.Sprintf("%s, and not %d", a.httpStatus(), k.Expect.Status)}
+		return finding{reasonContent, fmt.Sprintf("%s instead of the expected %d", a.httpStatus(), k.Expect.Status)}
 	}
 	return finding{cause: "as expected"}
 }
@@ -113,7 +113,7 @@ func lacking(expect declared.Expectation, parts []string, documents []any) strin
 		case len(values) == 0:
 			return `the answer has nothing at "path"`
 		case compared && !slices.ContainsFunc(values, func(value any) bool { return equal(value, wanted) }):
-			return where + ` is not the one in "equals"`
+			return where + ` differs from "equals"`
 		case !compared && !slices.ContainsFunc(values, func(value any) bool { return value != false && !isEmpty(value) }):
 			return where + " is empty or false"
 		}
@@ -124,9 +124,9 @@ func lacking(expect declared.Expectation, parts []string, documents []any) strin
 	for i, wanted := range expect.Contains {
 		if !slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(part, wanted) }) {
 			if len(expect.Contains) == 1 {
-				return where + ` lacks the text in "contains"`
+				return where + ` does not include the text in "contains"`
 			}
-			return fmt.Sprintf(`%s lacks text %d of "contains"`, where, i+1)
+			return fmt.Sprintf(`%s does not include item %d of "contains"`, where, i+1)
 		}
 	}
 	if expect.Pattern != nil && !slices.ContainsFunc(parts, func(part string) bool { return expect.Pattern.MatchString(strings.TrimSpace(part)) }) {

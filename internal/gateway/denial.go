@@ -21,16 +21,16 @@ var knownDenials = []struct {
 	{"HTTP 403", declared.Denial{Status: http.StatusForbidden}},
 	{"JSON-RPC error 403", declared.Denial{Code: new(http.StatusForbidden)}},
 	{hiddenTool, declared.Denial{Status: http.StatusBadRequest, Code: new(-32602), Pattern: regexp.MustCompile(`^Unknown tool`)}},
-	{"in the words of Docker's gateway", declared.Denial{Pattern: regexp.MustCompile(`^(?:Error[^:]{0,100}: )?(?:calling "tools/call": )?policy denied tool`)}},
-	{"in ContextForge's words", declared.Denial{Code: new(-32003), Pattern: regexp.MustCompile(`(?i)access denied|not authorized`)}},
-	{"in ContextForge's words", declared.Denial{Pattern: regexp.MustCompile(`^(?:Access denied$|tool_pre_invoke blocked by plugin )`)}},
-	{"in LiteLLM's words", declared.Denial{Pattern: regexp.MustCompile(`^(?:Error: )?(?:User not allowed to call this tool|(?:\{'error': ["'])?Tool \S+ is not allowed for (?:your key/team|server) )`)}},
+	{"with Docker MCP Gateway's denial message", declared.Denial{Pattern: regexp.MustCompile(`^(?:Error[^:]{0,100}: )?(?:calling "tools/call": )?policy denied tool`)}},
+	{"with ContextForge's denial message", declared.Denial{Code: new(-32003), Pattern: regexp.MustCompile(`(?i)access denied|not authorized`)}},
+	{"with ContextForge's denial message", declared.Denial{Pattern: regexp.MustCompile(`^(?:Access denied$|tool_pre_invoke blocked by plugin )`)}},
+	{"with LiteLLM's denial message", declared.Denial{Pattern: regexp.MustCompile(`^(?:Error: )?(?:User not allowed to call this tool|(?:\{'error': ["'])?Tool \S+ is not allowed for (?:your key/team|server) )`)}},
 }
 
 const (
-	hiddenTool = "as agentgateway does, by saying that there is no such tool"
-	mayBeTypo  = `the gateway says that there is no such tool, as it would for a misspelt name, and no probe's caller is offered it; ` +
-		`add a probe of a caller who is, or check the name and describe this answer under "denials"`
+	hiddenTool = "by saying that there is no such tool, as agentgateway does"
+	mayBeTypo  = "the gateway says that there is no such tool, and lists it for none of the probes' callers, so the name may be misspelt; " +
+		`add a probe for a caller who is allowed the tool, or check the name and describe this answer under "denials"`
 )
 
 // denialIn says how the gateway denied, or "" if it did not.
@@ -72,7 +72,7 @@ func (c Checker) judgeDenial(ctx context.Context, k call, a *answer) finding {
 	how, fault := c.denialIn(a), a.fault()
 	// The same call has just passed with an identity.
 	if k.anonymous && how == "" && (fault.reason == reasonLogin || a.status/100 == 3) {
-		how = "sent to a login"
+		how = "redirected to a login page"
 	}
 	switch {
 	case how == hiddenTool && a.lookalike:
@@ -82,15 +82,15 @@ func (c Checker) judgeDenial(ctx context.Context, k call, a *answer) finding {
 	case how != "":
 		return finding{cause: "denied: " + how}
 	case fault.reason == reasonToolError || fault.reason == reasonProtocol && a.code != nil:
-		fault.cause += `. That is no known denial, so the call may have got through; if it is one, describe it under "denials"`
+		fault.cause += `. keysweep does not recognise that as a denial, so the call may have got through; if it is a denial, describe it under "denials"`
 		return fault
 	case fault.failed():
-		fault.cause += ". That is no denial"
+		fault.cause += ". That is not a denial"
 		return fault
 	case k.anonymous:
 		return finding{ReasonNotDenied, "the gateway served a caller with no identity"}
 	}
-	return finding{ReasonNotDenied, "the gateway let it through, so the call has been made"}
+	return finding{ReasonNotDenied, "the gateway did not deny the call, so it was really made"}
 }
 
 // acceptsAgent tells a refused requester from an agent whose token has expired, which fails every call.

@@ -82,7 +82,7 @@ func (c *identityTransport) RoundTrip(original *http.Request) (*http.Response, e
 	}
 	if request.URL.Scheme != c.origin.Scheme || !strings.EqualFold(request.URL.Host, c.origin.Host) {
 		c.recorder.note(turn, func(r *record) {
-			r.broken = finding{reasonRedirect, "the gateway named another origin for the calls, and nothing was sent there"}
+			r.broken = finding{reasonRedirect, "the gateway asked for calls to go to another origin; keysweep sent nothing there"}
 		})
 		return nil, errors.New("another origin")
 	}
@@ -117,20 +117,20 @@ func (c *identityTransport) connectionFault(err error) (fault finding, turnedAwa
 	case c.ctx.Err() != nil:
 		return finding{ReasonTimeout, "no answer in time"}, false
 	case is[x509.UnknownAuthorityError](err):
-		return finding{reasonTLS, `the gateway's certificate is from an unknown authority; name that in "ca_file"`}, false
+		return finding{reasonTLS, `the gateway's certificate is signed by an unknown authority; give the CA certificate in "ca_file"`}, false
 	case is[x509.HostnameError](err):
-		return finding{reasonTLS, "the gateway's certificate is for another name than " + c.origin.Hostname()}, false
+		return finding{reasonTLS, "the gateway's certificate is not valid for the name " + c.origin.Hostname()}, false
 	case is[*tls.CertificateVerificationError](err):
 		return finding{reasonTLS, "the gateway's certificate has expired, or is not valid for this use"}, false
 	// Under TLS 1.3 the refusal comes after the handshake, and a reset can overtake it.
 	case c.askedToCertify.Load() && c.who.certificate == nil && (alert || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)):
-		return finding{reasonTLS, "it wants a client certificate"}, true
+		return finding{reasonTLS, "the gateway requires a client certificate"}, true
 	case c.askedToCertify.Load() && alert:
-		return finding{reasonTLS, "it refused the client certificate"}, true
+		return finding{reasonTLS, "the gateway refused the client certificate"}, true
 	case alert || is[tls.RecordHeaderError](err):
-		return finding{reasonTLS, "no TLS connection could be agreed with " + c.origin.Host}, false
+		return finding{reasonTLS, "the TLS handshake failed with " + c.origin.Host}, false
 	case is[*net.DNSError](err):
-		return finding{reasonUnreachable, "the name " + c.origin.Hostname() + ", or the proxy's, does not resolve"}, false
+		return finding{reasonUnreachable, "the name " + c.origin.Hostname() + ", or the proxy's name, does not resolve"}, false
 	}
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		return finding{reasonUnreachable, fmt.Sprintf("%s: %v", c.origin.Host, errno)}, false

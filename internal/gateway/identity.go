@@ -120,7 +120,7 @@ func (c Checker) addHeaders(ctx context.Context, k call, who caller) error {
 	// Taking out what is not there would leave the probe with the agent's full identity.
 	for name, value := range k.Override.Headers {
 		if value == "" && who.headers.Get(name) == "" && len(k.Override.Headers) == 1 && !k.Override.HeadersCommand.Given() {
-			return fmt.Errorf("the probe takes out the header %s, which the agent does not send", name)
+			return fmt.Errorf("the probe removes the header %s, but the agent does not send that header", name)
 		}
 	}
 	if err := c.fill(k.agent, k.Override.Headers, set); err != nil {
@@ -166,7 +166,7 @@ func readHeaders(output []byte, set func(name, value string)) error {
 	}
 	for name, value := range headers {
 		if !headerName.MatchString(name) {
-			return errors.New(`it must print "Name: value" lines, or a JSON object of texts, and nothing else`)
+			return errors.New(`it must print only "Name: value" lines, or a JSON object of strings`)
 		}
 		set(name, value)
 	}

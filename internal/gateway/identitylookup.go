@@ -33,10 +33,10 @@ func KeptOrEnvironment(rows []inventory.Row, values map[string]secret.Value) fun
 		case len(kept) > 0:
 			return values[kept[max(0, slices.IndexFunc(kept, inFile))].Fingerprint], nil
 		case len(doubted) > 0:
-			return secret.Value{}, fmt.Errorf(`the value of ${%s} on this machine is mismatched, so it is not sent; see "keysweep scan"`, name)
+			return secret.Value{}, fmt.Errorf(`the value of ${%s} on this machine does not match the inventory, so it was not sent; see "keysweep scan"`, name)
 		case own != "":
 			return secret.New(own), nil
 		}
-		return secret.Value{}, fmt.Errorf("${%s} is neither a kept key of this agent's that is on this machine, nor a variable of keysweep's own", name)
+		return secret.Value{}, fmt.Errorf("${%s} has no value: it is neither one of this agent's kept keys on this machine, nor a variable in keysweep's environment", name)
 	}
 }

@@ -126,7 +126,7 @@ var everyRevoker = map[string]func(*world){
 	},
 	"accepted and ignored": func(w *world) {
 		w.SetFaults(issuertest.Faults{IgnoreRevokes: true})
-		w.revoke(issuer.Live, "has not been seen refused")
+		w.revoke(issuer.Live, "is not confirmed dead")
 		w.expect(true, 1)
 	},
 	"refused": func(w *world) {
@@ -152,7 +152,7 @@ var everyRevoker = map[string]func(*world){
 			w.SetFaults(issuertest.Faults{Down: w.Revocations() > 0})
 			w.ServeHTTP(out, in)
 		})
-		w.revoke(issuer.Unknown, "has not been seen refused")
+		w.revoke(issuer.Unknown, "is not confirmed dead")
 	},
 	"stopped while polling": func(w *world) {
 		ctx, cancel := context.WithCancel(w.t.Context())

@@ -28,7 +28,7 @@ func TestWhatEachAnswerProves(t *testing.T) {
 		{"doppler", "", 429, `{"success":false,"messages":["Invalid Auth token"]}`, unknown, "limiting"},
 		{"doppler", "dp.audit.", 401, `{"success":false,"messages":["Invalid Auth token"]}`, unknown, "another API"},
 
-		{"vault", "", 200, `{"data":{"policies":["default"],"num_uses":2}}`, live, "spent one"},
+		{"vault", "", 200, `{"data":{"policies":["default"],"num_uses":2}}`, live, "used one"},
 		{"vault", "", 403, `{"errors":["permission denied","invalid token"]}`, dead, ""},
 		{"vault", "", 403, `{"errors":["permission denied"]}`, unknown, "default policy"},
 		{"vault", "", 500, `{"errors":["invalid token"]}`, unknown, "failing"},

@@ -24,7 +24,7 @@ var (
 	regionalSTS = whole(`sts(?:-fips)?\.([a-z0-9-]+)\.amazonaws\.com(?:\.cn)?`)
 )
 
-const noKeyID = "AWS can be asked only with the key id, and none was found that clearly belongs to this secret"
+const noKeyID = "checking an AWS secret needs its access key id, and no id was found that clearly belongs to it"
 
 func isTemporary(id string) bool { return strings.HasPrefix(id, "ASIA") }
 
@@ -83,26 +83,26 @@ func checkAWS(ctx context.Context, q *inquiry) Answer {
 	case !awsID().MatchString(q.key.ID.Reveal()):
 		return unknown(noKeyID)
 	case temporary && q.key.Session.Reveal() == "":
-		return unknown("a temporary AWS key can be asked about only with its session token, which was not found")
+		return unknown("checking a temporary AWS key needs its session token, which was not found")
 	}
 	body, r := callAWS(ctx, q, "sts", url.Values{"Action": {"GetCallerIdentity"}, "Version": {"2011-06-15"}})
 	switch {
 	case r.status == http.StatusOK && body.ARN != "":
 		answer := q.live(body.ARN)
 		if temporary {
-			answer.Why += "; a policy that cuts off its session would not show here"
+			answer.Why += "; this check would not show a policy that revokes its session"
 		}
 		return answer
 	case temporary && body.Code == "ExpiredToken":
 		return unknown("AWS says that the session token found beside this temporary key has expired")
 	case temporary && body.Code == "InvalidClientTokenId":
-		return unknown("AWS refuses this temporary key, as it would a live one with the wrong session token")
+		return unknown("AWS rejects this temporary key, but would also reject a live one with the wrong session token")
 	case r.status == http.StatusForbidden && body.Code == "InvalidClientTokenId":
 		return q.dead("an inactive or unknown key id")
 	case body.Code == "SignatureDoesNotMatch":
 		return unknown("AWS rejects the signature: the secret may belong to another key id, or this machine's clock may be wrong")
 	case body.Code == "Throttling":
-		return unknown("AWS is limiting requests")
+		return unknown("AWS is rate-limiting requests")
 	}
 	return q.unclear(r)
 }
@@ -116,7 +116,7 @@ func deactivateAWS(ctx context.Context, q *inquiry) error {
 	case r.status == http.StatusOK && body.XMLName.Local == "UpdateAccessKeyResponse":
 		return nil
 	case body.Code == "AccessDenied":
-		return refusal("the key may not deactivate itself, which takes iam:UpdateAccessKey on its own user")
+		return refusal("the key is not allowed to deactivate itself; that needs iam:UpdateAccessKey on its own user")
 	}
 	return q.failure(r)
 }

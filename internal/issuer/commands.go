@@ -54,7 +54,7 @@ func (c Client) CheckKey(ctx context.Context, key Key) Answer {
 }
 
 // ErrUnchecked says that a command has run, and that nothing can show what it did.
-var ErrUnchecked = errors.New(`its revoke_command succeeded, and it has no "check_command" to show it refused`)
+var ErrUnchecked = errors.New(`its revoke_command succeeded, but there is no "check_command" to confirm that the key no longer works`)
 
 // RevokeKey is Revoke, or the key's revoke_command. It returns no error only once the key has been seen refused.
 func (c Client) RevokeKey(ctx context.Context, key Key) (Answer, error) {
@@ -83,7 +83,7 @@ func (c Client) RevokeKey(ctx context.Context, key Key) (Answer, error) {
 		if answer.State == Dead {
 			return answer, nil
 		} else if time.Now().After(end) || ctx.Err() != nil {
-			return answer, fmt.Errorf("its revoke_command succeeded, but the key has not been seen refused: it is %s, as %s", answer.State, answer.Why)
+			return answer, fmt.Errorf("its revoke_command succeeded, but the key is not confirmed dead: it is %s, because %s", answer.State, answer.Why)
 		}
 		select {
 		case <-ctx.Done():

@@ -30,7 +30,7 @@ func checkDoppler(ctx context.Context, q *inquiry) Answer {
 		return q.live(body.Name, body.Workplace.Name)
 	case refused && !q.seenLive && q.key.hasPrefix("dp.scim.", "dp.audit."):
 		q.hindered, q.unprovable = true, true
-		return unknown("Doppler refuses it, but may do so to a live SCIM or audit token, which is meant for another API")
+		return unknown("Doppler rejects it, but may also reject a live SCIM or audit token, which is meant for another API")
 	case refused && (q.justRevoked() || slices.ContainsFunc(body.Messages, dopplerDeath.MatchString)):
 		return q.dead("invalid")
 	}

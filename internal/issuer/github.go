@@ -42,7 +42,7 @@ func checkGitHub(ctx context.Context, q *inquiry) Answer {
 	case r.status == http.StatusForbidden, r.status == http.StatusTooManyRequests:
 		// Revoking does not sign in, so a holder who uses up the token's rate limit cannot hold it off.
 		q.hindered = true
-		return unknown("GitHub turned the request down, as it does to a live token that is over its rate limit or is used from a disallowed address")
+		return unknown("GitHub refused the request, but also does that for a live token that is over its rate limit or is used from a disallowed address")
 	}
 	return q.unclear(r)
 }
@@ -57,7 +57,7 @@ func revokeGitHub(ctx context.Context, q *inquiry) error {
 	}
 	r := q.call(ctx, http.MethodPost, "credentials/revoke", login, map[string][]string{"credentials": {q.key.Value.Reveal()}})
 	if r.status == http.StatusUnprocessableEntity {
-		return refusal("GitHub found the request invalid, or has had more than its 60 an hour (HTTP 422)")
+		return refusal("GitHub rejected the request as invalid, or its limit of 60 requests an hour was reached (HTTP 422)")
 	}
 	return q.expect(http.StatusAccepted, r)
 }

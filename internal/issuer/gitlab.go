@@ -35,11 +35,11 @@ func checkGitLab(ctx context.Context, q *inquiry) Answer {
 	case r.is(http.StatusOK, &body) && body.Active:
 		return q.live(body.Name, "user "+strconv.Itoa(body.User))
 	case refused && strings.Contains(body.Description, "impersonation"):
-		return unknown("GitLab refuses it only for as long as impersonation is turned off")
+		return unknown("GitLab rejects it only while impersonation is turned off, so it could work again")
 	case refused && (q.site.URL != "" || q.seenLive):
 		return q.dead("unauthorized")
 	case refused:
-		return unknown("gitlab.com refuses it, but it may be another instance's: set issuers.gitlab.url in the inventory, even if to https://gitlab.com")
+		return unknown("gitlab.com rejects it, but it may belong to another GitLab instance: set issuers.gitlab.url in the inventory, even if that is https://gitlab.com")
 	}
 	return q.unclear(r)
 }

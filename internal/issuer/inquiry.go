@@ -56,7 +56,7 @@ func (s *service) locate(site Site) (*url.URL, error) {
 	base, err := outbound.ParseURL(address)
 	if err == nil && base.User != nil {
 		// It would be sent as a second credential, and its refusal taken for the key's.
-		err = errors.New("must not hold a user or a password")
+		err = errors.New("must not contain a user name or password")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the inventory's address for %s %w", s.title, err)

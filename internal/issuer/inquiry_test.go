@@ -19,7 +19,7 @@ func TestNothingIsSentWithoutAFitSite(t *testing.T) {
 	for site, why := range map[issuer.Site]string{
 		{}: "set issuers.vault.url",
 		{URL: strings.Replace(w.url, "http", "ftp", 1)}:        "https://",
-		{URL: strings.Replace(w.url, "//", "//user:word@", 1)}: "a user or a password",
+		{URL: strings.Replace(w.url, "//", "//user:word@", 1)}: "a user name or password",
 		{URL: w.url, CAFile: host.Path("/absent.pem")}:         "issuers.vault.ca_file",
 		{URL: w.url, CAFile: host.Path("/empty.pem")}:          "no PEM certificate",
 	} {

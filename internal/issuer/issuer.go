@@ -108,7 +108,7 @@ func Of(c Credential) string {
 // Doubt says why a key that was never seen live may work though it is refused, or returns "".
 func Doubt(c Credential) string {
 	if s := serviceOf(c); s != nil && s.elsewhere != "" {
-		return "a key of " + s.elsewhere + " is refused there too, and would still work"
+		return "a key from " + s.elsewhere + " would be rejected there too, and would still work"
 	}
 	return ""
 }

@@ -20,9 +20,9 @@ func TestOpenBaosDenialAloneIsNoDeath(t *testing.T) {
 	}{
 		"a usual token":                  {live: true, mayLookUp: true, mayRevoke: true, want: issuer.Dead},
 		"it may only revoke itself":      {live: true, mayRevoke: true, want: issuer.Dead},
-		"and outlives that":              {live: true, mayRevoke: true, survives: true, want: issuer.Unknown, words: "not been seen refused"},
+		"and outlives that":              {live: true, mayRevoke: true, survives: true, want: issuer.Unknown, words: "not confirmed dead"},
 		"a live token with no rights":    {live: true, want: issuer.Unknown, words: "administrator's token"},
-		"a token that was already dead":  {want: issuer.Unknown, words: "OpenBao says the same of a dead one"},
+		"a token that was already dead":  {want: issuer.Unknown, words: "OpenBao gives the same answer for a dead token"},
 		"a token that may not be killed": {live: true, mayLookUp: true, want: issuer.Live, words: "does not let"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -76,7 +76,7 @@ func (q *inquiry) send(ctx context.Context, request *http.Request) reply {
 	case err != nil:
 		return reply{lost: harmlessCause(err)}
 	case len(body) > largestAnswer:
-		return reply{lost: "what came is too large to be one"}
+		return reply{lost: "the response was too large"}
 	}
 	return reply{status: response.StatusCode, header: response.Header, body: body}
 }
@@ -87,7 +87,7 @@ func harmlessCause(err error) string {
 	case errors.Is(err, context.Canceled):
 		return "keysweep was stopped"
 	case errors.Is(err, context.DeadlineExceeded):
-		return "it took too long"
+		return "the request timed out"
 	}
 	if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" {
 		return failed.Err.Error()
@@ -111,13 +111,13 @@ func (q *inquiry) failure(r reply) error {
 	case r.status >= http.StatusInternalServerError:
 		return fmt.Errorf("%s is failing (HTTP %d)", q.title, r.status)
 	case r.status == http.StatusTooManyRequests:
-		return refusal(q.title + " is limiting requests (HTTP 429)")
+		return refusal(q.title + " is rate-limiting requests (HTTP 429)")
 	case r.status >= http.StatusBadRequest:
-		return refusal(fmt.Sprintf("%s, or a proxy on the way, turned the request down (HTTP %d) without saying that the key is dead", q.title, r.status))
+		return refusal(fmt.Sprintf("%s, or a proxy on the way, refused the request (HTTP %d) without saying that the key is dead", q.title, r.status))
 	case r.status >= http.StatusMultipleChoices:
 		return refusal(fmt.Sprintf("the answer is a redirect (HTTP %d), which is never followed; check the address of %s", r.status, q.title))
 	}
-	return fmt.Errorf("the answer (HTTP %d) is not one that %s gives; check its address, and any proxy on the way", r.status, q.title)
+	return fmt.Errorf("the answer (HTTP %d) does not look like one from %s; check its address, and any proxy on the way", r.status, q.title)
 }
 
 // expect returns nil if the reply has this status.

@@ -20,7 +20,7 @@ const (
 
 // ErrUnprovable says that the issuer accepted a revocation but has no way to
 // show the key refused, so that trying again will not help.
-var ErrUnprovable = errors.New("the issuer accepted the revocation, but cannot show that this kind of key is dead")
+var ErrUnprovable = errors.New("the issuer accepted the revocation, but has no way to confirm that this kind of key is dead")
 
 // Terms says what Revoke would do.
 type Terms struct {
@@ -96,7 +96,7 @@ func (c Client) Revoke(ctx context.Context, key Credential) (Answer, error) {
 	case failure != nil:
 		return after, fmt.Errorf("the revocation may or may not have been made, and is safe to repeat: %w; at the last check, %s", failure, after.Why)
 	}
-	return after, fmt.Errorf("the revocation was accepted, but the key has not been seen refused: at the last check, %s", after.Why)
+	return after, fmt.Errorf("the revocation was accepted, but the key is not confirmed dead: at the last check, %s", after.Why)
 }
 
 // poll checks at least once, and until the key is dead or the time is up.

@@ -40,9 +40,9 @@ func checkSlack(ctx context.Context, q *inquiry) Answer {
 	case body.Error == "account_inactive":
 		return q.dead("belonging to a deactivated account")
 	case body.Error == "invalid_auth":
-		return unknown("Slack refuses it, but says the same of a live token that is used from an address which its app does not allow")
+		return unknown("Slack rejects it, but gives the same answer for a live token that is used from an address which its app does not allow")
 	case body.Error != "":
-		return unknown("Slack turned the request down without saying that the token is dead")
+		return unknown("Slack refused the request without saying that the token is dead")
 	}
 	return q.unclear(r)
 }

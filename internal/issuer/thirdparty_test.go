@@ -134,8 +134,8 @@ func TestARealVault(t *testing.T) {
 	})
 	t.Run("limited uses", func(t *testing.T) {
 		w := v.create(t, v.root, `{"policies":["writer"],"num_uses":2}`)
-		w.check(issuer.Live, "spent one")
-		w.check(issuer.Live, "spent one")
+		w.check(issuer.Live, "used one")
+		w.check(issuer.Live, "used one")
 		w.check(issuer.Dead, "")
 		for _, uses := range []string{"1", "2", "3"} {
 			v.create(t, v.root, `{"policies":["writer"],"num_uses":`+uses+`}`).revoke(issuer.Dead, "")

@@ -51,7 +51,7 @@ func checkVault(ctx context.Context, q *inquiry) Answer {
 	case r.is(http.StatusOK, &body) && (body.Data.Type != "" || len(body.Data.Policies) > 0):
 		answer := q.live(body.Data.DisplayName)
 		if body.Data.Uses != 0 {
-			answer.Why += "; its uses are limited, and asking spent one"
+			answer.Why += "; the token has a limited number of uses, and this check used one"
 		}
 		return answer
 	case vaultSays(r, http.StatusForbidden, "invalid token"), denied && q.justRevoked():
@@ -61,7 +61,7 @@ func checkVault(ctx context.Context, q *inquiry) Answer {
 		return q.dead("invalid")
 	case denied:
 		q.hindered = true // a policy can allow revoke-self and not lookup-self
-		return unknown("the server denies the lookup, as it does to a live token that lacks the default policy or is bound to other addresses, and as OpenBao does to a dead one")
+		return unknown("the server denies the lookup, which proves nothing: Vault does so for a live token that lacks the default policy or is bound to other addresses, and OpenBao for a dead one")
 	case vaultSays(r, http.StatusServiceUnavailable, "sealed"):
 		return unknown("Vault is sealed")
 	}
@@ -71,7 +71,7 @@ func checkVault(ctx context.Context, q *inquiry) Answer {
 func revokeVault(ctx context.Context, q *inquiry) error {
 	r := revokeSelf(ctx, q)
 	if r.status == http.StatusForbidden && !q.seenLive {
-		return refusal("Vault does not let this token revoke itself (HTTP 403); OpenBao says the same of a dead one, so look it up with an administrator's token")
+		return refusal("Vault does not let this token revoke itself (HTTP 403); OpenBao gives the same answer for a dead token, so look it up with an administrator's token")
 	}
 	if r.status == http.StatusForbidden {
 		return refusal("Vault does not let this token revoke itself (HTTP 403)")

@@ -31,7 +31,7 @@ func DefaultDir() (string, error) {
 	}
 	home, err := os.UserHomeDir()
 	if err != nil {
-		return "", fmt.Errorf("no place for the state folder: %w", err)
+		return "", fmt.Errorf("cannot choose a default state folder: %w", err)
 	}
 	return filepath.Join(home, ".local/state/keysweep"), nil
 }
@@ -60,7 +60,7 @@ func FingerprintKey(dir string) ([]byte, error) {
 		return nil, err
 	}
 	// A new key in place of a damaged one would change every fingerprint unnoticed.
-	damaged := fmt.Errorf("%q does not hold %d hex digits; restore it from a copy, or delete it to start over with new fingerprints", name, 2*secret.KeySize)
+	damaged := fmt.Errorf("%q is damaged: it should hold %d hex digits; restore it from a backup, or delete it to start over with new fingerprints", name, 2*secret.KeySize)
 	if !info.Mode().IsRegular() || info.Size() > 1<<10 {
 		return nil, damaged
 	}

@@ -126,7 +126,7 @@ func TestDeleteWaitsOutTheRateLimit(t *testing.T) {
 	w := newWorld(t)
 	planned := w.read(bot, "KEY")
 	w.RateLimit(1, 3600)
-	w.expectWords(w.delete(planned), "rate limit")
+	w.expectWords(w.delete(planned), "rate-limiting")
 	var limited atomic.Bool
 	w.onRequest(func(_ http.ResponseWriter, r *http.Request) bool {
 		if r.Method == http.MethodPost && !limited.Swap(true) {

@@ -66,7 +66,7 @@ func TestWhatTheGatewayWouldLose(t *testing.T) {
 			"A in gw/prd refers to B in gw/prd, which refers to KEY in mid/prd, which comes from its parent bot/prd_eu, which comes from its root bot/prd", ""},
 		"hidden target": {"gw/prd", "bot/prd KEY restricted <key>; gw/prd A = ${bot.prd.KEY}", "refers to KEY in bot/prd", ""},
 		"unread":        {"gw/prd", "gw/prd denied", "", "cannot be checked"},
-		"misspelt":      {"bot/typo", "bot/prd", "", "no such config"},
+		"misspelt":      {"bot/typo", "bot/prd", "", "config does not exist"},
 		"restricted":    {"gw/prd", "gw/prd A restricted ${bot.prd.KEY}", "", "A in gw/prd is restricted"},
 		"unread target": {"gw/prd", "gw/prd A = ${mid.prd.B}; mid/prd B = ${bot.prd.KEY}; mid/prd denied", "", "B in mid/prd, which is in a config that this token cannot read"},
 		"unread parent": {"gw/prd", "gw/prd inherits mid/prd; mid/prd B = x; mid/prd denied", "", "may come from its parent mid/prd"},
@@ -117,7 +117,7 @@ func TestImpactFailsRatherThanGuess(t *testing.T) {
 			return true
 		})
 		_, err := w.client.ImpactOf(t.Context(), bot, []string{"KEY"}, new(scope("gw/prd")))
-		w.expectWords(err, "not one that Doppler")
+		w.expectWords(err, "does not look like one from Doppler")
 	}
 	w := newWorld(t, "bot/prd denied")
 	_, err := w.client.ImpactOf(t.Context(), bot, []string{"KEY"}, nil)

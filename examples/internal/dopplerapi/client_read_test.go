@@ -38,7 +38,7 @@ func TestSecretsAreReadAsTheTokenSeesThem(t *testing.T) {
 func TestAConfigThatCannotBeSeenIsNotEmpty(t *testing.T) {
 	eitherWay(t, func(w *world) {
 		planned := w.read(bot, "KEY")
-		w.expectWords(w.client.Delete(w.t.Context(), scope("bot/typo"), planned), "no such config")
+		w.expectWords(w.client.Delete(w.t.Context(), scope("bot/typo"), planned), "config does not exist")
 		w.build("bot/prd denied")
 		w.expectWords(w.delete(planned), "that the token has access")
 		w.use(mint.Doppler("pt"))
@@ -72,13 +72,13 @@ func TestAStrangeAnswerIsAnErrorThatQuotesNothing(t *testing.T) {
 		status      int
 		body, words string
 	}{
-		{200, `{}`, "not one that Doppler"},
-		{200, `null`, "not one that Doppler"},
-		{204, ``, "not one that Doppler"},
-		{200, `<html><key>`, "not one that Doppler"},
-		{200, `{"secrets": null, "names": null, "value": null}`, "not one that Doppler"},
-		{200, `{"secrets": {"<key>": 1}, "value": "<key>"}`, "not one that Doppler"},
-		{200, `{"success": false, "secrets": {}, "names": [], "value": {}}`, "not one that Doppler"},
+		{200, `{}`, "does not look like one from Doppler"},
+		{200, `null`, "does not look like one from Doppler"},
+		{204, ``, "does not look like one from Doppler"},
+		{200, `<html><key>`, "does not look like one from Doppler"},
+		{200, `{"secrets": null, "names": null, "value": null}`, "does not look like one from Doppler"},
+		{200, `{"secrets": {"<key>": 1}, "value": "<key>"}`, "does not look like one from Doppler"},
+		{200, `{"success": false, "secrets": {}, "names": [], "value": {}}`, "does not look like one from Doppler"},
 		{200, `{"secrets": {}, "names": [], "value": {}}` + strings.Repeat(" ", 16<<20), "larger than 16 MiB"},
 		{400, `{"messages": ["<key>"]}`, "HTTP 400"},
 	} {

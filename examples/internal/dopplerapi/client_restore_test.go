@@ -99,7 +99,7 @@ func TestRestoreSaysWhenOnlyTheNoteIsMissing(t *testing.T) {
 	w.SetNote("bot", "prd", "KEY", "ask the vendor")
 	saved := w.deleted("KEY")
 	w.onRequest(func(_ http.ResponseWriter, r *http.Request) bool { return strings.HasSuffix(r.URL.Path, "/note") })
-	w.expectWords(w.restore(saved), "the value is back, but not its note")
+	w.expectWords(w.restore(saved), "the value was restored, but not its note")
 	w.SetNote("bot", "prd", "KEY", "written since")
 	w.expect(w.restore(saved), nil)
 	if s := w.read(bot, "KEY"); s.Note != "written since" || s.Raw.Reveal() != w.key {

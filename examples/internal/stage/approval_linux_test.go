@@ -41,7 +41,7 @@ func TestWhatAnApprovalDoesNotCover(t *testing.T) {
 	s := stagetest.Start(t)
 	must(t, s.RequireApproval())
 	before := holdings(t, s)
-	exits(t, s, 1, revokeAll, "--yes is none", "nothing was changed")
+	exits(t, s, 1, revokeAll, "--yes does not count", "nothing was changed")
 	exits(t, s, 0, "bin/keysweep plan -o unsigned.json"+asOperator, "cannot be approved because it is not signed")
 	exits(t, s, 1, "bin/keysweep approve unsigned.json --key security.key --yes", "has no requester")
 
@@ -54,7 +54,7 @@ func TestWhatAnApprovalDoesNotCover(t *testing.T) {
 	exits(t, s, 1, revokeAll+" plan.json", "has been changed since oncall signed it")
 	must(t, os.WriteFile(s.Path("plan.json"), whole, 0o600))
 	edit(t, s, stage.Inventory, "{name: security,", "{name: security, agents: [another],")
-	exits(t, s, 1, revokeAll+" plan.json", "another inventory", "security may not approve for infra-agent")
+	exits(t, s, 1, revokeAll+" plan.json", "another inventory", "security is not allowed to approve for infra-agent")
 	isAsBefore(t, s, before)
 }
 
@@ -70,11 +70,11 @@ func TestTheLogFollowsAPlanFromRequestToUndo(t *testing.T) {
 	logHas(t, s, "revoke approved but never run", "revoke ran and failed")
 	s.Doppler.IgnoreWrites(0)
 	done := ends(t, s, revokeAll+" plan.json", revoke.Done)
-	exits(t, s, 1, revokeAll+" plan.json", "has been spent by run "+failed.Run)
+	exits(t, s, 1, revokeAll+" plan.json", "has already been used by run "+failed.Run)
 	exits(t, s, 1, "bin/keysweep finalize "+done.Run+" --yes --identity "+stage.UndoKeyFile+asOperator, "requires approval")
 	ends(t, s, undo(done.Run), revoke.Undone)
 	isAsBefore(t, s, before)
-	exits(t, s, 1, revokeAll+" plan.json", "has been spent")
+	exits(t, s, 1, revokeAll+" plan.json", "has already been used")
 	logHas(t, s, "revoke approved but never run", "revoke ran", "revoke refused", "finalize refused", "undo ran", "revoke refused")
 	exits(t, s, 0, "bin/keysweep log "+done.Run, "requested by oncall; approved by security", "step 1: failed", "step 1: done", "step 1: restored")
 
@@ -144,7 +144,7 @@ func TestDamagedFilesAreNamedAndEachRefusalIsLogged(t *testing.T) {
 	approvals, err := filepath.Glob(s.Path("plan.json.approval-*"))
 	must(t, err)
 	must(t, os.Truncate(approvals[0], 100))
-	unreadable := filepath.Base(approvals[0]) + `" cannot be read as a signature`
+	unreadable := filepath.Base(approvals[0]) + `" is not a valid plan signature`
 	exits(t, s, 1, revokeAll+" plan.json", unreadable)
 	lastRefusalHas(t, s, "too-few", "bad-signature")
 	exits(t, s, 0, approveAgain, unreadable)

@@ -75,7 +75,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	exits(t, s, 1, revokeAll+" blind.json", "TICKETS_TOKEN, which is not in the plan")
 	exits(t, s, 2, revokeAll+" blind.json --only GITHUB_TOKEN", "cannot change a saved plan")
 	run(t, s, "bin/switch stale-key")
-	exits(t, s, 1, revokeAll, "an error inside a normal answer", "nothing was changed")
+	exits(t, s, 1, revokeAll, "the gateway reported success, but the answer contains an error", "nothing was changed")
 	run(t, s, "bin/switch off")
 
 	exits(t, s, 0, "bin/keysweep plan -o plan.json"+asOperator)

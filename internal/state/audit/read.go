@@ -41,13 +41,13 @@ func Read(stateDir string) (*Log, error) {
 	}
 	l := parse(data)
 	if i := slices.IndexFunc(l.Records, func(r Record) bool { return r.Version > formatVersion }); i >= 0 && len(l.Faults) == 0 {
-		return nil, fmt.Errorf("%q has version %d, from a later keysweep; upgrade this one", Path(stateDir), l.Records[i].Version)
+		return nil, fmt.Errorf("%q has version %d, written by a newer keysweep; upgrade keysweep", Path(stateDir), l.Records[i].Version)
 	}
 	switch {
 	case end.Sequence == 0 && len(l.Records) > 1: // a crash can come before the first head
-		l.fault(0, "audit.head is missing or damaged, so the log may have lost its end")
+		l.fault(0, "audit.head is missing or damaged, so records may have been removed from the end of the log")
 	case end.Sequence > 0 && !l.Has(end.Hash):
-		l.fault(0, "it ended with record %d, and that has been removed or replaced", end.Sequence)
+		l.fault(0, "the log should end with record %d, but that record has been removed or replaced", end.Sequence)
 	}
 	return l, nil
 }
@@ -80,9 +80,9 @@ func parse(data []byte) *Log {
 		case !record.sealed(line):
 			l.fault(number, "record %d has been edited", record.Sequence)
 		case record.Sequence != last.Sequence+1:
-			l.fault(number, "record %d stands where record %d should: some have been removed, moved or repeated", record.Sequence, last.Sequence+1)
+			l.fault(number, "record %d is where record %d should be: records have been removed, moved or repeated", record.Sequence, last.Sequence+1)
 		case record.Previous != last.Hash:
-			l.fault(number, "record %d did not follow the one that is now before it", record.Sequence)
+			l.fault(number, "record %d was not written after the record that now comes before it", record.Sequence)
 		}
 		l.Records, last, unread = append(l.Records, record), record, nil
 	}
@@ -94,6 +94,6 @@ func parse(data []byte) *Log {
 
 func (l *Log) unreadable(lines []int) {
 	for _, line := range lines {
-		l.fault(line, "it is not a record")
+		l.fault(line, "this line is not a valid record")
 	}
 }

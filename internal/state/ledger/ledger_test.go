@@ -105,7 +105,7 @@ func TestAnUnusableLedgerIsAnErrorAndIsLeftAlone(t *testing.T) {
 	edit := func(old, replacement string) string { return strings.Replace(string(good), old, replacement, 1) }
 	for content, want := range map[string]string{
 		"": "damaged", "{}": "damaged", "null": "damaged", string(good[:len(good)/2]): "damaged", edit("A_TOKEN", "B_TOKEN"): "damaged",
-		edit(`"version": 1`, `"version": 2`): "later keysweep", edit(`"id"`, `"other"`): "another fingerprint key",
+		edit(`"version": 1`, `"version": 2`): "newer keysweep", edit(`"id"`, `"other"`): "another fingerprint key",
 	} {
 		_ = os.WriteFile(s.Path(), []byte(content), 0o600)
 		err := addKey(s)

@@ -37,7 +37,7 @@ func (s Store) Path() string { return filepath.Join(s.Dir, "ledger.json") }
 func (s Store) markerPath() string { return filepath.Join(s.Dir, "ledger.exists") }
 
 func (s Store) damaged(how string) error {
-	return fmt.Errorf("the ledger %q %s; restore it from a copy, or delete it and %q to give up the history of removed keys", s.Path(), how, s.markerPath())
+	return fmt.Errorf("the ledger %q %s; restore it from a backup, or delete it and %q to start over without the history of removed keys", s.Path(), how, s.markerPath())
 }
 
 // Load returns the ledger. A damaged or lost one is an error, never an empty history.
@@ -60,11 +60,11 @@ func (s Store) Load() (*Ledger, error) {
 	var l Ledger
 	switch err := json.Unmarshal(data, &file); {
 	case file.Version > formatVersion:
-		return nil, fmt.Errorf("the ledger %q has version %d, from a later keysweep; upgrade this one", s.Path(), file.Version)
+		return nil, fmt.Errorf("the ledger %q has version %d, written by a newer keysweep; upgrade keysweep", s.Path(), file.Version)
 	case err != nil || file.Version < formatVersion || file.Checksum != checksum(file.Ledger) || json.Unmarshal(file.Ledger, &l) != nil:
 		return nil, s.damaged("is damaged or has been edited")
 	case file.KeyID != s.KeyID:
-		return nil, fmt.Errorf("the ledger %q was made with another fingerprint key, so it would find nothing; put that key back", s.Path())
+		return nil, fmt.Errorf("the ledger %q was made with another fingerprint key, so it cannot recognise removed keys; restore the original fingerprint.key", s.Path())
 	}
 	return &l, nil
 }
