@@ -21,16 +21,16 @@ type acceptance struct {
 
 func (a *acceptance) validate(found *problems) {
 	if a.Kind = strings.ReplaceAll(strings.ToLower(a.Kind), "_", "-"); !slices.Contains(declared.AccessKinds, a.Kind) {
-		found.add(a.of("kind"), `this needs "kind:" with one of %s`, strings.Join(declared.AccessKinds, ", "))
+		found.add(a.of("kind"), `an item of "accept" needs "kind:" with one of %s`, strings.Join(declared.AccessKinds, ", "))
 	} else if len(a.Programs) > 0 && a.Kind != declared.AccessSudo {
-		found.add(a.of("programs"), `only sudo has "programs"; remove it, or use "path:"`)
+		found.add(a.of("programs"), `"programs" applies only to "kind: sudo"; remove it, or use "path:"`)
 	}
 	// Some access has an address or a variable in place of a file.
 	if strings.HasPrefix(a.Path, "/") || strings.HasPrefix(a.Path, "~") || strings.HasPrefix(a.Path, "**") {
 		validateGlob(&a.Path, a.of("path"), found)
 	}
 	if a.Reason == "" {
-		found.add(a.position, `this is accepted without a reason; add "reason:" and say why the agent needs it`)
+		found.add(a.position, `this access is accepted without a reason; add "reason:" and say why the agent needs it`)
 	}
 }
 

@@ -38,13 +38,13 @@ func (d *differ) noteOnAccount(a *agent) string {
 	for _, seen := range d.agents {
 		switch {
 		case d.straysInUnitOf(a.Name, seen):
-			return fmt.Sprintf(`Agent %s is declared as %s, but its unit runs as %s. Correct the unit, or "user".`, a.Name, shown(user), shown(seen.User))
+			return fmt.Sprintf(`Agent %s is declared as %s, but its unit runs as %s. Correct the unit, or the agent's "user" in the inventory.`, a.Name, shown(user), shown(seen.User))
 		case seen.Name == a.Name && user == "" && seen.User == "":
-			return fmt.Sprintf(`Agent %s has no "user" and was not recognised, so its access without a key was not looked for.`, a.Name)
+			return fmt.Sprintf(`Agent %s has no "user" and was not recognised, so keysweep did not check what it can access without a key. Add "user" to the agent in the inventory.`, a.Name)
 		}
 	}
 	if d.lacksAccount(a) {
-		return fmt.Sprintf(`This machine has no %s, so the places of agent %s are not known. Correct "user", or give its numeric id.`, shown(user), a.Name)
+		return fmt.Sprintf(`This machine has no %s, so keysweep cannot tell which files and processes belong to agent %s. Correct "user", or give its numeric id.`, shown(user), a.Name)
 	}
 	return ""
 }

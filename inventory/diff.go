@@ -147,7 +147,7 @@ func (d *differ) notes() []string {
 		}
 	}
 	if pinned > 0 && matched == 0 {
-		notes = append(notes, "No declared fingerprint was seen. Each state folder has a fingerprint key of its own: were they made with this one?")
+		notes = append(notes, "None of the inventory's fingerprints was found. Fingerprints depend on the fingerprint key in the state folder: check that they were made with this machine's.")
 	}
 	return notes
 }

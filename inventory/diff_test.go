@@ -172,7 +172,7 @@ func TestASweepOfSomePathsCallsNoKeyGone(t *testing.T) {
 func TestAValueInNoFileNamesTheParentToRestart(t *testing.T) {
 	keys := []scan.Key{key(1, "secret", process(scan.SourceEnv, 10, "A_KEY"), process(scan.SourceEnv, 11, "A_KEY"))}
 	row := diff(t, "", scan.Result{Keys: keys}, "").Keys[0]
-	if !slices.Equal(row.Restart, []int{10}) || !strings.HasPrefix(row.Notes[0], "In no file.") {
+	if !slices.Equal(row.Restart, []int{10}) || !strings.HasPrefix(row.Notes[0], "The key is in no file.") {
 		t.Errorf("got %+v", row)
 	}
 }
@@ -187,7 +187,7 @@ func TestOneAgentsTable(t *testing.T) {
 
 func TestANameInOtherLettersIsNotTheKeyAndIsPointedOut(t *testing.T) {
 	report := diff(t, bot("{name: DB_PASSWORD, action: delete}"), scan.Result{Keys: []scan.Key{key(1, "password", dotenv("db_password"))}}, "")
-	if got := statuses(report); got != "unexpected:1 gone:-" || !strings.Contains(fmt.Sprint(report.Keys[1].Notes), `"db_password". Letter case`) {
+	if got := statuses(report); got != "unexpected:1 gone:-" || !strings.Contains(fmt.Sprint(report.Keys[1].Notes), `"db_password". Names are case-sensitive`) {
 		t.Errorf("got %s and %+v", got, report.Keys)
 	}
 }

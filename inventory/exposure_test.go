@@ -79,7 +79,7 @@ func TestNotesSayWhyAnAgentHasNotItsAccount(t *testing.T) {
 		t.Errorf("for that agent alone: %+v", narrowed)
 	}
 	notes := diff(t, declared, result, "").Notes
-	if len(notes) != 2 || !strings.Contains(notes[0], `runs as "root"`) || !strings.Contains(notes[1], "was not looked for") {
+	if len(notes) != 2 || !strings.Contains(notes[0], `runs as "root"`) || !strings.Contains(notes[1], "did not check") {
 		t.Errorf("%q", notes)
 	}
 }
@@ -154,7 +154,7 @@ func TestMistakesAboutAccessAreNamed(t *testing.T) {
 	const kept = "keys: [{name: K, action: keep, reason: r, kind: jwt, "
 	for fields, want := range map[string]string{
 		"accept: [{kind: sudo}]": "without a reason", "accept: [{kind: docker, reason: r}]": "one of root, sudo",
-		"accept: [{kind: root, reason: r, programs: a}]": "only sudo", "forbid_programs: kubectl, aws": "unknown field",
+		"accept: [{kind: root, reason: r, programs: a}]": "applies only to", "forbid_programs: kubectl, aws": "unknown field",
 		`forbid_programs: "kubectl aws"`: "each program", kept + "access: read-only}]": `add "cluster`,
 		kept + "access: admin, cluster: {}}]": "access: read-only", kept + "access: Read Only, cluster: {url: https://k.example}}]": "namespaces",
 		kept + "access: read-only, cluster: {url: http://k.example, namespaces: a}}]": "cluster's url",

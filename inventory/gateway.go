@@ -82,13 +82,13 @@ func (g *gateway) validate(found *problems) {
 	case g.MaxResponse > largestMaxResponse:
 		found.add(g.of("max_response"), `"max_response" can be at most %dMiB`, largestMaxResponse>>20)
 	case slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(g.AllowAnonymous)):
-		found.add(g.of("allow_anonymous"), `"allow_anonymous" takes the reason why; leave it out to have such callers refused`)
+		found.add(g.of("allow_anonymous"), `"allow_anonymous" must give the reason why callers with no identity are allowed; leave it out if the gateway must refuse them`)
 	}
 	for _, d := range g.Denials {
 		validatePattern(d.Pattern, d.of("pattern"), found)
 		refusal := d.Status/100 == 3 || d.Status/100 == 4 && d.Status != http.StatusTooManyRequests
 		if d.Code == nil && d.Pattern == "" && !refusal {
-			found.add(d.position, `this would take a success or an outage for a denial; add "code:" or "pattern:"`)
+			found.add(d.position, `this item of "denials" would also match a success or an outage; add "code:" or "pattern:"`)
 		}
 	}
 }
@@ -119,15 +119,15 @@ func (p *probe) problem(g *gateway) (field, problem string) {
 	case p.Arguments != nil && p.Arguments[0] != '{':
 		return "arguments", `needs "arguments" with names, such as {query: up}`
 	case plain && p.HTTP.Method != "" && !token.MatchString(p.HTTP.Method):
-		return "http", `has a "method" that cannot be one`
+		return "http", `has a "method" that is not a valid HTTP method`
 	case (command || overStdio) && len(p.Headers)+len(p.HeadersCommand) > 0:
 		return "headers", `runs a command, which gets no headers; use "env:"`
 	case p.Expect == nil && !command:
-		return "name", `needs "expect:", since getting an answer proves nothing; write "expect: {contains: ...}" or "expect: denied"`
+		return "name", `needs "expect:", because getting an answer proves nothing by itself; write "expect: {contains: ...}" or "expect: denied"`
 	case p.Expect != nil && p.Expect.denied && command:
-		return "expect", `is a command, whose failure cannot be told from a denial; have it exit with 0 when it is denied`
+		return "expect", `is a command, so it cannot use "expect: denied": a failure looks the same as a denial; make the command exit with 0 when it is denied`
 	case p.Expect != nil && p.Expect.Status != 0 && (!plain || p.Expect.Status/100 != 2):
-		return "expect", `can expect a "status" only of an "http" request, and only 2xx; for a refusal, write "expect: denied"`
+		return "expect", `can expect a "status" only if it is an "http" probe, and only a 2xx one; to expect a refusal, write "expect: denied"`
 	}
 	return "", ""
 }
@@ -145,7 +145,7 @@ func (e *expectation) validate(found *problems) {
 	case slices.Contains(e.Contains, ""):
 		found.add(e.of("contains"), `"contains" is empty, so any answer would pass`)
 	case !e.denied && len(e.Contains) == 0 && e.Pattern+e.Path == "":
-		found.add(e.position, `this expects no content, so any answer would pass; add "contains:", "pattern:" or "path:"`)
+		found.add(e.position, `this "expect" checks no content, so any answer would pass; add "contains:", "pattern:" or "path:"`)
 	}
 }
 
@@ -153,7 +153,7 @@ func (e *expectation) validate(found *problems) {
 func checkURL(address string) error {
 	parsed, err := outbound.ParseURL(address)
 	if err == nil && parsed.User != nil {
-		return errors.New(`has a login in it; send that under "headers:"`)
+		return errors.New(`contains a user name or password; send credentials under "headers:" instead`)
 	}
 	return err
 }
@@ -163,7 +163,7 @@ func validateProbeURL(address string, at position, found *problems) {
 		return
 	}
 	if err := checkURL(address); err != nil {
-		found.add(at, "the url is no path, and %v", err)
+		found.add(at, "the url must be a path or a full URL; as a full URL, it %v", err)
 	}
 }
 
@@ -188,6 +188,6 @@ func validateIdentity(headers, env map[string]string, command []string, at posit
 
 func validateCommand(words []string, at position, found *problems) {
 	if len(words) == 1 && strings.Contains(words[0], " ") || len(words) > 0 && words[0] == "" {
-		found.add(at, "no shell reads a command; write it as a list of words, such as [supervisorctl, restart, bot]")
+		found.add(at, "commands are not run through a shell; write this as a list of words, such as [supervisorctl, restart, bot]")
 	}
 }

@@ -100,7 +100,7 @@ func (d *differ) markReappeared(row *Row, v *value) {
 	}
 	what := "This value was"
 	if v.newValue {
-		what = "Its name was"
+		what = "A key with this name was"
 	}
 	row.note("%s recorded as removed on %s; here again since %s.", what, v.removed.UTC().Format(display.DateAndTime), row.Since.UTC().Format(display.DateAndTime))
 }
@@ -115,13 +115,13 @@ func (d *differ) noteRecords(row *Row, e *entry) {
 		row.Fingerprint, row.Kind, row.Guessable = cmp.Or(row.Fingerprint, k.Fingerprint), cmp.Or(row.Kind, k.Kind), row.Guessable || k.Trace == ""
 		if k.Scattered && row.Status == Gone && !d.coverage.Deep {
 			row.Status = Unseen
-			row.note(`It was in more files than the ledger lists. "keysweep verify --deep" looks in all.`)
+			row.note(`The key was in more files than the ledger can list, so a copy may remain. Run "keysweep verify --deep" to search everywhere.`)
 		}
 		if k.Removed.After(removed) { // the entry was not gone before its last value was
 			removed = k.Removed
 		}
 		if k.Removed.IsZero() && row.Status == Gone && !d.coverage.Memory {
-			row.note(`Not yet recorded as removed: a process may have it in memory. "keysweep verify" looks there.`)
+			row.note(`Not yet recorded as removed, because a process may still have the key in memory. Run "keysweep verify" to check.`)
 			break
 		}
 	}
@@ -139,19 +139,19 @@ func (d *differ) noteRecords(row *Row, e *entry) {
 func noteRevocation(row *Row, records []*ledger.Key) {
 	if i := slices.IndexFunc(records, func(k *ledger.Key) bool { return k.Revoked.IsZero() }); i >= 0 {
 		if row.Status == Gone {
-			first := map[bool]string{true: "once the gateway has another value, "}[row.Action == move]
-			row.note(`It is removed, not revoked, so a copy may still work: %s%s.`, first, advice.HowToRevoke(records[i].Kind))
+			first := map[bool]string{true: "once the gateway uses a different key, "}[row.Action == move]
+			row.note("The key is removed, not revoked, so a copy may still work. Next: %s%s.", first, advice.HowToRevoke(records[i].Kind))
 		}
 		if row.Status == Gone || !row.Removed.IsZero() {
 			row.Revocation = "not-revoked"
 		}
 	} else if len(records) > 0 {
 		row.Revocation, row.Revoked = "revoked", slices.MaxFunc(records, func(a, b *ledger.Key) int { return a.Revoked.Compare(b.Revoked) }).Revoked
-		row.note("It is revoked: its issuer refused it on %s.", row.Revoked.UTC().Format(display.DateAndTime))
+		row.note("The key is revoked: its issuer rejected it on %s.", row.Revoked.UTC().Format(display.DateAndTime))
 	}
 }
 
-const parsedOnly = "Its value is short or guessable, so once removed it is matched only where it is parsed as a secret."
+const parsedOnly = "The value is short or guessable, so after removal it is reported only where it is used as a secret, not wherever the text appears."
 
 // guideByHistory has a sweep look for what the history knows.
 func guideByHistory(history *History, options *scan.Options) {

@@ -38,7 +38,7 @@ func (i *issuers) validate(found *problems) {
 		case err != nil:
 			found.add(s.of("url"), "the url of %s %v", name, err)
 		case address.User != nil:
-			found.add(s.of("url"), "the url of %s has a login in it; take that out", name)
+			found.add(s.of("url"), "the url of %s contains a user name or password; remove them", name)
 		case s.Namespace != "" && name != "vault":
 			found.add(s.of("namespace"), `only Vault has a "namespace"; remove it`)
 		}

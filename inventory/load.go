@@ -168,7 +168,7 @@ func syntaxProblem(name, text string, err error, found *problems) {
 	}
 	fix := `indent with spaces, close each bracket, and quote text that has ": " or starts with a symbol`
 	if strings.Contains(cause, "anchor") { // the only message that quotes the file
-		cause, fix = "an alias has no anchor", `quote text that starts with "*"`
+		cause, fix = "a YAML alias has no anchor", `quote text that starts with "*"`
 	} else if strings.Contains(cause, "UTF-") || strings.Contains(cause, "control characters") {
 		fix = "save the file as UTF-8"
 	}

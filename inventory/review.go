@@ -38,7 +38,7 @@ func Review(path string, now time.Time) (inv *Inventory, open []string, err erro
 	}
 	for _, a := range inv.Agents {
 		for _, item := range a.Accept {
-			expired(item.position, item.Expires, "the acceptance of "+item.Kind)
+			expired(item.position, item.Expires, `the "accept" item for `+item.Kind)
 		}
 	}
 	for _, i := range inv.Ignore {

@@ -35,17 +35,17 @@ func (d *differ) sourcesOf(v *value) (sources []string) {
 		shell := slices.Contains([]string{"sh", "bash", "dash", "zsh", "fish"}, s.Process)
 		switch {
 		case strings.HasPrefix(s.Process, "tmux") && strings.Contains(s.Process, "server"):
-			add(fmt.Sprintf("the tmux server (pid %d), for each new window", s.PID))
+			add(fmt.Sprintf("the tmux server (pid %d), which passes it to each new window", s.PID))
 		case strings.HasPrefix(s.Process, "PM2"):
-			add(fmt.Sprintf("the pm2 daemon (pid %d), at each restart", s.PID))
+			add(fmt.Sprintf("the pm2 daemon (pid %d), which passes it on at each restart", s.PID))
 		case s.Process == "supervisord":
 			add(fmt.Sprintf("supervisord (pid %d), which keeps the config that it has read", s.PID))
 		case s.Process == "systemd" && inherits(s.PID) && !inFile:
 			add(fmt.Sprintf(`systemd (pid %d), which keeps the units that it has loaded and what "systemctl set-environment" gave it`, s.PID))
 		case s.Source == scan.SourceEnv && shell:
-			add(fmt.Sprintf("the parent shell %s (pid %d), for each program that it starts", s.Process, s.PID))
+			add(fmt.Sprintf("the parent shell %s (pid %d), which passes it to each program that it starts", s.Process, s.PID))
 		case s.Source == scan.SourceEnv && inherits(s.PID):
-			add(fmt.Sprintf("the parent process %s (pid %d), for each child", s.Process, s.PID))
+			add(fmt.Sprintf("the parent process %s (pid %d), which passes it to each child", s.Process, s.PID))
 		case s.Source == scan.SourceEnv && s.Unit != "" && !inFile:
 			add(fmt.Sprintf(`the unit %s, until "systemctl daemon-reload" and a restart`, s.Unit))
 		}
@@ -102,7 +102,7 @@ func (d *differ) noteRestart(row *Row, v *value) {
 	var names []string
 	for _, s := range d.topHolders(v) {
 		if row.Restart = append(row.Restart, s.PID); s.PID == 1 && s.Process == "systemd" {
-			row.note(`In no file, and in process 1. Unset it if "systemctl show-environment" lists it, run "systemctl daemon-reexec", and restart the units that have it.`)
+			row.note(`The key is in no file, but systemd (pid 1) holds it. If "systemctl show-environment" lists it, unset it there. Then run "systemctl daemon-reexec", and restart the units that have the key.`)
 		} else {
 			names = append(names, fmt.Sprintf("%s (pid %d)", cmp.Or(s.Unit, s.Process), s.PID))
 		}
@@ -116,8 +116,8 @@ func (d *differ) noteRestart(row *Row, v *value) {
 	}
 	inherited := v.anywhere(func(s scan.Sighting) bool { return !slices.Contains(row.Restart, s.PID) })
 	if list := strings.Join(names, ", "); inherited && len(names) == 1 {
-		row.note("In no file. Restart the parent, %s, without it: its children inherit it.", list)
+		row.note("The key is in no file. Restart the parent process, %s, without the key: its children inherit it.", list)
 	} else {
-		row.note("In no file. Restart %s without it.", list)
+		row.note("The key is in no file. Restart %s without it.", list)
 	}
 }

@@ -35,7 +35,7 @@ func (e *entry) validateRights(found *problems) {
 		found.add(e.of("action"), `key %s is not kept, so "access", "cluster" and "also_fetches" do not apply; remove them`, shown(e.Name))
 	case e.Access == "" && e.Cluster == nil:
 	case words != "read_only" && words != "readonly":
-		found.add(e.of("access"), `a key with a "cluster" needs "access: %s", which is all that can be checked`, readOnly)
+		found.add(e.of("access"), `a key with a "cluster" needs "access: %s", the only level of access that keysweep can check`, readOnly)
 	case e.Cluster == nil:
 		found.add(e.of("access"), `"access" is checked against a cluster; add "cluster: {url: ..., namespaces: [...]}"`)
 	default:
@@ -43,7 +43,7 @@ func (e *entry) validateRights(found *problems) {
 	}
 	for _, pattern := range e.AlsoFetches {
 		if _, err := path.Match(pattern, ""); err != nil {
-			found.add(e.of("also_fetches"), `a name has an unclosed "["; only "*" is of use here`)
+			found.add(e.of("also_fetches"), `a name has an unclosed "["; use "*" as the only wildcard`)
 		}
 	}
 }
@@ -52,10 +52,10 @@ func (c *cluster) validate(found *problems) {
 	if address, err := outbound.ParseURL(c.URL); err != nil {
 		found.add(c.of("url"), "the cluster's url %v", err)
 	} else if address.User != nil {
-		found.add(c.of("url"), "the cluster's url has a login in it; take that out")
+		found.add(c.of("url"), "the cluster's url contains a user name or password; remove them")
 	}
 	if len(c.Namespaces) == 0 {
-		found.add(c.position, `a right in one namespace does not show in another; list all of the cluster's under "namespaces:"`)
+		found.add(c.position, `rights are checked one namespace at a time; list all of the cluster's namespaces under "namespaces:"`)
 	}
 }
 

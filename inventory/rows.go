@@ -39,7 +39,7 @@ func (d *differ) absentRow(e *entry, report *Report) Row {
 		row.note(`Still here, but only in places that "ignore" accepts.`)
 	case len(report.KeyGaps()) > 0:
 		row.Status = Unseen
-		row.note("Not found, but it may be in one of the gaps.")
+		row.note("Not found, but it may be in one of the gaps (places that could not be read).")
 	case !d.coverage.Whole && (e.Action != keep || !inSweptFolders):
 		row.Status = Unseen
 		row.note("Not in the given paths.")
@@ -55,7 +55,7 @@ func (d *differ) absentRow(e *entry, report *Report) Row {
 	}
 	for _, v := range d.values {
 		if i := slices.IndexFunc(v.Sightings, func(s scan.Sighting) bool { return calls(s, e.Name) }); i >= 0 && len(v.entries)+len(v.namesakeOf) == 0 && classify.IsEnvName(e.Name) {
-			row.note(`The name is set in %s, which is not this agent's; "in" would make it so.`, cmp.Or(v.Sightings[i].Path, fmt.Sprint("pid ", v.Sightings[i].PID)))
+			row.note(`A variable with this name is set in %s, which does not belong to this agent. If it is this key, list the file under the entry's "in".`, cmp.Or(v.Sightings[i].Path, fmt.Sprint("pid ", v.Sightings[i].PID)))
 			break
 		}
 	}
@@ -68,7 +68,7 @@ func (d *differ) absentRow(e *entry, report *Report) Row {
 func (d *differ) noteOtherCase(row *Row, e *entry) {
 	for _, v := range d.values {
 		if i := slices.IndexFunc(v.Sightings, func(s scan.Sighting) bool { return s.Name != e.Name && strings.EqualFold(s.Name, e.Name) }); i >= 0 && len(v.entries) == 0 {
-			row.note(`An undeclared key is called %q. Letter case counts in a name; if it is this key, declare it so.`, v.Sightings[i].Name)
+			row.note("An undeclared key is called %q. Names are case-sensitive; if that is this key, use that spelling in the inventory.", v.Sightings[i].Name)
 			return
 		}
 	}
@@ -107,15 +107,15 @@ func (d *differ) presentRow(v *value) Row {
 	switch {
 	case row.Status != Misplaced:
 	case row.Agent == "" && slices.Contains(row.ReadableBy, "root"):
-		row.note(`No permissions keep a key of the host from an agent that is root: give the agent another account, or put this entry under its "keys".`)
+		row.note(`An agent that runs as root can read any of the host's keys. Give the agent its own account, or move this entry under the agent's "keys".`)
 	case row.Agent == "":
-		row.note("A key of the host must be where no agent can read it: remove the copy, or close its permissions.")
+		row.note("No agent may be able to read a key that belongs to the host. Remove the copy, or tighten the file's permissions.")
 	case !slices.ContainsFunc(row.Sightings, func(s Sighting) bool { return !s.Misplaced && !inProcess(s.Sighting) }):
-		row.note(`If a config file above is its proper place, list that under "in".`)
+		row.note(`If the key belongs in one of the config files above, list that file under the entry's "in".`)
 	}
 	v.noteSpared(&row)
 	if row.Kind == scan.KindSealedCache {
-		row.note(`Whoever has its old token can open it. Remove it, as "doppler run clean --all" does.`)
+		row.note(`Anyone with the Doppler token that wrote this cache can decrypt it. Delete the file, for example with "doppler run clean --all".`)
 	}
 	if row.Status == Pending || row.Status == Reappeared {
 		if row.RevivedBy = d.sourcesOf(v); v.Trace == "" {
@@ -146,15 +146,15 @@ func (d *differ) pendingRow(v *value, removal *entry) Row {
 		other := declaredRow(e)
 		row.AlsoDeclared = append(row.AlsoDeclared, Declaration{other.Agent, other.Name, other.Action})
 		if e.Action == keep && row.Status == Reappeared {
-			row.note(`That beats its entry at %s. If it is back on purpose, run "keysweep fingerprint --forget %s".`, e.position, v.Fingerprint)
+			row.note(`A removed key is reported even though the entry at %s keeps it. If it is back on purpose, run "keysweep fingerprint --forget %s".`, e.position, v.Fingerprint)
 		} else if e.Action == keep {
-			row.note("The same value is kept as %s at %s; the two need keys of their own.", shown(e.Name), e.position)
+			row.note("The same value is kept as %s at %s. Give the kept entry a different key before you remove this one.", shown(e.Name), e.position)
 		}
 	}
 	if slices.ContainsFunc(d.Ignore, func(i *ignore) bool {
 		return !i.Expires.passed(d.now) && v.anywhere(func(s scan.Sighting) bool { return i.takesOut(&value{Key: v.Key}, s) })
 	}) {
-		row.note("A key to remove is ignored only by an item with its fingerprint, a definite place and an expiry.")
+		row.note(`An "ignore" item matches this key but does not apply. To ignore a key that is to be removed, the item needs its fingerprint, a specific path or unit, and "expires".`)
 	}
 	return row
 }
@@ -173,10 +173,10 @@ func (d *differ) keptRow(v *value) (row Row, admitting []*entry) {
 	row = declaredRow(shownEntry)
 	if row.Status = Expected; shownEntry.Expires.passed(d.now) {
 		row.Status = Expired
-		row.note("Its review was due on %s: set a later date, or remove the key.", shownEntry.Expires)
+		row.note(`The key was due for review on %s. Set a later "expires" date, or remove the key.`, shownEntry.Expires)
 	}
 	if row.Unpinned = len(shownEntry.Fingerprint) == 0; row.Unpinned && !shownEntry.Rotates {
-		row.note("No fingerprint is declared, so another value of this kind would pass.")
+		row.note("No fingerprint is declared, so any other value of this kind would also be accepted.")
 	}
 	for _, e := range v.entries {
 		if e != shownEntry && e.agent != nil {
@@ -199,7 +199,7 @@ func (d *differ) objection(e *entry, v *value) string {
 	case !pinned && !e.Rotates && slices.ContainsFunc(d.values, func(rival *value) bool {
 		return rival.Fingerprint != v.Fingerprint && rival.listed() && slices.Contains(rival.entries, e) && rival.hasKind(e.Kind) && (d.atHome(e, rival) || !d.atHome(e, v))
 	}):
-		return "The entry admits one value and has several; list the fingerprints that should stay."
+		return "The entry allows one value, but several were found. List the fingerprints of those that should stay."
 	}
 	return ""
 }

@@ -71,13 +71,13 @@ func (v *value) noteSpared(row *Row) {
 	}
 	for _, e := range slices.Concat(v.namesakeOf, v.entries) {
 		if e.spares(v) {
-			row.note(`The entry %s at %s has another fingerprint, so it does not remove this value. If this is to go too, add its fingerprint there; if it is to stay, "keep" it by its fingerprint.`,
+			row.note(`The entry %s at %s has another fingerprint, so this value will not be removed. To remove it too, add its fingerprint to that entry. To keep it, add a "keep" entry with its fingerprint.`,
 				shown(e.Name), e.position)
 			break
 		}
 	}
 	if row.OtherName {
-		row.note(`It has the value of %s, which is easy to guess and so is removed only under that name. If this is a copy, declare it too; if not, "keep" or "ignore" it.`, shown(v.sameAs.Name))
+		row.note(`This has the same value as %s. That value is easy to guess, so it is removed only under that name. If this is a copy, declare it too; if not, "keep" or "ignore" it.`, shown(v.sameAs.Name))
 	}
 }
 

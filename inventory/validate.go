@@ -25,7 +25,7 @@ func (s nameSet) add(what, name string, at position, found *problems) {
 	case name == "":
 		found.add(at, `this %s has no name; add "name:"`, what)
 	case display.NameHoldsValue(name):
-		found.add(at.of("name"), "this name seems to hold a value; write the name alone")
+		found.add(at.of("name"), "this name seems to contain a key's value; write only the name")
 	case taken:
 		found.add(at, "%s %s is also declared at %s; remove or rename one", what, shown(name), first)
 	default:
@@ -45,14 +45,14 @@ func (inv *Inventory) validate(found *problems) {
 	for _, e := range inv.entries() {
 		for _, fingerprint := range e.Fingerprint {
 			if other := kept[fingerprint]; other != nil && (other.agent == e.agent || (other.Action == keep) != (e.Action == keep)) {
-				found.add(e.position, "fingerprint %s is also declared at %s; one value takes one entry, and one action", fingerprint, other.position)
+				found.add(e.position, "fingerprint %s is also declared at %s; a value can have only one entry and one action", fingerprint, other.position)
 			}
 			kept[fingerprint] = e
 		}
 	}
 	for _, i := range inv.Ignore {
 		if i.validate(found); kept[i.Fingerprint] != nil && i.Path+i.Unit == "" {
-			found.add(i.position, `this ignores the key declared at %s everywhere; add "path:", or remove one of the two`, kept[i.Fingerprint].position)
+			found.add(i.position, `this item would ignore the key declared at %s wherever it is found; add "path:", or remove the item or the entry`, kept[i.Fingerprint].position)
 		}
 	}
 	for _, r := range inv.Rules {
@@ -84,7 +84,7 @@ func (a *agent) validate(g *gateway, found *problems) {
 	}
 	for _, program := range a.ForbidPrograms {
 		if program == "" || strings.Contains(program, "/") && !path.IsAbs(program) || strings.ContainsAny(program, ", *") {
-			found.add(a.of("forbid_programs"), `list each program by its name or its whole path, as in [kubectl, /opt/bin/deploy]`)
+			found.add(a.of("forbid_programs"), "list each program by its name or its absolute path, as in [kubectl, /opt/bin/deploy]")
 		}
 	}
 	probes := nameSet{}
@@ -99,7 +99,7 @@ func (a *agent) validate(g *gateway, found *problems) {
 		case i < 0:
 			found.add(e.of("probe"), `this agent has no probe %s; add it under "probes:", or correct the name`, shown(e.Probe))
 		case a.Probes[i].Expect != nil && a.Probes[i].Expect.denied:
-			found.add(e.of("probe"), `probe %s expects a denial, so it cannot show that the service is reached; name another`, shown(e.Probe))
+			found.add(e.of("probe"), "probe %s expects a denial, so it cannot show that the gateway reaches the service; name another probe", shown(e.Probe))
 		}
 	}
 }
@@ -146,7 +146,7 @@ func (e *entry) problem() (field, problem string) {
 	case !slices.Contains([]string{keep, move, remove}, e.Action):
 		return "action", `needs "action:" with one of keep, move and delete`
 	case e.Kind != "" && !kindForm.MatchString(e.Kind):
-		return "kind", `has a kind that cannot be one; copy it from the KIND column of "keysweep scan"`
+		return "kind", `has a "kind" that is not valid; copy it from the KIND column of "keysweep scan"`
 	case e.Action != keep && (e.Rotates || e.Expires != ""):
 		return "action", `is not kept, so "rotates" and "expires" do not apply; remove them`
 	case e.Action != keep:
@@ -154,9 +154,9 @@ func (e *entry) problem() (field, problem string) {
 	case e.Reason == "":
 		return "reason", `is kept without a reason; add "reason:" and say why it must stay`
 	case e.Kind == "" && len(e.Fingerprint) == 0:
-		return "kind", `is kept, and any value would pass for it; add "kind:" and "fingerprint:" from "keysweep scan"`
+		return "kind", `is kept, but nothing says which value is the right one; add "kind:" and "fingerprint:" from "keysweep scan"`
 	case e.Rotates && len(e.Fingerprint) > 0:
-		return "rotates", `rotates, so no fingerprint will last; remove "fingerprint" or "rotates"`
+		return "rotates", `rotates, so its fingerprint will change; remove "fingerprint" or "rotates"`
 	}
 	return "", ""
 }
@@ -208,6 +208,6 @@ func validatePattern(text string, at position, found *problems) {
 	if invalid, ok := errors.AsType[*syntax.Error](err); ok {
 		found.add(at, "the pattern is not a regular expression (%s); use Go's syntax, in single quotes", invalid.Code)
 	} else if text != "" && (err != nil || pattern.MatchString("")) {
-		found.add(at, "the pattern must be one that does not match empty text")
+		found.add(at, "the pattern must not match empty text")
 	}
 }

@@ -32,7 +32,7 @@ func (p *page) agents() {
 			p.paragraph(indent, faint, where)
 		}
 		if a.PromptsOff {
-			p.paragraph(indent, yellow, "acts without asking: "+a.PromptsOffBy)
+			p.paragraph(indent, yellow, "runs tools without asking: "+a.PromptsOffBy)
 		}
 		p.someLines(len(a.Servers), listedPlaces, "more server", func(i int) {
 			p.paragraph(indent, plain, "talks directly to "+describeServer(a.Servers[i]))
@@ -44,7 +44,7 @@ func (p *page) agents() {
 func describeAgent(a scan.Agent) string {
 	parts := []string{a.Runtime}
 	if a.Runtime == scan.RuntimeUnknown {
-		parts[0] = "no known runtime"
+		parts[0] = "unrecognised runtime"
 	}
 	if a.User != "" {
 		parts = append(parts, "user "+a.User)
@@ -91,7 +91,7 @@ func (p *page) access() {
 		case a.Accepted:
 			p.paragraph(indent, faint, "accepted: "+a.Reason+strings.TrimSuffix("; review by "+a.Expires, "; review by "))
 		case a.Expires != "":
-			p.paragraph(indent, faint, "Its acceptance ended on "+a.Expires+".")
+			p.paragraph(indent, faint, `Its "accept" item expired on `+a.Expires+".")
 		}
 	})
 	p.WriteString("\n")

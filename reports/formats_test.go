@@ -163,7 +163,7 @@ func TestWhatAVerdictDoesNotRestOnIsSaid(t *testing.T) {
 		"a kept key with another value": {func(r *inventory.Report) {
 			r.Keys[len(r.Keys)-1].Action, r.Keys[len(r.Keys)-1].Status = "keep", inventory.Mismatched
 		}, nil, "but it is mismatched", "html"},
-		"a namesake": {func(*inventory.Report) {}, []*inventory.Report{dirty}, "has replaced one with findings", "table markdown html"},
+		"a namesake": {func(*inventory.Report) {}, []*inventory.Report{dirty}, "was replaced by a later one", "table markdown html"},
 	} {
 		report := migrated(t, "here", "bot")
 		test.edit(report)

@@ -43,7 +43,7 @@ func historyOf(row *inventory.Row) (lines []string) {
 	for _, run := range row.Runs {
 		events = append(events, event{run.Time, describeRun(run)})
 	}
-	events = append(events, event{row.Removed, "removed"}, event{row.Revoked, "revoked: its issuer refuses it"})
+	events = append(events, event{row.Removed, "removed"}, event{row.Revoked, "revoked: its issuer rejects it"})
 	if row.Status == inventory.Reappeared {
 		events = append(events, event{row.Since, "back again"})
 	} else if when(row.Since) != when(row.FirstSeen) {
@@ -63,7 +63,7 @@ var runNouns = map[string]string{"revoke": "removal", "finalize": "finalizing"}
 func describeRun(run inventory.Run) string {
 	who := joined(", ", after("requested by ", run.Requester), after("approved by ", strings.Join(run.Approvers, " and ")))
 	if who == "" {
-		who = "by " + run.Operator + ", with no approval of its own"
+		who = "by " + run.Operator + ", without a separate approval"
 	}
 	return fmt.Sprintf("%s (run %s, %s), %s", cmp.Or(runNouns[run.Command], run.Command), run.ID, cmp.Or(run.Result, "cut short"), who)
 }
@@ -81,7 +81,7 @@ func remarksOf(row *inventory.Row, swept time.Time) (remarks []string) {
 	}
 	remarks = append(remarks, row.Notes...)
 	for _, source := range row.RevivedBy {
-		remarks = append(remarks, "It comes back from "+source+".")
+		remarks = append(remarks, "It can come back from "+source+".")
 	}
 	return slices.DeleteFunc(remarks, func(remark string) bool { return remark == "" })
 }
@@ -112,7 +112,7 @@ func onMachines(hosts []string, limit int) string {
 // fingerprintOf says which key made it, where there are several.
 func fingerprintOf(f *fleet.Fleet, fingerprint, keyID string) string {
 	if len(f.KeyIDs) > 1 && fingerprint != "" {
-		return fmt.Sprintf("%s (under key %s)", fingerprint, keyID)
+		return fmt.Sprintf("%s (under fingerprint key %s)", fingerprint, keyID)
 	}
 	return fingerprint
 }

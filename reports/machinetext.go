@@ -39,7 +39,7 @@ func headline(f *fleet.Fleet) string {
 		h := f.Hosts[0]
 		inOrder := "no key was found"
 		if len(h.Report.Keys) > 0 {
-			inOrder = "all that was found matches the inventory"
+			inOrder = "everything found matches the inventory"
 		}
 		return sentence(cmp.Or(leftOn(h), inOrder) + after("; swept ", scopeOf(h.Report)))
 	}
@@ -86,7 +86,7 @@ func scopeOf(r *inventory.Report) string {
 	case !r.Coverage.Whole:
 		extent = "only in the given paths"
 	case !r.Coverage.Memory:
-		extent = "without memory"
+		extent = "without process memory"
 	}
 	if r.Inventory == "" {
 		declaration = "with no inventory"

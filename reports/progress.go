@@ -32,7 +32,7 @@ var looks = [stages]badge{
 	{"undeclared", "?", "not declared"},
 	{"pending", "→", "still to remove"},
 	{"unknown", "~", "not known"},
-	{"borrowed", "◇", "another's, and readable"},
+	{"borrowed", "◇", "readable, but belongs to another"},
 	{"kept", "●", "kept, as declared"},
 	{"removed", "○", "removed, not revoked"},
 	{"revoked", "✓", "removed and revoked"},

@@ -28,7 +28,7 @@ func lifeOf(row inventory.Row, now time.Time) string {
 	case row.ValidUntil.IsZero():
 		return ""
 	case left <= 0:
-		return "expired on " + until + ", by its own account"
+		return "expired on " + until + ", according to the key itself"
 	case left < day:
 		return "valid until " + until
 	}
@@ -42,7 +42,7 @@ func (p *page) rights(r *inventory.Rights) {
 	text, style := "rights: ", yellow
 	switch {
 	case r.Verdict == inventory.RightsUnverified:
-		text, style = text+"unverified (--online asks)", plain
+		text, style = text+"unverified (use --online to check)", plain
 	case r.Verdict == inventory.RightsExcessive:
 		text, style = text+"more than is declared", red
 	case r.Verdict != inventory.RightsAsDeclared:
@@ -59,7 +59,7 @@ func (p *page) rights(r *inventory.Rights) {
 		text += "; " + r.Why
 	}
 	if p.paragraph(indent, style, text); r.Personal {
-		p.paragraph(indent, yellow, "It is a person's token, and can read and write all that they can.")
+		p.paragraph(indent, yellow, "This is a personal token: it can read and write everything that its owner can.")
 	}
 	p.someLines(len(r.Excess), listedGaps, "more right", func(i int) { p.paragraph("  ! ", yellow, r.Excess[i]) })
 	if len(r.Names) > 0 {

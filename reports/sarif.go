@@ -21,7 +21,7 @@ type sarifRule struct{ id, level, meaning string }
 // The ids are a contract. Those of keys are their statuses.
 var sarifRules = []sarifRule{
 	{string(inventory.Reappeared), "error", "A key that was removed is here again"},
-	{string(inventory.Mismatched), "error", "A kept key has another value or kind than is declared"},
+	{string(inventory.Mismatched), "error", "A kept key's value or kind differs from the inventory"},
 	{string(inventory.Unexpected), "error", "A key is not declared"},
 	{string(inventory.Pending), "error", "A key that is to be moved or deleted is still here"},
 	{string(inventory.Misplaced), "error", "A kept key is somewhere that it should not be"},
@@ -35,7 +35,7 @@ var sarifRules = []sarifRule{
 	{"gap", "warning", "Something could not be read, and a key may be in it"},
 	{"missing-report", "warning", "An expected machine has no report"},
 	{"stale-report", "warning", "A machine's report is too old"},
-	{"damaged-report", "warning", "A file cannot be read as a report, or lacks what its verdict rests on"},
+	{"damaged-report", "warning", "A file cannot be read as a report, or lacks the data behind its verdict"},
 }
 
 type sarifResult struct {

@@ -68,7 +68,7 @@ func tidy(f *fleet.Fleet, sections ...*section) (kept []section) {
 	return kept
 }
 
-var changeTitles = map[string]string{fleet.Back: "Back", fleet.New: "New", fleet.Changed: "Changed", fleet.Unseen: "Not seen, and not known to be gone,", fleet.Gone: "Gone"}
+var changeTitles = map[string]string{fleet.Back: "Back", fleet.New: "New", fleet.Changed: "Changed", fleet.Unseen: "Not found, but not confirmed gone,", fleet.Gone: "Gone"}
 
 func changeSections(f *fleet.Fleet) []section {
 	if f.Changes == nil {
@@ -145,7 +145,7 @@ func summarizeAgent(a scan.Agent) string {
 		servers = append(servers, describeServer(server))
 	}
 	who := joined(", ", a.Runtime, after("user ", a.User), a.Unit, map[bool]string{true: "running"}[len(a.PIDs) > 0])
-	asks := map[bool]string{true: "acts without asking" + after(": ", a.PromptsOffBy)}[a.PromptsOff]
+	asks := map[bool]string{true: "runs tools without asking" + after(": ", a.PromptsOffBy)}[a.PromptsOff]
 	return joined(": ", a.Name, joined("; ", who, asks, after("talks directly to ", someOf(servers, listedGaps))))
 }
 
@@ -184,7 +184,7 @@ func coverageSections(f *fleet.Fleet) []section {
 			scope.add(what, h)
 		}
 		if r.Agent != "" {
-			scope.add("all but the keys of agent "+r.Agent, h)
+			scope.add("everything except the keys of agent "+r.Agent, h)
 		}
 		for _, skip := range r.Coverage.Skipped {
 			scope.add(skip.What, h)
@@ -194,13 +194,13 @@ func coverageSections(f *fleet.Fleet) []section {
 		}
 	}
 	for _, old := range f.Superseded {
-		notes.add(fmt.Sprintf("%s (%s, %s) does not count, as %s has a later report.", old.File, when(old.Started), old.Verdict, old.Host), nil)
+		notes.add(fmt.Sprintf("%s (%s, %s) was not used, because %s has a later report.", old.File, when(old.Started), old.Verdict, old.Host), nil)
 	}
 	return tidy(f, unheard, fingerprintKeys(f), gaps, ignored, scope, notes)
 }
 
 func fingerprintKeys(f *fleet.Fleet) *section {
-	s := &section{Title: "Different fingerprint keys (a value that these groups share shows as two rows)"}
+	s := &section{Title: "Different fingerprint keys (a key that is in more than one of these groups has a row for each)"}
 	if len(f.KeyIDs) > 1 {
 		for _, h := range f.Reports() {
 			s.add("key "+h.Report.KeyID, h)
@@ -213,11 +213,11 @@ func fingerprintKeys(f *fleet.Fleet) *section {
 func caveatOf(f *fleet.Fleet) string {
 	var keys, replaced string
 	if len(f.KeyIDs) > 1 {
-		keys = "The reports were made with " + display.Count(len(f.KeyIDs), "different fingerprint key") + ", so keys are compared only among the machines that share one."
+		keys = "The reports were made with " + display.Count(len(f.KeyIDs), "different fingerprint key") + ", so keys are compared only among machines that share a fingerprint key."
 	}
 	// Two machines with one name look the same as one that has been cleaned.
 	if hosts := replacedFindings(f); len(hosts) > 0 {
-		replaced = "A later report under the same host name has replaced one with findings, for " + display.Count(len(hosts), "machine") + "; the notes say which."
+		replaced = "A report with findings was replaced by a later one with the same host name, for " + display.Count(len(hosts), "machine") + "; the notes say which."
 	}
 	return joined(" ", keys, replaced)
 }

@@ -18,7 +18,7 @@ func (p *page) gaps() {
 	if len(gaps) == 0 {
 		return
 	}
-	p.paragraph("", bold, map[bool]string{true: "GAPS (a key may be in any of these)", false: "GAPS"}[len(p.report.KeyGaps()) > 0])
+	p.paragraph("", bold, map[bool]string{true: "GAPS (places that could not be read; a key may be in any of them)", false: "GAPS"}[len(p.report.KeyGaps()) > 0])
 	p.someLines(len(gaps), listedGaps, "more gap", func(i int) { p.paragraph(indent, yellow, describeGap(gaps[i])) })
 	p.WriteString("\n")
 }
@@ -29,7 +29,7 @@ func describeGap(gap scan.Gap) string {
 		where = strings.TrimSpace(fmt.Sprintf("pid %d %s", gap.PID, cmp.Or(gap.Path, gap.Unit)))
 	}
 	if gap.Of == scan.GapOfAgents {
-		gap.Reason += " (for agents and their access, not for keys)"
+		gap.Reason += " (this affects the search for agents and their access, not for keys)"
 	}
 	if where == "" {
 		return gap.Reason
@@ -165,13 +165,13 @@ func (p *page) unprovedRights() (n int) {
 
 var remedies = map[inventory.Status]string{
 	inventory.Reappeared: "find what brought each reappeared key back, and remove it again",
-	inventory.Mismatched: "check each mismatched key against its entry",
+	inventory.Mismatched: "compare each mismatched key with its inventory entry",
 	inventory.Unexpected: "declare each unexpected key (keep, move or delete)",
 	inventory.Pending:    `remove the pending keys, with "keysweep revoke" or by hand`,
-	inventory.Misplaced:  "deal with the places marked \"!\"",
-	inventory.Excessive:  "take from each excessive key what it should not have",
+	inventory.Misplaced:  `remove the copies marked "!", or allow them in the inventory`,
+	inventory.Excessive:  "reduce each excessive key's rights to what is declared",
 	inventory.Expired:    "review each expired key",
-	inventory.Missing:    "restore each missing key or drop its entry",
+	inventory.Missing:    "restore each missing key or remove its entry",
 }
 
 func (p *page) next() (advice, command string) {
@@ -185,17 +185,17 @@ func (p *page) next() (advice, command string) {
 	case gapWith("time limit"):
 		return "Give the sweep more time:", p.Command + " --timeout 1h"
 	case r.Verdict == inventory.Clean && !r.Coverage.Whole:
-		return "Nothing to do in these paths. Without paths, all of the machine is swept.", ""
+		return "Nothing to do in these paths. To sweep the whole machine, run this without paths.", ""
 	case r.Verdict == inventory.Clean:
-		return `Nothing to do. "keysweep schedule" has it verified from now on.`, ""
+		return `Nothing to do. Run "keysweep schedule" to have this machine verified regularly.`, ""
 	case r.Verdict == inventory.Incomplete && p.unprovedRights() > 0:
-		return "Mend what keeps the rights from being proved. Then:", p.Command
+		return "Fix the cause shown for each key whose rights are not proved. Then:", p.Command
 	case r.Verdict == inventory.Incomplete && len(r.Gaps) == 0:
-		return "Do what the unproved probe asks. Then:", p.Command
+		return "Follow the advice shown for each unproved probe. Then:", p.Command
 	case r.Verdict == inventory.Incomplete:
-		return `Close each gap, or accept it under "ignore" in an inventory. Then:`, p.Command
+		return `Make each gap readable, or accept it under "ignore" in an inventory. Then:`, p.Command
 	case r.Inventory == "" && r.Coverage.Whole && p.InitCommand != "":
-		return "Draft an inventory, and decide in it what is to stay:", p.InitCommand + " -o inventory.yaml"
+		return "Draft an inventory, then edit it to say which keys stay:", p.InitCommand + " -o inventory.yaml"
 	case r.Inventory == "":
 		return `Say in an inventory which keys are to stay ("keysweep help inventory" shows how). Then:`, p.Command + " -i inventory.yaml"
 	}
@@ -215,10 +215,10 @@ func (p *page) next() (advice, command string) {
 		steps = append(steps, `declare each undeclared agent, with its "user", or remove it`)
 	}
 	if p.openAccess() > 0 {
-		steps = append(steps, `take each access away, or list it under its agent's "accept" with a reason`)
+		steps = append(steps, `remove each access without a key, or list it under its agent's "accept" with a reason`)
 	}
 	if slices.ContainsFunc(r.Probes, func(probe inventory.Probe) bool { return probe.Result == inventory.Fail }) {
-		steps = append(steps, "mend the cause of each failed probe")
+		steps = append(steps, "fix the cause of each failed probe")
 	}
 	advice = strings.Join(steps, "; ")
 	return "To do: " + advice + ". Then:", p.Command

@@ -188,13 +188,13 @@ func (p *page) details(row inventory.Row, line string) {
 		p.paragraph(indent, faint, note)
 	}
 	for _, source := range row.RevivedBy {
-		p.paragraph(indent, faint, "It comes back from "+source+".")
+		p.paragraph(indent, faint, "It can come back from "+source+".")
 	}
 }
 
 func allHint(helps bool) string {
 	if helps {
-		return " (see --all)"
+		return " (--all lists them)"
 	}
 	return ""
 }

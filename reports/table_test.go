@@ -88,7 +88,7 @@ func TestManyPlacesAreFoldedUnlessAllAreAskedFor(t *testing.T) {
 		row.Sightings = append(row.Sightings, inventory.Sighting{Sighting: scan.Sighting{Path: fmt.Sprintf("/copy-%d", i)}, Misplaced: i == 29})
 	}
 	report := &inventory.Report{Keys: []inventory.Row{row}}
-	if out := table(t, report, TableOptions{}); !strings.Contains(out, "! /copy-29") || !strings.Contains(out, "and 24 more places (see --all)") {
+	if out := table(t, report, TableOptions{}); !strings.Contains(out, "! /copy-29") || !strings.Contains(out, "and 24 more places (--all lists them)") {
 		t.Error(out)
 	}
 	if out := table(t, report, TableOptions{All: true, Color: true}); strings.Count(out, "/copy-") != 30 || !strings.Contains(out, "\x1b[") {

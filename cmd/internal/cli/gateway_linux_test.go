@@ -55,7 +55,7 @@ agents:
 	m.alerted("recovered")
 
 	stale.Store(true)
-	m.has(m.run(1, "verify", "--probe", "--metrics", "keysweep.prom"), "an error inside a normal answer; it reads like a refused key", "1 probe failed")
+	m.has(m.run(1, "verify", "--probe", "--metrics", "keysweep.prom"), "the gateway reported success, but the answer contains an error; it looks like a rejected key", "1 probe failed")
 	m.alerted("probe metrics of bot: fail")
 	metrics, _ := os.ReadFile(m.file("keysweep.prom"))
 	m.has(string(metrics), `keysweep_failed_probes{sweep="usual"} 1`)
@@ -67,7 +67,7 @@ agents:
 	m.alerted("recovered")
 
 	declare("fingerprint: 0123456789abcdef")
-	m.has(m.run(1, "gateway", "check"), "is mismatched, so it is not sent")
+	m.has(m.run(1, "gateway", "check"), "does not match the inventory, so it was not sent")
 }
 
 func TestASignalDuringAProbeIsNoFailureOfTheGateway(t *testing.T) {

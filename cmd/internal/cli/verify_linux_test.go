@@ -25,7 +25,7 @@ func keyLingersAndReturns(t *testing.T, program ...string) {
 
 	m.Write(dotenv, "")
 	m.has(m.run(0, "scan"), "gone", "Not yet recorded as removed")
-	m.has(m.run(1, "verify"), "pending", "NOTION_API_TOKEN", fmt.Sprintf("memory of pid %d ", agent), "In no file.")
+	m.has(m.run(1, "verify"), "pending", "NOTION_API_TOKEN", fmt.Sprintf("memory of pid %d ", agent), "The key is in no file.")
 	m.alerted("1 new", "pending: NOTION_API_TOKEN", fmt.Sprintf("memory of pid %d ", agent))
 
 	m.order(order{End: agent})
@@ -71,8 +71,8 @@ func TestWhatCountsAsComingBack(t *testing.T) {
 	m.silent()
 	m.declare("")
 	m.plant(dotenv, "NOTION_API_TOKEN=<OPAQUE>\n")
-	m.has(m.run(1, "verify"), "reappeared", "Its name was recorded as removed")
-	m.has(m.run(1, "verify"), "reappeared", "Its name was recorded as removed")
+	m.has(m.run(1, "verify"), "reappeared", "A key with this name was recorded as removed")
+	m.has(m.run(1, "verify"), "reappeared", "A key with this name was recorded as removed")
 	m.declare("{name: NOTION_API_TOKEN, action: keep, reason: r, fingerprint: " + strings.TrimSpace(m.feed(m.secrets[len(m.secrets)-1], 0, "fingerprint")) + "}")
 	m.run(0, "verify")
 }
@@ -93,10 +93,10 @@ func TestRetireAndForget(t *testing.T) {
 	m.silent()
 	fingerprint := strings.Fields(m.feed(key+"\n", 0, "fingerprint", "--retire", "OLD_TOKEN"))[5]
 	m.Write("/home/agent/.netrc", "password hunter")
-	m.has(m.run(1, "verify"), "1 reappeared, 1 unexpected", "OLD_TOKEN", `It has the value of "DB_PASSWORD"`)
+	m.has(m.run(1, "verify"), "1 reappeared, 1 unexpected", "OLD_TOKEN", `This has the same value as "DB_PASSWORD"`)
 	m.Write("/home/agent/.netrc", "")
 	m.Write(dotenv, "DB_PASSWORD=hunter")
-	m.has(m.run(1, "verify"), "2 reappeared", "DB_PASSWORD", "matched only where it is parsed")
+	m.has(m.run(1, "verify"), "2 reappeared", "DB_PASSWORD", "only where it is used as a secret")
 	m.Write(dotenv, "")
 	m.has(m.run(0, "fingerprint", "--forget", fingerprint), "logged")
 	m.silent()

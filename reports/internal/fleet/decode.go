@@ -40,7 +40,7 @@ func decode(data []byte, file string) (*Saved, error) {
 	case family != "keysweep.report" && family != "keysweep.fleet":
 		return nil, errors.New("it is JSON, and no report of keysweep's")
 	case d.Schema != inventory.Schema && d.Schema != Schema:
-		return nil, errors.New("it is from a later keysweep; upgrade this one")
+		return nil, errors.New("it was written by a newer keysweep; upgrade keysweep")
 	case err != nil:
 		return nil, errors.New("a field has the wrong type, or a date is in another form")
 	case d.Keys == nil:

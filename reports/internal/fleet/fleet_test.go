@@ -139,7 +139,7 @@ func TestAReportAsPeopleSaveIt(t *testing.T) {
 		"cut":             {clean[:len(clean)/2], "cut short"},
 		"two in a file":   {slices.Concat(clean, clean), "not one JSON document"},
 		"another's":       {[]byte(`{"token": "x"}`), "no report"},
-		"a later release": {edited("report/1", "report/2"), "later keysweep"},
+		"a later release": {edited("report/1", "report/2"), "newer keysweep"},
 		"no keys":         {edited(`"keys"`, `"lost"`), `lacks its "keys"`},
 		"no gaps":         {edited(`"gaps"`, `"lost"`), `"gaps" is missing`},
 		"no key id":       {edited(`"key_id"`, `"lost"`), `"key_id" is missing`},

@@ -144,7 +144,7 @@ func keyFinding(row *inventory.Row) Finding {
 		f.Text += "; it can do more than is declared: " + strings.Join(row.Rights.Excess[:min(len(row.Rights.Excess), listed)], "; ")
 	}
 	if len(row.RevivedBy) > 0 {
-		f.Text += "; it comes back from " + row.RevivedBy[0]
+		f.Text += "; it can come back from " + row.RevivedBy[0]
 	}
 	return f
 }
