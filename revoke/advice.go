@@ -37,21 +37,21 @@ func (p *planner) protected(h processWithKeys, table *procs.Table) string {
 	onlyInArgv := !slices.ContainsFunc(h.copies, func(s placeToClear) bool { return s.row.Status != inventory.Misplaced || s.Source != scan.SourceArgv })
 	switch {
 	case h.live == nil || self == nil || h.StartTicks == 0:
-		return "keysweep cannot reach the process from here. Restart it."
+		return "keysweep cannot reach this process from here. Restart it yourself."
 	case h.live == self:
-		return "It is keysweep itself, which was started with the key in its environment. Start it without."
+		return "This process is keysweep itself, which was started with the key in its environment. Start keysweep without the key."
 	case h.PID == 1:
-		return "It is process 1. " + commandFor(h.live, first.User, table)
+		return "This is process 1, which keysweep never restarts. " + commandFor(h.live, first.User, table)
 	case slices.Contains(table.Ancestors(self), h.live), h.live.Group == self.Group && h.live.Parent == self.Parent && p.Sweep.ProcessTree == 0:
-		return "keysweep runs under it or beside it. Log out, and check from a new login, as that may end it. " + commandFor(h.live, first.User, table)
+		return "keysweep was started from this process or together with it. Log out, which may end it, and check again from a new login. " + commandFor(h.live, first.User, table)
 	case h.agent.Name == "" && respawner(h.live.Name) != "" && p.settings.Agent(first.row.Agent).Restart.Given():
-		return "This is needed only if the agent's restart command leaves it running. " + commandFor(h.live, first.User, table)
+		return "This step is needed only if the agent's restart command leaves the process running. " + commandFor(h.live, first.User, table)
 	case h.agent.Name == "":
-		return "It is no agent's process. " + commandFor(h.live, first.User, table)
+		return "This process belongs to no agent, so keysweep leaves it alone. " + commandFor(h.live, first.User, table)
 	case onlyInArgv:
-		return "A kept key is in its command line, which a restart would repeat. Hand it over in the environment or a file, and restart it."
+		return "A kept key is in this process's command line, so a restart would expose it again. Pass the key in the environment or a file instead, then restart the process."
 	case first.Container != "" && !h.agent.Restart.Given() && first.Container != self.Container:
-		return "It is in a container. Take the key out of what creates that, and create it anew after: " + display.Command("docker", "rm", "--force", first.Container)
+		return "This process is in a container. Take the key out of whatever creates the container, then recreate it after running: " + display.Command("docker", "rm", "--force", first.Container)
 	}
 	return ""
 }
@@ -59,7 +59,7 @@ func (p *planner) protected(h processWithKeys, table *procs.Table) string {
 func commandFor(p *procs.Process, user string, table *procs.Table) string {
 	switch advice := supervisorAdvice(p, user, table); {
 	case p.PID == 1 && p.Name == "systemd":
-		return `A variable that "systemctl show-environment" lists must first go, with unset-environment. If it still holds the key after the other steps, run: systemctl daemon-reexec`
+		return `If "systemctl show-environment" lists the variable, first remove it with "systemctl unset-environment". If systemd still holds the key after the other steps, run: systemctl daemon-reexec`
 	case p.PID == 1:
 		return "Restart the machine or the container."
 	case advice != "":
@@ -75,23 +75,23 @@ func supervisorAdvice(p *procs.Process, user string, table *procs.Table) string 
 	const keeps = "%s keeps each program's environment, even after a reload. "
 	switch name := respawner(p.Name); {
 	case name != "" && leadsUnit(p, table):
-		return fmt.Sprintf(keeps+"To restart it and all of them, run: %s", name, display.Command("systemctl", "restart", "--", p.Unit))
+		return fmt.Sprintf(keeps+"To restart it and all of its programs, run: %s", name, display.Command("systemctl", "restart", "--", p.Unit))
 	case name == pm2:
 		// --login, since the new daemon would keep the operator's environment. pm2 save and pm2 update would write the key out again.
-		return fmt.Sprintf(keeps+"Apps that were never saved must then be started from their files. With its PM2_HOME, if it has its own, run: %s", name,
+		return fmt.Sprintf(keeps+"Apps that were never saved must be started again from their files afterwards. Set PM2_HOME if this pm2 has its own, and run: %s", name,
 			display.Command("runuser", "--login", "--shell", "/bin/sh", "--command", "pm2 kill && pm2 resurrect", "--", user))
 	case name == supervisord:
-		return fmt.Sprintf(keeps+"Start it again as it was started, after ending it and all of them with: kill %d", name, p.PID)
+		return fmt.Sprintf(keeps+"Stop it and all of its programs with this command, then start it again the way it was started: kill %d", name, p.PID)
 	case p.Name == "systemd":
-		return "It is a user's systemd. After the other steps, run: " + userSystemctl(p, user, "daemon-reexec")
+		return "This is a user's systemd instance. After the other steps, run: " + userSystemctl(p, user, "daemon-reexec")
 	case slices.Contains([]string{"runsv", "runsvdir", "s6-supervise", "s6-svscan"}, p.Name):
-		return "It supervises others. Restart it through what started it."
+		return "This process supervises others. Restart it through whatever started it."
 	}
 	return ""
 }
 
 func userUnitAdvice(p *procs.Process, user string) string {
-	return fmt.Sprintf("It is in a user's unit. Run: %s && %s", userSystemctl(p, user, "daemon-reload"), userSystemctl(p, user, "restart", "--", p.Unit))
+	return fmt.Sprintf("This process is in a systemd user unit. Run: %s && %s", userSystemctl(p, user, "daemon-reload"), userSystemctl(p, user, "restart", "--", p.Unit))
 }
 
 // userSystemctl does without --machine, which needs a recent systemd and a bus for the user.

@@ -31,7 +31,7 @@ type ApplyOptions struct {
 // error only if it could not begin; all else is in the Outcome.
 func (m *Machine) Apply(ctx context.Context, plan *Plan, options ApplyOptions) (*Outcome, error) {
 	if plan.Finalizes != "" {
-		return nil, errors.New(`it is a plan to finalize a run; give it to "keysweep finalize"`)
+		return nil, errors.New(`this is a plan to finalize a run; give it to "keysweep finalize"`)
 	}
 	r, lock, err := m.newRun(commandRevoke, plan)
 	if err != nil {
@@ -83,13 +83,13 @@ func (r *run) begin(ctx context.Context, options ApplyOptions) (err error) {
 		return err
 	}
 	if r.plan.KeyID != r.store().KeyID || r.plan.Root != hostfs.Absolute(r.Sweep.Root) {
-		return refuse("the plan was made with another state folder or --root")
+		return refuse("the plan was made with another state folder or --root; use the same ones, or make a new plan")
 	}
 	if _, err := r.doppler(); err != nil && slices.ContainsFunc(r.plan.Steps, func(step Step) bool { return step.Doppler != "" }) {
 		return err
 	}
 	if r.journal != nil && r.journal.Status() == string(Done) {
-		r.show("Run %s has carried this plan out already, so it is only checked.", r.journal.ID)
+		r.show("Run %s has already carried out this plan, so keysweep only checks the result.", r.journal.ID)
 		return nil
 	}
 	if err := objectToDraft(r.Inventory.Settings(), r.plan); err != nil {
@@ -104,7 +104,7 @@ func (r *run) begin(ctx context.Context, options ApplyOptions) (err error) {
 	if options.Agree != nil && !options.Agree() {
 		return errUnconfirmed
 	}
-	r.show("Sweeping again, with memory.")
+	r.show("Sweeping again, including process memory.")
 	if r.fresh, err = r.Machine.plan(ctx, r.plan.Request, r.plan.Steps); err != nil {
 		return err
 	}
@@ -124,7 +124,7 @@ func (r *run) begin(ctx context.Context, options ApplyOptions) (err error) {
 	return r.record(ctx)
 }
 
-var errNoRecipient = errors.New(`nobody could undo this run; put an age or SSH public key under "undo_to" in the inventory, or give --undo-to or --no-undo`)
+var errNoRecipient = errors.New(`there is no public key to encrypt the undo file to; put an age or SSH public key under "undo_to" in the inventory, or give --undo-to or --no-undo`)
 
 func (r *run) chooseRecipients(options ApplyOptions) (err error) {
 	switch settings := r.Inventory.Settings(); {

@@ -145,7 +145,7 @@ func TestAnInterruptedRunIsFinished(t *testing.T) {
 	outcome, err := b.Apply(ctx, plan, ApplyOptions{})
 	first := b.ends(outcome, err, Interrupted, "")
 	b.is(dotenv, withKey)
-	b.apply(another, Refused, "was cut short")
+	b.apply(another, Refused, "was interrupted")
 	unfinished, err := b.Unfinished()
 	b.Must(err)
 	for range 2 {

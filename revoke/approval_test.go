@@ -63,18 +63,18 @@ func TestAnApprovalNeverWidensAPlan(t *testing.T) {
 		"step 2: the inventory does not call for it now": func(p *Plan) {
 			p.Steps = append(p.Steps, Step{Action: Restart, Agent: "bot", Command: []string{"/absent"}})
 		},
-		"HARMLESS of bot, and the inventory":                                 func(p *Plan) { p.Keys[0].Name = "HARMLESS" },
-		"as pending and to keep, and the inventory as pending and to delete": func(p *Plan) { p.Keys[0].Action = "keep" },
-		"says that GITHUB_TOKEN of bot is left alone, and takes it":          func(p *Plan) { p.Undecided = p.Keys },
-		"promises the probes of bot, which has none":                         func(p *Plan) { p.Probed = []string{"bot"} },
-		"the approvals that it needs at 2":                                   func(p *Plan) { p.Approvals = 2 },
-		"the plan has no \"expires\"":                                        func(p *Plan) { p.Expires = Plan{}.Expires },
+		"HARMLESS of bot, but the inventory":                               func(p *Plan) { p.Keys[0].Name = "HARMLESS" },
+		"keep, but by the inventory it is pending with the action delete":  func(p *Plan) { p.Keys[0].Action = "keep" },
+		"says that GITHUB_TOKEN of bot is left alone, but also removes it": func(p *Plan) { p.Undecided = p.Keys },
+		"to run the probes of bot, which has none":                         func(p *Plan) { p.Probed = []string{"bot"} },
+		"number of approvals needed is 2":                                  func(p *Plan) { p.Approvals = 2 },
+		"the plan has no \"expires\"":                                      func(p *Plan) { p.Expires = Plan{}.Expires },
 	} {
 		tm.apply(tm.signed(edit), Refused, cause)
 	}
 	tm.write(others, withKey)
 	tm.apply(tm.signed(unedited), Refused, "b is not allowed to approve for other")
-	tm.apply(tm.signed(func(p *Plan) { p.Agents = []string{"bot"} }), Refused, "it touches other, for which it was not approved")
+	tm.apply(tm.signed(func(p *Plan) { p.Agents = []string{"bot"} }), Refused, "it affects other, but the plan was not approved for that")
 	tm.is(dotenv, withKey)
 	tm.is(others, withKey)
 }
@@ -87,7 +87,7 @@ func TestAnApprovalIsForOneMachineAndItsInstalledInventory(t *testing.T) {
 
 	tm.Installed = tm.Inventory
 	tm.declare(oneAgentOf + deleteKey + "]}]")
-	tm.apply(tm.planned(Request{}, "edit "+dotenv), Refused, "the installed inventory requires approval")
+	tm.apply(tm.planned(Request{}, "edit "+dotenv), Refused, "installed on this machine requires approval")
 	tm.Installed = nil
 	tm.apply(plan, Refused, "another inventory, which requires approval")
 	tm.is(dotenv, withKey)

@@ -37,13 +37,13 @@ func (r *run) triesAt(fingerprint string) (past attempts) {
 func (past attempts) unasked(step Step) (result, detail string) {
 	switch {
 	case past.result == stepRevoked:
-		return stepRevoked, "an earlier attempt saw it refused"
+		return stepRevoked, "an earlier attempt confirmed that the issuer rejects it"
 	case past.result == stepUnconfirmed:
-		return stepUnconfirmed, "an earlier attempt's revocation was accepted, and nothing has shown the key refused"
+		return stepUnconfirmed, "the issuer accepted an earlier attempt's revocation, but the key is not confirmed dead"
 	case !step.Irreversible:
 		return stepManual, strings.Join(step.Notes, " ")
 	case past.begun:
-		return stepLeft, mayBeDead + ", and its value is no longer on this machine to ask with"
+		return stepLeft, mayBeDead + ", and its value is no longer on this machine, so keysweep cannot check"
 	}
 	return stepLeft, "its value is no longer on this machine"
 }
@@ -53,7 +53,7 @@ func (past attempts) deadAlready(key issuer.Key, answer issuer.Answer) string {
 	if past.liveAt == answer.From {
 		return "an earlier attempt saw it live and began to revoke it; now " + answer.Why
 	}
-	detail := "it was already refused, so nothing was sent to revoke it: " + answer.Why
+	detail := "the issuer already rejects it, so no revocation was sent: " + answer.Why
 	if past.begun {
 		detail = "an earlier attempt began to revoke it, and nothing was sent this time: " + answer.Why
 	}

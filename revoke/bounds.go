@@ -35,7 +35,7 @@ func (r *run) unnamedAgent(j *job) string {
 	}
 	for _, agent := range r.fresh.agentsOf(*j.task) {
 		if !slices.Contains(r.plan.Agents, agent) {
-			return fmt.Sprintf("it touches %s, for which it was not approved", cmp.Or(agent, "the host"))
+			return fmt.Sprintf("it affects %s, but the plan was not approved for that", cmp.Or(agent, "the host"))
 		}
 	}
 	return ""
@@ -45,7 +45,7 @@ func (r *run) unnamedAgent(j *job) string {
 func (r *run) forgottenKey(j *job) string {
 	for _, t := range r.fresh.tasks {
 		if j.step.Action == DestroyUndo && t.Action == AtIssuer && !slices.ContainsFunc(r.revocations, func(other *job) bool { return other.step.place() == t.place() }) {
-			return "it destroys the undo file, and the plan lacks the step: " + r.fresh.describe(t.Step)
+			return "it destroys the undo file, but the plan is missing this step: " + r.fresh.describe(t.Step)
 		}
 	}
 	return ""

@@ -39,7 +39,7 @@ func (r *run) probe(ctx context.Context, seen *survey.Survey) ([]inventory.Probe
 
 // confirm believes only a new sweep, and the probes.
 func (r *run) confirm(ctx context.Context) (Status, error) {
-	r.show("Sweeping, to confirm.")
+	r.show("Sweeping again to confirm that the keys are gone.")
 	seen, err := r.survey(ctx, r.plan.Deep, r.plan.Steps, nil)
 	if err != nil {
 		return Stopped, err
@@ -57,7 +57,7 @@ func (r *run) confirm(ctx context.Context) (Status, error) {
 	}
 	r.noteSurprises(seen)
 	if byHand || len(r.Remaining) > 0 || slices.ContainsFunc(r.jobs, func(j *job) bool { return j.task != nil && j.task.Action == Manual && j.task.beyondSweep }) {
-		return Incomplete, errors.New("steps by hand are left")
+		return Incomplete, errors.New("some steps must be done by hand")
 	}
 	return Done, nil
 }
@@ -73,9 +73,9 @@ func (r *run) noteSurprises(seen *survey.Survey) {
 			return before.Status == row.Status && before.Agent == row.Agent && before.Name == row.Name && before.Fingerprint == row.Fingerprint
 		}):
 		case row.Status == inventory.Missing:
-			r.show("The kept key %s was here before the run, and is not now. Check that its agent has started.", row.Name)
+			r.show("The kept key %s was here before the run, but is missing now. Check that its agent has started.", row.Name)
 		case !planned && (row.Status == inventory.Pending || row.Status == inventory.Reappeared):
-			r.show("%s is here with a new value (%s). Find what hands it out, and plan again.", Key{Name: row.Name, Agent: row.Agent}.label(), row.Fingerprint)
+			r.show("%s is here with a new value (%s). Find out what supplies it, then plan again.", Key{Name: row.Name, Agent: row.Agent}.label(), row.Fingerprint)
 		}
 	}
 }
@@ -96,7 +96,7 @@ func (r *run) backInDoppler(ctx context.Context) (failures error) {
 		failures = errors.Join(failures, err)
 		for _, step := range deleted {
 			if _, there := secrets[step.Secret]; there {
-				failures = errors.Join(failures, fmt.Errorf("Doppler's %s has %s again; %s", step.Doppler, step.Secret, planAgain)) //nolint:staticcheck // a name
+				failures = errors.Join(failures, fmt.Errorf("Doppler config %s has %s again; %s", step.Doppler, step.Secret, planAgain)) //nolint:staticcheck // a name
 			}
 		}
 	}
@@ -142,7 +142,7 @@ func (r *run) whereAndWhy(ctx context.Context, row inventory.Row, s inventory.Si
 	planned := slices.ContainsFunc(r.plan.Steps, func(step Step) bool { return step.Path == s.Path })
 	switch {
 	case isFile(s) && planned:
-		return fmt.Sprintf("is in %q still, or again", s.Path)
+		return fmt.Sprintf("is still in %q, or has been written there again", s.Path)
 	case isFile(s):
 		return fmt.Sprintf("has turned up in %q, which is not in the plan", s.Path)
 	case !r.isRespawn(s):
@@ -154,5 +154,5 @@ func (r *run) whereAndWhy(ctx context.Context, row inventory.Row, s inventory.Si
 	} else if i := slices.IndexFunc(row.Sightings, isFile); i >= 0 {
 		source = fmt.Sprintf("%q or from %s", row.Sightings[i].Path, source)
 	}
-	return fmt.Sprintf("is in pid %d (%s), which has started since, and has it from %s", s.PID, s.Process, source)
+	return fmt.Sprintf("is in pid %d (%s), a new process that got it from %s", s.PID, s.Process, source)
 }

@@ -69,7 +69,7 @@ func (r *run) decide() error {
 	settings, plan := r.Inventory.Settings(), r.plan
 	switch {
 	case r.Installed != nil && r.Installed.Settings().Approval != nil && r.Installed.Settings().Digest != settings.Digest:
-		return r.deny(approval.Reason{Code: approval.OtherInventory, Text: "the installed inventory requires approval, so no other can take its place"})
+		return r.deny(approval.Reason{Code: approval.OtherInventory, Text: "the inventory installed on this machine requires approval, so you cannot use another one instead"})
 	case settings.Approval == nil && plan.Approvals == 0:
 		return nil
 	case settings.Approval == nil:

@@ -31,7 +31,7 @@ func (p *Plan) WriteText(w io.Writer) error {
 	}
 	section("KEYS", len(p.Keys))
 	for _, k := range p.Keys {
-		what := map[string]string{"move": "moves behind the gateway", "delete": "is deleted", "keep": "is kept; only its stray copies go"}[k.Action]
+		what := map[string]string{"move": "moves behind the gateway", "delete": "is deleted", "keep": "is kept; only its misplaced copies are removed"}[k.Action]
 		if p.Finalizes != "" {
 			what = map[string]string{"move": "has moved behind the gateway", "delete": "has been deleted"}[k.Action]
 		}
@@ -47,7 +47,7 @@ func (p *Plan) WriteText(w io.Writer) error {
 			line("       This cannot be undone.")
 		}
 	}
-	section("UNDECIDED (left alone until the inventory declares them)", len(p.Undecided))
+	section("UNDECIDED (left alone until the inventory says what to do with them)", len(p.Undecided))
 	for _, k := range p.Undecided[:min(len(p.Undecided), listedUndecided)] {
 		line("  %s  %s, %s", k.Fingerprint, k.label(), k.Status)
 	}
@@ -70,10 +70,10 @@ func (p *Plan) summary() string {
 	}
 	text := display.Count(len(p.Steps), "step") + "."
 	if manual := len(slices.DeleteFunc(slices.Clone(p.Steps), func(s Step) bool { return s.Action != Manual })); manual > 0 {
-		text = fmt.Sprintf("%s, %d by hand: until then the run is not complete.", display.Count(len(p.Steps), "step"), manual)
+		text = fmt.Sprintf("%s, %d by hand. The run is not complete until you have done the steps marked BY HAND.", display.Count(len(p.Steps), "step"), manual)
 	}
 	if len(p.Probed) > 0 {
-		text += fmt.Sprintf(" The probes of %s must pass before and after.", strings.Join(p.Probed, ", "))
+		text += fmt.Sprintf(" The probes of %s must pass before and after the steps.", strings.Join(p.Probed, ", "))
 	}
 	if p.RollbackOnFailure {
 		text += " If the run fails, it is rolled back."
@@ -107,15 +107,15 @@ func (p *Plan) describe(s Step) string {
 	keys := cmp.Or(strings.Join(names, ", "), s.Secret)
 	switch s.Action {
 	case DopplerDelete:
-		return fmt.Sprintf("Delete %s in Doppler's %s", s.Secret, s.Doppler)
+		return fmt.Sprintf("Delete %s from Doppler config %s", s.Secret, s.Doppler)
 	case Edit:
 		return fmt.Sprintf("Take %s out of %s", keys, s.Path)
 	case Blank:
-		return fmt.Sprintf("Blank %s in %s", keys, s.Path)
+		return fmt.Sprintf("Overwrite %s in %s", keys, s.Path)
 	case Remove:
-		return fmt.Sprintf("Remove %s, for %s", s.Path, keys)
+		return fmt.Sprintf("Delete the file %s, which holds %s", s.Path, keys)
 	case Reload:
-		return "Have systemd read its units again"
+		return "Reload systemd's unit files"
 	case Restart:
 		return fmt.Sprintf("Restart %s, which holds %s: %s", s.Agent, keys, display.Command(s.Command...))
 	case DestroyUndo:
@@ -127,7 +127,7 @@ func (p *Plan) describe(s Step) string {
 		case s.Issuer != "":
 			return fmt.Sprintf("Revoke %s at its issuer, %s", keys, s.Issuer)
 		case p.leaves(Key{Name: keys}):
-			return fmt.Sprintf("Leave %s removed, not revoked", keys)
+			return fmt.Sprintf("Do not revoke %s; it stays removed, not revoked", keys)
 		}
 		return fmt.Sprintf("BY HAND: revoke %s at its issuer", keys)
 	case Signal:
@@ -135,9 +135,9 @@ func (p *Plan) describe(s Step) string {
 	}
 	where := s.Path
 	if s.Doppler != "" {
-		where = "Doppler's " + s.Doppler
+		where = "Doppler config " + s.Doppler
 	} else if s.Path == "" {
 		where = fmt.Sprintf("pid %d (%s)", s.PID, s.Process)
 	}
-	return fmt.Sprintf("BY HAND: %s in %s", cmp.Or(keys, "the keys to remove"), where)
+	return fmt.Sprintf("BY HAND: deal with %s in %s", cmp.Or(keys, "the keys to remove"), where)
 }

@@ -77,7 +77,7 @@ func (p *planner) planDoppler(ctx context.Context) error {
 		scope := *c.agent.Doppler
 		if c.secrets == nil {
 			p.tasks = append(p.tasks, task{beyondSweep: true, Step: Step{Action: Manual, Doppler: scope.String(), Notes: []string{
-				"It was not read, and would hand the keys out again. Plan with your own Doppler token, in --doppler-token-file or $DOPPLER_TOKEN.",
+				"This config was not read, and could supply the keys again. Plan again with your own Doppler token, in --doppler-token-file or $DOPPLER_TOKEN.",
 			}}})
 			continue
 		}
@@ -191,7 +191,7 @@ func (p *planner) objectToSecret(key Key, entry declared.Key, t *task) error {
 		kept = kept || row.Action == declared.Keep && row.Status != inventory.Mismatched && row.Fingerprint != "" && !row.OtherName && p.holds(t.secret, row)
 	}
 	if kept {
-		return refuse("%s is to be removed, and %s in Doppler's %s has it as, or beside, a kept key; give the kept key a value and a secret of its own first", key.label(), t.Secret, t.Doppler)
+		return refuse("%s is to be removed, but the secret %s in Doppler config %s holds it and is, or also holds, a kept key; first give the kept key its own value and its own secret", key.label(), t.Secret, t.Doppler)
 	}
 	return nil
 }

@@ -30,8 +30,8 @@ const (
 
 var (
 	errDatabase = errors.New("it is a SQLite database")
-	errNotThere = errors.New("no place in it can be changed to take the value out")
-	errByHand   = errors.New("each place in it is a step by hand")
+	errNotThere = errors.New("the value is in no place that can be edited")
+	errByHand   = errors.New("every place where it has the key must be changed by hand")
 )
 
 // A fileEditor works out changes to files, and makes them.
@@ -117,7 +117,7 @@ func (e *fileEditor) prepare(ctx context.Context, t task, open func(string) (*sa
 		return c, e.blank(ctx, t, file, c)
 	}
 	if file.Links > 1 {
-		c.notes = append(c.notes, "The file has other names, as hard links. This one is parted from them.")
+		c.notes = append(c.notes, "The file has other hard links. This edit separates it from them, so they keep the old content.")
 		if errors.Is(file.Obstacle(true, e.paths...), safewrite.ErrHardLinked) {
 			c.strandedInode = file.ID.Inode
 		}
@@ -182,7 +182,7 @@ func (e *fileEditor) edit(t task, c *change) error {
 	case err != nil:
 		return err
 	case c.Removed && !c.bare:
-		return errors.New("it has more in it now than the keys to remove")
+		return errors.New("it now contains more than the keys to remove")
 	case bytes.Equal(edit.Data, c.Before):
 		return c.whyUnchanged()
 	case !c.bare:

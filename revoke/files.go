@@ -65,7 +65,7 @@ func (p *planner) planFile(ctx context.Context, e *fileEditor, copies []placeToC
 	c, err := p.chooseAction(ctx, e, &t)
 	switch notItsOwn := p.notTheAgents(copies[0]); {
 	case err != nil && !errors.Is(err, errByHand):
-		p.leave(copies, fmt.Sprintf("keysweep cannot change it: %v. %s", err, advice(t, err, len(e.kept[t.Path]) > 0)))
+		p.leave(copies, fmt.Sprintf("keysweep cannot change this file: %v. %s", err, advice(t, err, len(e.kept[t.Path]) > 0)))
 		return
 	case notItsOwn != "":
 		p.leave(copies, notItsOwn)
@@ -110,20 +110,20 @@ func (p *planner) leftToAPerson(e *fileEditor, s placeToClear) string {
 	hasHome := slices.ContainsFunc(s.row.Sightings, func(other inventory.Sighting) bool { return isFile(other) && !other.Misplaced })
 	switch place := s.row.Status == inventory.Misplaced && !places.IsStream(s.Role) && !isDopplerCache(s.Sighting.Sighting); {
 	case s.PID == 0 && e.isInstalledCode(s.Path):
-		return `It is installed code, which an edit may break. If the key is real, remove that package or copy of the program and install it again; if not, "ignore" it there.`
+		return `This file is installed code, which an edit may break. If the key is real, remove that package or copy of the program and install it again. If not, add it to "ignore" for this path.`
 	case p.othersOnly(s) != "":
 		return p.othersOnly(s)
 	case place && s.row.Agent == "":
-		return "It is a key of the host's. Close the file's permissions if it belongs here, and else remove the copy."
+		return "This key belongs to the host. If it should be in this file, tighten the file's permissions; otherwise remove the copy."
 	case place && !hasHome:
-		return `The kept key is in no other file. If it belongs here, list this one under "in"; else move it to its own.`
+		return `The kept key is in no other file. If it belongs here, list this file under the entry's "in"; otherwise move the key to the right file.`
 	case s.PID != 0:
-		return fmt.Sprintf("The file is in the container or mount namespace of pid %d (%s). Take the key out of its image or mounts, and start it anew.", s.PID, s.Process)
+		return fmt.Sprintf("The file is in the container or mount namespace of pid %d (%s). Take the key out of the image or mounts, then start the container again.", s.PID, s.Process)
 	case strings.Contains(s.Path, secret.Redacted) || s.Field == "(file name)":
-		return "A key is in the name of the file or of a folder above it. Rename that, and plan again."
+		return "A key is in the name of this file or of a folder above it. Rename the file or folder, then plan again."
 	case s.Tool == "Docker" && s.Role == places.Config, s.Tool == "Podman" && s.Role == places.Config:
 		id := path.Base(strings.TrimSuffix(path.Dir(s.Path), "/userdata"))
-		return fmt.Sprintf("It is a container's config, which its engine writes again. Take the key out of what creates the container, and create it anew after: %s",
+		return fmt.Sprintf("This is a container's config, which the container engine would rewrite. Take the key out of whatever creates the container, then recreate it after running: %s",
 			display.Command(strings.ToLower(s.Tool), "rm", "--force", id[:min(len(id), 12)]))
 	}
 	return ""
@@ -161,7 +161,7 @@ func (p *planner) addStranded(t *task, inode uint64) {
 		return
 	}
 	manual := task{Step: Step{Action: Manual, Path: t.Path}, copies: t.copies, beyondSweep: true}
-	manual.note("A hard link to it, in a place that the sweep does not read, keeps the key. Plan with --deep, or remove what this lists on the same disk: find / -inum %d", inode)
+	manual.note("This file has another hard link, somewhere the sweep did not read, which still has the key. Plan with --deep, or remove the files on the same disk that this lists: find / -inum %d", inode)
 	p.tasks = append(p.tasks, manual)
 }
 
@@ -186,18 +186,18 @@ func advice(t task, err error, holdsKept bool) string {
 	name, first := t.Path, t.copies[0]
 	switch {
 	case strings.Contains(name, "/log/journal/"):
-		return "This drops all old entries of the journal: journalctl --rotate --vacuum-time=1s"
+		return "To remove it, delete all old entries of the systemd journal: journalctl --rotate --vacuum-time=1s"
 	case errors.Is(err, errDatabase):
 		return fmt.Sprintf("Stop the program that uses it, delete the value%s, and then run: %s",
 			strings.TrimSuffix(" at "+strings.Join(t.Fields, ", "), " at "), display.Command("sqlite3", strings.TrimSuffix(name, "-wal"), "VACUUM; PRAGMA wal_checkpoint(TRUNCATE);"))
 	case errors.Is(err, safewrite.ErrImmutable):
 		return "Run this, and plan again: " + display.Command("chattr", "-ia", name, path.Dir(name))
 	case errors.Is(err, safewrite.ErrReadOnly), errors.Is(err, safewrite.ErrMountPoint):
-		return "Take the key out where the mount comes from."
+		return "Take the key out at the source of the mount."
 	case first.Role == places.Login && first.Tool != "":
-		return fmt.Sprintf("Log out with %s itself.", first.Tool)
+		return fmt.Sprintf("Log out using %s's own logout command.", first.Tool)
 	case holdsKept:
-		return "Take the key out by hand, as the file also has one that is kept."
+		return "Take the key out by hand, because the file also has a key that is kept."
 	case len(t.Fields) > 0:
 		return fmt.Sprintf("Take out %s with the program that wrote it, or remove the file: %s", strings.Join(t.Fields, ", "), display.Command("rm", "--", name))
 	}
@@ -209,17 +209,17 @@ func (p *planner) noteReach(t *task) {
 	first := t.copies[0]
 	owner := p.ownerOf(first)
 	if isDopplerCache(first.Sighting.Sighting) {
-		t.note("Until its next fetch, the agent has no cover for a Doppler outage.")
+		t.note("Without this cache, the agent has no fallback if Doppler is down, until it next fetches its secrets.")
 		if owner.Doppler == nil || first.Doppler != "" && first.Doppler != owner.Doppler.String() {
-			p.warn(`%s comes from %s, which is left alone and may hand the keys out again; declare it as the agent's "doppler".`, t.Path, cmp.Or(first.Doppler, "a Doppler config"))
+			p.warn(`%s comes from %s, which this plan leaves alone, so it may supply the keys again; declare that config under the agent's "doppler".`, t.Path, cmp.Or(first.Doppler, "a Doppler config"))
 		}
 		return
 	}
 	served := slices.DeleteFunc(slices.Concat(first.ForUsers, first.ForUnits), func(name string) bool { return name == p.account(owner) || name == owner.Unit })
 	if owner.Name != first.row.Agent || owner.Name == "" {
-		t.note("The file is %s's.", cmp.Or(owner.Name, "user "+first.User))
+		t.note("The file belongs to %s.", cmp.Or(owner.Name, "user "+first.User))
 	}
 	if len(served) > 0 && !places.IsStream(first.Role) {
-		t.note("It also serves %s.", strings.Join(served, ", "))
+		t.note("The file is also used by %s.", strings.Join(served, ", "))
 	}
 }

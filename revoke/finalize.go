@@ -24,11 +24,11 @@ func (m *Machine) planFinalize(ctx context.Context, request Request, credentials
 	}
 	switch status := Status(ended.Status()); {
 	case ended.Has(journal.Undo, 0):
-		return nil, refuse("run %s has been put back, or has begun to be, so its keys may be in use", ended.ID)
+		return nil, refuse("run %s has been undone, fully or in part, so its keys may be in use", ended.ID)
 	case status == "":
-		return nil, refuse(`run %s was cut short; finish it first, with "keysweep revoke"`, ended.ID)
+		return nil, refuse(`run %s was interrupted; finish it first with "keysweep revoke"`, ended.ID)
 	case len(undofile.Paths(ended.Dir)) == 0:
-		return nil, refuse(`run %s has no undo file to take the values from: it made none, or has been finalized; "keysweep scan" says where to revoke what is left`, ended.ID)
+		return nil, refuse(`run %s has no undo file to read the keys from: it saved none, or is already finalized; "keysweep scan" says where to revoke the remaining keys`, ended.ID)
 	}
 	p, err := m.newPlanner(request)
 	if err == nil {
@@ -73,7 +73,7 @@ func (p *planner) takeKeysOf(earlier *Plan, status Status) error {
 			continue
 		}
 		if key.Fingerprint != "" && history.Key(key.Fingerprint) == nil && !p.leaves(key) {
-			return refuse("%s is no longer on record as a key to remove; %s", key.label(), p.wayRound(key))
+			return refuse("%s is no longer recorded as a key to remove; %s", key.label(), p.wayRound(key))
 		}
 		p.Keys = append(p.Keys, key)
 		for _, row := range p.seen.Report.Keys {
@@ -86,7 +86,7 @@ func (p *planner) takeKeysOf(earlier *Plan, status Status) error {
 				return refuse("%s has not been removed yet, so an agent may need it; finish that first", key.label())
 			}
 			if !p.leaves(key) {
-				p.warn("%s is on this machine still, or again. Whatever uses it will fail.", key.label())
+				p.warn("%s is still on this machine, or is back. Whatever uses it will fail once it is revoked.", key.label())
 			}
 		}
 	}
@@ -97,7 +97,7 @@ func (p *planner) takeKeysOf(earlier *Plan, status Status) error {
 // issuers, and destroys its undo file. It asks agree first, is safe to repeat, and returns as Apply does.
 func (m *Machine) Finalize(ctx context.Context, plan *Plan, identities []age.Identity, agree func() bool) (*Outcome, error) {
 	if plan.Finalizes == "" {
-		return nil, errors.New(`it is not a plan to finalize a run; "keysweep plan --finalize RUN" makes one`)
+		return nil, errors.New(`this is not a plan to finalize a run; "keysweep plan --finalize RUN" makes one`)
 	}
 	r, lock, err := m.newRun(commandFinalize, plan)
 	if err != nil {
@@ -140,7 +140,7 @@ func (r *run) beginFinalize(ctx context.Context, identities []age.Identity, agre
 	if !agree() {
 		return errUnconfirmed
 	}
-	r.show("Sweeping again, with memory.")
+	r.show("Sweeping again, including process memory.")
 	if r.fresh, err = r.planFinalize(ctx, r.plan.Request, credentials); err != nil {
 		return err
 	}

@@ -28,17 +28,17 @@ type gatewayKeys struct {
 func (p *planner) readGatewayKeys(ctx context.Context) (keys gatewayKeys, err error) {
 	scope := p.settings.Gateway.Doppler
 	if scope == nil {
-		return gatewayKeys{doubt: `The inventory's "gateway" names no Doppler config, so a key to delete is not compared with the gateway's own.`}, nil
+		return gatewayKeys{doubt: `The inventory's "gateway" names no Doppler config, so keysweep cannot check whether the gateway uses a key that is to be deleted.`}, nil
 	}
 	client, err := p.doppler()
 	if err == nil {
 		keys.secrets, err = client.Secrets(ctx, *scope)
 	}
 	if err != nil {
-		keys.unread = fmt.Sprintf("the gateway's %s cannot be compared with it (%v)", scope, err)
+		keys.unread = fmt.Sprintf("it cannot be compared with the keys in the gateway's Doppler config %s (%v)", scope, err)
 	}
 	if slices.ContainsFunc(slices.Collect(maps.Values(keys.secrets)), func(s doppler.Secret) bool { return s.Hidden }) {
-		keys.doubt = fmt.Sprintf("Your token cannot read the restricted secrets of the gateway's %s, so a key that it has under another name would be missed.", scope)
+		keys.doubt = fmt.Sprintf("Your token cannot read the restricted secrets in the gateway's Doppler config %s, so keysweep would not notice if the gateway used one of these keys under another name.", scope)
 	}
 	return keys, ctx.Err()
 }
@@ -50,13 +50,13 @@ func (p *planner) objectToRevoking(key Key, gateway gatewayKeys) string {
 	}
 	for _, name := range slices.Sorted(maps.Keys(gateway.secrets)) {
 		if p.hasValue(gateway.secrets[name], key.Fingerprint) {
-			return fmt.Sprintf("the gateway uses the same value, as %s in %s; give it a new one first", display.WithoutRandomRuns(name), p.settings.Gateway.Doppler)
+			return fmt.Sprintf("the gateway uses the same value, as %s in %s; give the gateway a new key first", display.WithoutRandomRuns(name), p.settings.Gateway.Doppler)
 		}
 	}
 	for _, agent := range append(p.settings.Agents, p.settings.Agent("")) {
 		for _, entry := range agent.Keys {
 			if entry.GatewayFingerprint == key.Fingerprint {
-				return `the gateway uses the same value, as its "gateway_fingerprint" says; give it a new one first`
+				return `the gateway uses the same value, according to "gateway_fingerprint"; give the gateway a new key first`
 			} else if entry.Action == declared.Keep && slices.Contains(entry.Fingerprints, key.Fingerprint) {
 				return "the inventory keeps this value, as " + Key{Name: entry.Name, Agent: agent.Name}.label()
 			}
@@ -100,7 +100,7 @@ func (p *planner) uncompared(key Key, gateway gatewayKeys) string {
 	case classify.IsReference(strings.TrimSpace(counterpart.Computed.Reveal())):
 		return fmt.Sprintf(`the gateway's %s only refers to a value that is kept elsewhere, so it cannot be compared; declare "gateway_fingerprint"`, name)
 	case moved && (!there || len(p.valuesOf(counterpart)) == 0):
-		return `it has moved, and the gateway's value cannot be compared with it; name that with "gateway_secret" in the gateway's "doppler" config, or with "gateway_fingerprint"`
+		return `it has moved behind the gateway, and keysweep cannot check that the gateway uses a different value; set the entry's "gateway_secret" to a secret in the gateway's "doppler" config, or set its "gateway_fingerprint"`
 	}
 	return ""
 }

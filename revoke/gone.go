@@ -44,7 +44,7 @@ func (r *run) unseen(seen *survey.Survey) error {
 			if gap.PID != 0 {
 				place = fmt.Sprintf("pid %d", gap.PID)
 			}
-			return fmt.Errorf("the keys cannot be seen to be gone: %s", strings.TrimPrefix(place+": "+gap.Reason, `"": `))
+			return fmt.Errorf("cannot confirm that the keys are gone: %s", strings.TrimPrefix(place+": "+gap.Reason, `"": `))
 		}
 	}
 	return nil

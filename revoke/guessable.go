@@ -13,7 +13,7 @@ import (
 
 // mayBeAnothers says why such a value is left to a person in this place, if it is.
 func (p *planner) mayBeAnothers(s placeToClear) string {
-	const mayBeOwn = `The value is short or easy to guess, and this place %s, so it may be another service's own. If it is a copy, %s; if not, "ignore" it there.`
+	const mayBeOwn = `The value is short or easy to guess, and this place %s, so it may be another service's own password. If it is a copy, %s; if not, "ignore" it there.`
 	entries := p.entriesFor(s.row)
 	// A row is also marked guessable for a random value that is only too short for a trace. Chance does not repeat that.
 	if !classify.IsUnguessable(p.seen.Values[s.row.Fingerprint].Reveal()) {
@@ -23,11 +23,11 @@ func (p *planner) mayBeAnothers(s placeToClear) string {
 	case slices.ContainsFunc(entries, func(d inventory.Declaration) bool { return p.claims(d, s) }):
 		return ""
 	case !isFile(s.Sighting):
-		return fmt.Sprintf(mayBeOwn, "is not the agent's or has another name for it", "restart the process without it")
+		return fmt.Sprintf(mayBeOwn, "does not belong to the agent or has it under another name", "restart the process without it")
 	case len(entries) == 0:
-		return fmt.Sprintf(mayBeOwn, "does not have the entry's name", `take it out, or declare it under the name that it has here`)
+		return fmt.Sprintf(mayBeOwn, "does not have it under the entry's name", `take it out, or declare it under the name that it has here`)
 	}
-	return fmt.Sprintf(mayBeOwn, "is not the agent's", `list the file under the entry's "in"`)
+	return fmt.Sprintf(mayBeOwn, "does not belong to the agent", `list the file under the entry's "in"`)
 }
 
 // isUnderNameOf goes by "in" for an entry whose name is a label, which no place has.
@@ -59,5 +59,5 @@ func leftUnderOtherName(row *inventory.Row) string {
 	if isFile(row.Sightings[0]) {
 		place = fmt.Sprintf("%q", row.Sightings[0].Path)
 	}
-	return fmt.Sprintf(`The guessable value %s is left alone where it has another name, as in %s. It is unexpected there until it is declared or ignored.`, row.Fingerprint, place)
+	return fmt.Sprintf("The guessable value %s is left alone where it has another name, such as in %s. It is reported there as unexpected until you declare or ignore it.", row.Fingerprint, place)
 }

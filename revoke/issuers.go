@@ -75,7 +75,7 @@ func (p *planner) planIssuers(ctx context.Context) error {
 		switch _, known := p.sorts[key.Fingerprint]; {
 		case key.kept() || planned[key.Fingerprint]:
 		case !known:
-			p.warn("The value of %s is not known, so it is yours to revoke.", key.label())
+			p.warn("The value of %s is not known, so you must revoke it by hand.", key.label())
 		default:
 			t, err := p.issuerTask(key, gateway)
 			p.tasks, refusals, planned[key.Fingerprint] = append(p.tasks, t), append(refusals, err), true
@@ -90,7 +90,7 @@ func (p *planner) issuerTask(key Key, gateway gatewayKeys) (task, error) {
 	terms, objection := issuer.NewClient(p.settings).TermsOf(sort), p.objectToRevoking(key, gateway)
 	switch {
 	case p.leaves(key):
-		t.note("Its issuer is not asked, and once the undo file is destroyed keysweep never can.")
+		t.note("Its issuer is not contacted. Once the undo file is destroyed, keysweep can no longer revoke this key.")
 		t.note("%s", sentence(terms.ByHand))
 		return t, nil
 	case entry.RevokeCommand.Given():
@@ -105,7 +105,7 @@ func (p *planner) issuerTask(key Key, gateway gatewayKeys) (task, error) {
 			t.note("%s", sentence(effect))
 		}
 	case objection != "":
-		t.note("Not yet: %s.", objection)
+		t.note("Do not revoke it yet: %s.", objection)
 		fallthrough
 	default:
 		t.note("%s", sentence(terms.ByHand))
@@ -135,7 +135,7 @@ func (p *planner) wayRound(key Key) string {
 	if p.Finalizes != "" {
 		return "finalize without revoking it, with " + display.Command("--leave", key.Name)
 	}
-	return "leave it out, by naming the others with --only"
+	return "leave it out by naming the other keys with --only"
 }
 
 func sentence(text string) string {

@@ -99,7 +99,7 @@ func TestNothingIsRevokedWhileACopyRemains(t *testing.T) {
 
 func TestAMovedKeyIsRevokedOnlyIfTheGatewayHasAnother(t *testing.T) {
 	b, _ := issued(t, "github", "action: move, probe: p")
-	if refusal, _ := errors.AsType[Refusal](second(b.Plan(t.Context(), Request{AtIssuer: true}))); !strings.Contains(string(refusal), "cannot be compared") {
+	if refusal, _ := errors.AsType[Refusal](second(b.Plan(t.Context(), Request{AtIssuer: true}))); !strings.Contains(string(refusal), "cannot check that the gateway uses a different value") {
 		t.Errorf("got %q", refusal)
 	}
 	b, server := issued(t, "github", "action: move, probe: p, gateway_fingerprint: \"0123456789abcdef\"")

@@ -96,7 +96,7 @@ func (p *planner) chooseKeys() (toClear []placeToClear, err error) {
 func (p *planner) objectToKept(key Key, row *inventory.Row) error {
 	for _, d := range row.AlsoDeclared {
 		if d.Action == declared.Keep {
-			return refuse("%s (%s) is to be removed, and the same value is kept as %s; give the kept key a value of its own first",
+			return refuse("%s (%s) is to be removed, but the same value is kept as %s; first give the kept key a different value",
 				key.label(), key.Fingerprint, Key{Name: d.Name, Agent: d.Agent}.label())
 		}
 	}
@@ -106,7 +106,7 @@ func (p *planner) objectToKept(key Key, row *inventory.Row) error {
 // objectToMove lets pass a key that only the ledger still knows, as that was moved before.
 func (p *planner) objectToMove(d inventory.Declaration) error {
 	if entry := p.settings.Agent(d.Agent).Key(d.Name); entry.Action == declared.Move && entry.Probe == "" {
-		return refuse(`%s is to move, and no probe shows that the gateway reaches its service; add "probe:" to its entry`, Key{Name: d.Name, Agent: d.Agent}.label())
+		return refuse(`%s is to move, but no probe shows that the gateway reaches its service; add "probe:" to its entry`, Key{Name: d.Name, Agent: d.Agent}.label())
 	}
 	return nil
 }
@@ -137,7 +137,7 @@ func (p *planner) objectToLockout() error {
 		cached := slices.ContainsFunc(row.Sightings, func(s inventory.Sighting) bool { return isDopplerCache(s.Sighting) })
 		inFile := slices.ContainsFunc(row.Sightings, func(s inventory.Sighting) bool { return !s.Misplaced && isFile(s) && !isDopplerCache(s.Sighting) })
 		if token := p.losesDoppler(row.Agent); row.Action == declared.Keep && cached && !inFile && token != nil {
-			return refuse("%s keeps %s, which it has only from Doppler, and its Doppler token %s is to go; put the kept key in one of its files first",
+			return refuse("%s keeps %s, which it gets only from Doppler, but its Doppler token %s is to be removed; first put the kept key in one of the agent's files",
 				row.Agent, row.Name, token.Name)
 		}
 	}

@@ -83,7 +83,7 @@ func (m *Machine) survey(ctx context.Context, deep bool, steps []Step, expected 
 	}
 	seen, err := survey.Take(bounded, m.Inventory, m.store(), options, expected...)
 	if err == nil && ctx.Err() == nil && bounded.Err() != nil {
-		return nil, errors.New("the time limit ended the sweep; raise --timeout")
+		return nil, errors.New("the sweep did not finish within the time limit; raise --timeout")
 	}
 	return seen, errors.Join(err, ctx.Err())
 }

@@ -15,14 +15,14 @@ func (r *run) misstated() string {
 	}
 	plan, settings := r.plan, r.fresh.settings
 	if required := settings.Approval.Required; plan.Approvals != required {
-		return fmt.Sprintf("the plan puts the approvals that it needs at %d, and the inventory at %d", plan.Approvals, required)
+		return fmt.Sprintf("the plan says that the number of approvals needed is %d, but the inventory says %d", plan.Approvals, required)
 	}
 	if plan.Finalizes != "" && plan.RollbackOnFailure {
-		return "the plan promises a rollback, and finalizing has none"
+		return "the plan promises a rollback, but finalizing cannot be rolled back"
 	}
 	for _, name := range plan.Probed {
 		if len(settings.Agent(name).Probes) == 0 {
-			return fmt.Sprintf("the plan promises the probes of %s, which has none", name)
+			return fmt.Sprintf("the plan promises to run the probes of %s, which has none", name)
 		}
 	}
 	for _, key := range plan.Keys {
@@ -33,7 +33,7 @@ func (r *run) misstated() string {
 	for _, key := range plan.Undecided {
 		planned, taken := plan.key(key.Fingerprint)
 		if taken && !slices.ContainsFunc(r.fresh.Undecided, func(now Key) bool { return now.Fingerprint == key.Fingerprint }) {
-			return fmt.Sprintf("the plan says that %s is left alone, and takes it", planned.label())
+			return fmt.Sprintf("the plan says that %s is left alone, but also removes it", planned.label())
 		}
 	}
 	return ""
@@ -43,12 +43,12 @@ func (r *run) misstatedKey(key Key) string {
 	namesakes := slices.DeleteFunc(slices.Clone(r.fresh.Keys), func(now Key) bool { return now.Agent != key.Agent || now.Name != key.Name })
 	if now, here := r.fresh.key(key.Fingerprint); here && key.Fingerprint != "" {
 		if namesakes = slices.DeleteFunc(namesakes, func(now Key) bool { return now.Fingerprint != key.Fingerprint }); len(namesakes) == 0 {
-			return fmt.Sprintf("the plan calls %s %s, and the inventory %s", key.Fingerprint, key.label(), now.label())
+			return fmt.Sprintf("the plan says that %s is %s, but the inventory says it is %s", key.Fingerprint, key.label(), now.label())
 		}
 	}
 	// With no namesake the key has gone by itself, and no step will find it.
 	if len(namesakes) > 0 && !slices.ContainsFunc(namesakes, func(now Key) bool { return now.Action == key.Action && now.kept() == key.kept() }) {
-		return fmt.Sprintf("the plan has %s as %s and to %s, and the inventory as %s and to %s", key.label(), key.Status, key.Action, namesakes[0].Status, namesakes[0].Action)
+		return fmt.Sprintf("the plan lists %s as %s with the action %s, but by the inventory it is %s with the action %s", key.label(), key.Status, key.Action, namesakes[0].Status, namesakes[0].Action)
 	}
 	return ""
 }
@@ -63,14 +63,14 @@ func (r *run) misstatedStep(j *job) string {
 	case t.Irreversible && !step.Irreversible:
 		return "it cannot be undone, and the plan does not say so"
 	case step.Action == Restart && step.Agent != t.Agent && !r.restartsItsAgent(step):
-		return fmt.Sprintf("it restarts %s, and the plan says %s", t.Agent, cmp.Or(step.Agent, "nobody"))
+		return fmt.Sprintf("it restarts %s, but the plan says %s", t.Agent, cmp.Or(step.Agent, "nobody"))
 	case step.Action == Signal && step.Process != string([]rune(t.Process)): // as JSON has it
-		return fmt.Sprintf("pid %d is %q, and the plan says %q", step.PID, t.Process, step.Process)
+		return fmt.Sprintf("pid %d is %q, but the plan says %q", step.PID, t.Process, step.Process)
 	}
 	// These take all that their place has, where the others take only what the step names.
 	for _, fingerprint := range t.Fingerprints {
 		if key, _ := r.fresh.key(fingerprint); (step.Action == DopplerDelete || step.Action == Remove) && !slices.Contains(step.Fingerprints, fingerprint) {
-			return fmt.Sprintf("it takes %s too, and the plan does not say so", key.label())
+			return fmt.Sprintf("it removes %s too, and the plan does not say so", key.label())
 		}
 	}
 	for _, note := range t.Notes {

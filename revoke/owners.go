@@ -17,11 +17,11 @@ func (p *planner) notTheAgents(s placeToClear) string {
 		slices.ContainsFunc(p.entriesFor(s.row), func(d inventory.Declaration) bool { return p.lists(d, s) || p.isFileOf(d.Agent, s) }) {
 		return ""
 	}
-	whose := "is not the agent's"
+	whose := "does not belong to the agent"
 	if owner := p.ownerOf(s); s.row.Agent == "" {
-		whose = "is no agent's"
+		whose = "belongs to no agent"
 	} else if owner.Name != "" && owner.Name != s.row.Agent {
-		whose = fmt.Sprintf("is agent %s's", owner.Name)
+		whose = fmt.Sprintf("belongs to agent %s", owner.Name)
 	}
 	return fmt.Sprintf(`The file %s, so another program may need the key. %s If nothing needs it, take it out, or list the file under the entry's "in" and plan again.`, whose, mayBeChecked)
 }

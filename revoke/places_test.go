@@ -45,22 +45,22 @@ func (b *bench) revoked(name string, status Status) (notes string, run *Outcome)
 }
 
 func TestEachPlaceGetsItsStepAndIsPutBack(t *testing.T) {
-	const same, serverMayCheck = "(as it was)", "manual: It is at .* has to be changed and not removed"
+	const same, serverMayCheck = "(as it was)", "manual: The key is at .* change the password instead of removing it"
 	for _, c := range []struct{ label, name, text, want, says string }{
-		{"a dependency", "/home/agent/bot/node_modules/a/.env", "DB_PASSWORD=<KEY>\n", same, "manual: It is installed code"},
-		{"a runtime's own code", "/home/agent/.cache/copilot/pkg/1/cli-main.js", "a={storedPassword:\"<KEY>\"}", same, "manual: It is installed code"},
+		{"a dependency", "/home/agent/bot/node_modules/a/.env", "DB_PASSWORD=<KEY>\n", same, "manual: This file is installed code"},
+		{"a runtime's own code", "/home/agent/.cache/copilot/pkg/1/cli-main.js", "a={storedPassword:\"<KEY>\"}", same, "manual: This file is installed code"},
 		{"a binary file", "/home/agent/a.idx", strings.Repeat("header\n", 9) + "\x00 <KEY>", same, "manual: .*binary file"},
 		{"anyone's log", "/srv/shop/a.log", "got <KEY>\n", "got " + strings.Repeat("x", 24) + "\n", "blank: Overwrites the value at line 1"},
 		{"a note", "/home/agent/todo.md", "try <KEY>\n", "try " + strings.Repeat("x", 24) + "\n", "blank: Overwrites"},
-		{"the config of a server", "/etc/redis/redis.conf", "requirepass <KEY>\n", same, "manual: The file is not the agent's.* has to be changed and not removed"},
-		{"nobody's dotenv", "/etc/default/redis", "REDIS_PASSWORD=<KEY>\n", same, "manual: The file is not the agent's"},
-		{"another agent's", "/home/deploy/.env", "DB_PASSWORD=<KEY>\n", same, "manual: The file is agent other's"},
-		{"a system start-up file", "/etc/profile.d/db.sh", "export PGPASSWORD=<KEY>\nls\n", "ls\n", "edit: Takes out the entry at PGPASSWORD"},
-		{"a URL", "/home/agent/.config/pip/pip.conf", "[global]\nindex-url = https://me:<KEY>@pypi.internal/simple\n", "[global]\nindex-url = https://me@pypi.internal/simple\n", "edit: .*keeps the address"},
-		{"a backup", "/home/agent/bot/.env.bak", "DB_PASSWORD=<KEY>\n", "DB_PASSWORD=▒\n", "edit: Replaces the value .* with filler"},
+		{"the config of a server", "/etc/redis/redis.conf", "requirepass <KEY>\n", same, "manual: The file does not belong to the agent.* change the password instead of removing it"},
+		{"nobody's dotenv", "/etc/default/redis", "REDIS_PASSWORD=<KEY>\n", same, "manual: The file does not belong to the agent"},
+		{"another agent's", "/home/deploy/.env", "DB_PASSWORD=<KEY>\n", same, "manual: The file belongs to agent other"},
+		{"a system start-up file", "/etc/profile.d/db.sh", "export PGPASSWORD=<KEY>\nls\n", "ls\n", "edit: Removes the setting at PGPASSWORD"},
+		{"a URL", "/home/agent/.config/pip/pip.conf", "[global]\nindex-url = https://me:<KEY>@pypi.internal/simple\n", "[global]\nindex-url = https://me@pypi.internal/simple\n", "edit: .*keeps the rest"},
+		{"a backup", "/home/agent/bot/.env.bak", "DB_PASSWORD=<KEY>\n", "DB_PASSWORD=▒\n", "edit: Replaces the value .* with a random placeholder"},
 		{"the agent's own server", "/home/agent/redis.conf", "requirepass <KEY>\n", same, serverMayCheck},
 		{"Compose", "/home/agent/db/compose.yaml", "services:\n  db:\n    environment: {POSTGRES_PASSWORD: <KEY>}\n", same, serverMayCheck},
-		{"two ways in one file", "/home/agent/run.sh", "psql postgres://u:<KEY>@h\nredis-server --requirepass <KEY>\n", "psql postgres://u@h\nredis-server --requirepass <KEY>\n", "(?s)edit: .*keeps the address.*" + serverMayCheck},
+		{"two ways in one file", "/home/agent/run.sh", "psql postgres://u:<KEY>@h\nredis-server --requirepass <KEY>\n", "psql postgres://u@h\nredis-server --requirepass <KEY>\n", "(?s)edit: .*keeps the rest.*" + serverMayCheck},
 		{"a broken script", "/home/agent/run.sh", "fi\nfunction f { mysql -p<KEY>>out\n", same, "manual: keysweep cannot tell"},
 	} {
 		t.Run(c.label, func(t *testing.T) {
@@ -119,8 +119,8 @@ func TestAPlanWithAnEditAndAStepByHandInOneFileCanBeFinished(t *testing.T) {
 	const script = "/home/agent/run.sh"
 	b := newPasswordBench(t, "", map[string]string{script: "psql postgres://u:<KEY>@h\nredis-server --requirepass <KEY>\n"})
 	plan := b.planned(Request{}, "edit "+dotenv, "edit "+script, "manual "+script)
-	b.apply(plan, Incomplete, "steps by hand")
-	b.apply(plan, Incomplete, "steps by hand")
+	b.apply(plan, Incomplete, "must be done by hand")
+	b.apply(plan, Incomplete, "must be done by hand")
 	b.write(script, "psql postgres://u@h\n")
 	b.apply(plan, Done, "")
 }

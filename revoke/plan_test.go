@@ -104,7 +104,7 @@ func TestAKeptKeyThatContainsTheValueIsLeftToAPerson(t *testing.T) {
 		b := newBench(t, "", map[string]string{dotenv: "A=1\nNEW_API_KEY=" + kept + "\nOLD_API_KEY=" + old + "\n"})
 		b.declare(oneAgentOf + "{name: OLD_API_KEY, action: delete}, {name: NEW_API_KEY, action: keep, reason: r, fingerprint: '" +
 			secret.Fingerprint(b.Sweep.FingerprintKey, secret.New(kept)) + "'}]}]")
-		if note := b.planned(Request{}, "edit "+dotenv, "manual "+dotenv).Steps[1].Notes[0]; !strings.Contains(note, "have that replaced") || strings.Contains(note, "rm --") {
+		if note := b.planned(Request{}, "edit "+dotenv, "manual "+dotenv).Steps[1].Notes[0]; !strings.Contains(note, "Replace that credential") || strings.Contains(note, "rm --") {
 			t.Errorf("got %q", note)
 		}
 	}

@@ -59,10 +59,10 @@ func parsePlan(file []byte) (*Plan, error) {
 	decoder.DisallowUnknownFields() // one could be a limit on a step
 	err := decoder.Decode(&plan)
 	if plan.Schema != planSchema && strings.HasPrefix(plan.Schema, "keysweep.plan/") {
-		return nil, &approval.BadPlan{File: file, Text: "it is from a later keysweep; upgrade this one"}
+		return nil, &approval.BadPlan{File: file, Text: "it was written by a newer keysweep; upgrade keysweep"}
 	}
 	if fault := plan.fault(data, err); fault != "" {
-		return nil, &approval.BadPlan{File: file, Text: `it is not a plan as "keysweep plan -o FILE" saves one: ` + fault, Lacking: fault == lacksAField}
+		return nil, &approval.BadPlan{File: file, Text: `it is not a plan saved by "keysweep plan -o FILE": ` + fault, Lacking: fault == lacksAField}
 	}
 	return &plan, nil
 }
@@ -73,7 +73,7 @@ func (p *Plan) fault(data []byte, err error) string {
 	mistyped, isMistyped := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
 	case malformed:
-		return fmt.Sprintf("it stops being JSON on line %d", lineAt(syntax.Offset))
+		return fmt.Sprintf("it is not valid JSON from line %d on", lineAt(syntax.Offset))
 	case isMistyped:
 		return fmt.Sprintf("a field on line %d has the wrong type", lineAt(mistyped.Offset))
 	case err != nil && p.Schema == planSchema:
@@ -87,7 +87,7 @@ func (p *Plan) fault(data []byte, err error) string {
 			known = []Action{AtIssuer, DestroyUndo}
 		}
 		if !slices.Contains(known, step.Action) || step.Action == AtIssuer && len(step.Fingerprints) != 1 {
-			return fmt.Sprintf("step %d is none that this keysweep knows", i+1)
+			return fmt.Sprintf("step %d is not a kind of step that this keysweep knows", i+1)
 		}
 	}
 	return ""

@@ -69,7 +69,7 @@ func (m *Machine) Plan(ctx context.Context, request Request) (plan *Plan, err er
 	case request.Finalizes != "":
 		p, err = m.planFinalize(ctx, request, nil)
 	case len(request.Leave) > 0:
-		err = errors.New("--leave is for a plan with --finalize; to take only some keys, name them with --only")
+		err = errors.New("--leave works only with --finalize; to remove only some keys, name them with --only")
 	default:
 		p, err = m.plan(ctx, request, nil)
 	}
@@ -149,7 +149,7 @@ func (p *planner) finish() error {
 		}
 	}
 	if len(p.Gaps) > 0 {
-		p.warn(`The sweep has %s, where a copy would be missed; see "keysweep scan --memory".`, display.Count(len(p.Gaps), "gap"))
+		p.warn(`The sweep has %s (places that could not be read), where a copy of a key could be missed; see "keysweep scan --memory".`, display.Count(len(p.Gaps), "gap"))
 	}
 	if p.settings.Approval != nil && len(p.settings.UndoTo) == 0 && p.Finalizes == "" {
 		p.warn(`The inventory has no "undo_to", so whoever runs this decides whether it can be undone.`)
@@ -218,7 +218,7 @@ func (p *planner) othersOnly(s placeToClear) string {
 	owner := p.ownerOf(s)
 	switch {
 	case p.Agent != "" && owner.Name != "" && owner.Name != p.Agent:
-		return fmt.Sprintf("It is agent %s's, and this plan is for %s alone. Plan again without --agent.", owner.Name, p.Agent)
+		return fmt.Sprintf("This belongs to agent %s, and this plan is only for %s. Plan again without --agent.", owner.Name, p.Agent)
 	case s.row.Guessable:
 		return p.mayBeAnothers(s)
 	}

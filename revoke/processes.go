@@ -74,28 +74,28 @@ func (p *planner) planHolder(ctx context.Context, h processWithKeys, table *proc
 	switch supervises := supervisorAdvice(h.live, h.copies[0].User, table); {
 	case h.agent.Restart.Given():
 		if restart := p.addRestart(h, restartTask(h.agent)); supervises != "" {
-			restart.note("The command must restart pid %d itself, and not only what that supervises.", h.PID)
+			restart.note("The restart command must restart pid %d itself, not only the programs that it supervises.", h.PID)
 		} else if unit == "" && !asRoot {
-			p.addSignal(h, "Only if the restart has left it running, and it has started no new process.")
+			p.addSignal(h, "Only if the process is still running after the restart, and has started no new process.")
 		}
 	case unit != "":
 		// try-restart, so that a unit which someone has stopped meanwhile stays so.
 		p.addRestart(h, task{Step: Step{Action: Restart, Agent: h.agent.Name, Unit: unit, Command: []string{"systemctl", "try-restart", "--", unit}}, dir: "/"})
 		if !asRoot && leavesProcesses(ctx, unit) {
-			p.addSignal(h, "Only if the restart has left it running, as the unit's KillMode allows.")
+			p.addSignal(h, "Only if the process is still running after the restart, which the unit's KillMode allows.")
 		}
 	case supervises != "":
 		p.addManual(h, supervises)
 	case p.hasSystemd() && underUserManager(h.live, table):
 		p.addManual(h, userUnitAdvice(h.live, h.copies[0].User))
 	case p.manualSupervisor(h, table) != nil:
-		p.addManual(h, fmt.Sprintf("It would get the key again from pid %d, and the step for that restarts it too.", p.manualSupervisor(h, table).PID))
+		p.addManual(h, fmt.Sprintf("If restarted alone, this process would get the key again from pid %d. The step for that pid restarts this one too.", p.manualSupervisor(h, table).PID))
 	case asRoot:
-		p.addManual(h, "It runs as root, as the machine's own services do. "+commandFor(h.live, h.copies[0].User, table))
+		p.addManual(h, "This process runs as root and may be a system service, so keysweep leaves it alone. "+commandFor(h.live, h.copies[0].User, table))
 	case h.respawner != "":
-		p.addSignal(h, fmt.Sprintf("It gets TERM and then KILL, and %s must start it again.", h.respawner))
+		p.addSignal(h, fmt.Sprintf("The process is sent SIGTERM, then SIGKILL if needed, and %s must start it again.", h.respawner))
 	default:
-		p.addSignal(h, `It gets TERM and then KILL. keysweep does not start it again; "restart" or "unit" in the inventory would.`)
+		p.addSignal(h, `The process is sent SIGTERM, then SIGKILL if needed. keysweep does not start it again unless the agent has "restart" or "unit" in the inventory.`)
 	}
 }
 
@@ -110,7 +110,7 @@ func (p *planner) addRestart(h processWithKeys, restart task) *task {
 	}
 	t := &p.tasks[i]
 	t.copies, t.respawner = append(t.copies, h.copies...), cmp.Or(t.respawner, h.respawner)
-	t.note("For pid %d (%s).", h.PID, h.Process)
+	t.note("This restarts pid %d (%s).", h.PID, h.Process)
 	return t
 }
 

@@ -17,14 +17,14 @@ import (
 )
 
 var (
-	errReplaced = errors.New("another file is in its place")
-	errGone     = errors.New("the file has been removed since")
+	errReplaced = errors.New("the file has been replaced by another")
+	errGone     = errors.New("the file has been removed since the run")
 )
 
 func describeRestore(s Step) string {
 	switch s.Action {
 	case DopplerDelete:
-		return fmt.Sprintf("%s in Doppler's %s", s.Secret, s.Doppler)
+		return fmt.Sprintf("%s in Doppler config %s", s.Secret, s.Doppler)
 	case Reload, Restart:
 		return display.Command(s.Command...)
 	}

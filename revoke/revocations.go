@@ -41,7 +41,7 @@ func (r *run) revokeAtIssuers(ctx context.Context) (Status, error) {
 	if r.Changed = r.Changed || acted; acted {
 		var err error
 		if r.ProbesAfter, err = r.probe(ctx, r.fresh.seen); err != nil {
-			status, failures = Stopped, append(failures, fmt.Errorf("%w\nthe gateway may have needed a key that is now revoked; give it a new one", err))
+			status, failures = Stopped, append(failures, fmt.Errorf("%w\nthe gateway may have needed a key that is now revoked; give the gateway a new key", err))
 		}
 	}
 	return status, errors.Join(failures...)
@@ -64,7 +64,7 @@ func (r *run) revokeAtIssuer(ctx context.Context, j *job, planned Key) (result, 
 	// Some issuers show a key dead only straight after its revocation, so only a live one undoes that proof.
 	if past.result == stepRevoked && past.liveAt != "" {
 		if answer := client.CheckKey(ctx, key); answer.State != issuer.Live {
-			return stepRevoked, "an earlier attempt revoked it, and saw it refused; now " + answer.Why
+			return stepRevoked, "an earlier attempt revoked it, and confirmed that; now " + answer.Why
 		}
 	}
 	var answer issuer.Answer

@@ -88,7 +88,7 @@ func TestAKeyThatWasNeverSeenLiveIsSaidToBeSo(t *testing.T) {
 			server.Kill(b.key)
 			run := b.apply(b.planned(Request{AtIssuer: true}, "edit "+dotenv, "at-issuer "), Done, "")
 			detail := run.Steps[1].Detail
-			if !strings.Contains(detail, "already refused, so nothing was sent") || !strings.Contains(detail, " at 127.0.0.1:") ||
+			if !strings.Contains(detail, "already rejects it, so no revocation was sent") || !strings.Contains(detail, " at 127.0.0.1:") ||
 				strings.Contains(detail, "would still work") != elsewhere || !b.logged(stepRevoked, detail) || b.logged(stepBegun, "") || server.Revocations() > 0 {
 				t.Errorf("%+v", run.Steps[1])
 			}
@@ -122,7 +122,7 @@ func TestARevocationIsOnRecordBeforeItIsSent(t *testing.T) {
 				return
 			}
 			warned := false
-			b.when("GITHUB_TOKEN of bot may be dead", func() { warned = true })
+			b.when("GITHUB_TOKEN of bot may no longer work", func() { warned = true })
 			if b.undo(run, Undone); !warned {
 				t.Error("undo gave no warning")
 			}
@@ -137,7 +137,7 @@ func TestFinalizeLeavesAKeyWhoseIssuerGivesNoClearAnswer(t *testing.T) {
 	b.finalize(run, Stopped, "is removed, not revoked")
 	for problem, request := range map[string]Request{
 		`the run has no key "OTHER"`: {Finalizes: run, Leave: []string{"OTHER"}},
-		"for a plan with --finalize": {Leave: []string{"KEY_TO_GO"}},
+		"works only with --finalize": {Leave: []string{"KEY_TO_GO"}},
 	} {
 		if err := second(b.Plan(t.Context(), request)); err == nil || !strings.Contains(err.Error(), problem) {
 			t.Errorf("got %v, want %q", err, problem)

@@ -45,8 +45,8 @@ type run struct {
 }
 
 var (
-	errInterrupted = errors.New("a signal ended it")
-	errUnconfirmed = Refusal("it was not confirmed")
+	errInterrupted = errors.New("the run was interrupted by a signal")
+	errUnconfirmed = Refusal("you did not confirm")
 )
 
 // newRun takes the lock, which the caller closes.

@@ -41,7 +41,7 @@ func (m *Machine) openRun(id string) (*journal.Run, *Plan, error) {
 		if runs, _ := journal.All(m.Sweep.StateDir); len(runs) > 0 {
 			return nil, nil, fmt.Errorf("there is no run %q; the latest is %s", id, runs[len(runs)-1].ID)
 		}
-		return nil, nil, fmt.Errorf("there is no run %q, nor any other, in this state folder", id)
+		return nil, nil, fmt.Errorf("there is no run %q; this state folder has no runs", id)
 	} else if err != nil {
 		return nil, nil, err
 	}
@@ -82,10 +82,10 @@ func (m *Machine) Continuation(fresh *Plan) (*Plan, error) {
 	case err != nil || old.Root != fresh.Root || old.Approvals+fresh.Approvals > 0:
 		return fresh, err
 	case old.covers(fresh):
-		m.show("Run %s is not done. This takes it up again.", last.ID)
+		m.show("Run %s did not finish. Resuming it.", last.ID)
 		return old, nil
 	}
-	m.show("Run %s is not done either. This is another, so each has its own undo.", last.ID)
+	m.show("Run %s did not finish either. This is a separate run, so each must be undone separately.", last.ID)
 	return fresh, nil
 }
 
@@ -135,7 +135,7 @@ func (m *Machine) runOf(plan *Plan) (begun *journal.Run, spentBy string, err err
 			}
 		case run.Has(journal.Undo, 0):
 		case isUnfinished(run):
-			return nil, "", refuse(`run %s was cut short; finish it with "keysweep revoke" and no plan, or undo it`, run.ID)
+			return nil, "", refuse(`run %s was interrupted; finish it by running "keysweep revoke" without a plan, or undo it`, run.ID)
 		case run.Status() == "": // nobody will want its undo file
 			if err := os.RemoveAll(run.Dir); err != nil {
 				return nil, "", err
@@ -158,11 +158,11 @@ func Reminders(stateDir string, needsApproval bool, now time.Time) (reminders []
 	for _, run := range runs {
 		last := run.Records[len(run.Records)-1].Time
 		if run.Status() == "" && now.Sub(last) > time.Hour && isUnfinished(run) { // else it may still be running
-			reminders = append(reminders, fmt.Sprintf(`Run %s was cut short. "keysweep revoke" finishes it.`, run.ID))
+			reminders = append(reminders, fmt.Sprintf(`Run %s was interrupted. Run "keysweep revoke" to finish it.`, run.ID))
 		}
 		for _, name := range undofile.Paths(run.Dir) {
 			if info, err := os.Stat(name); err == nil && now.Sub(info.ModTime()) > oldUndoFile {
-				reminders = append(reminders, fmt.Sprintf("The undo file of run %s is %d days old, and has its keys. If the run is to stand, end it: %s",
+				reminders = append(reminders, fmt.Sprintf("The undo file of run %s is %d days old, and still contains the removed keys. If you will not undo the run, finalize it: %s",
 					run.ID, now.Sub(info.ModTime())/(24*time.Hour), approval.FinalizeCommand(run.ID, needsApproval)))
 				break
 			}

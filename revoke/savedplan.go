@@ -32,7 +32,7 @@ const planAgain = "make a new plan"
 
 func (r *run) match() error {
 	if r.fresh.Host != r.plan.Host {
-		return refuse("the plan is for the host %q, and this is %q", r.plan.Host, r.fresh.Host)
+		return refuse("the plan is for the host %q, but this host is %q", r.plan.Host, r.fresh.Host)
 	}
 	if slices.ContainsFunc(r.fresh.configs, func(c config) bool { return c.secrets == nil }) {
 		return errNoToken
@@ -63,7 +63,7 @@ func (r *run) match() error {
 	for _, t := range r.fresh.tasks {
 		// Whatever is removed here, the next start would fetch it again.
 		if t.Action == DopplerDelete && len(called[t.place()]) > 0 {
-			return r.abandon(refuse("Doppler's %s has %s, which is not in the plan; %s", t.Doppler, t.Secret, planAgain))
+			return r.abandon(refuse("Doppler config %s has %s, which is not in the plan; %s", t.Doppler, t.Secret, planAgain))
 		}
 	}
 	return r.checkBounds()
@@ -95,7 +95,7 @@ func narrowed(t task, step Step) *task {
 func (r *run) check(j *job, here []*task) error {
 	step := j.step
 	if step.Action == DopplerDelete && j.task != nil && j.task.Holds != step.Holds {
-		return fmt.Errorf("%s in Doppler's %s holds another value now", step.Secret, step.Doppler)
+		return fmt.Errorf("%s in Doppler config %s holds another value now", step.Secret, step.Doppler)
 	}
 	if step.Action == Manual || step.Action == Reload {
 		return nil
@@ -103,7 +103,7 @@ func (r *run) check(j *job, here []*task) error {
 	for _, t := range here {
 		// A file can have a step by hand beside its edit, and calls only for that once the edit is made.
 		if j.task == nil && t.Action != step.Action && narrowed(*t, step) != nil && (step.changesFile() || step.Action == DopplerDelete) && !r.plan.hasStep(t.Step) {
-			return fmt.Errorf("%q has changed since planning, and now calls for another step (%s)", step.Path+step.Secret, t.Action)
+			return fmt.Errorf("%q has changed since planning, and now needs a different step (%s)", step.Path+step.Secret, t.Action)
 		}
 	}
 	if !step.changesFile() || r.journal != nil && r.journal.Has(journal.Intent, j.number) {

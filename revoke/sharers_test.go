@@ -34,11 +34,11 @@ func TestOneTeamCannotRevokeAValueThatAnotherHolds(t *testing.T) {
 	run := tm.apply(tm.signed(unedited), Done, "").Run
 	approvedBefore := tm.signedFor(Request{Finalizes: run}, unedited, tm.approver)
 	tm.write(othersDotenv, "CI_TOKEN=<KEY>\n")
-	tm.finalizeBy(approvedBefore, Refused, "it touches other, for which it was not approved")
+	tm.finalizeBy(approvedBefore, Refused, "it affects other, but the plan was not approved for that")
 
 	request := Request{Finalizes: run, Agent: "bot"}
 	tm.finalizeBy(tm.signedFor(request, unedited, tm.approver), Refused, "b is not allowed to approve for other")
-	tm.finalizeBy(tm.signedFor(request, onlyBot, tm.approver), Refused, "it touches other")
+	tm.finalizeBy(tm.signedFor(request, onlyBot, tm.approver), Refused, "it affects other")
 	tm.finalizeBy(tm.signedFor(request, func(p *Plan) { p.Steps[0].Notes = nil }, tm.unlimited), Refused, "the plan leaves out")
 	if server.Revocations() > 0 {
 		t.Fatal("it was revoked")
@@ -68,8 +68,8 @@ func TestOneTeamCannotDestroyAnothersUndoFile(t *testing.T) {
 	tm.write(othersDotenv, before)
 	run := tm.apply(tm.signedFor(Request{Agent: "other"}, unedited, tm.unlimited), Done, "").Run
 	onlyDestroy := func(p *Plan) { p.Keys, p.Steps = []Key{}, p.Steps[len(p.Steps)-1:] }
-	tm.finalizeBy(tm.signedFor(Request{Finalizes: run}, func(p *Plan) { onlyBot(p); onlyDestroy(p) }, tm.approver), Refused, "it touches other")
-	tm.finalizeBy(tm.signedFor(Request{Finalizes: run}, onlyDestroy, tm.unlimited), Refused, "the plan lacks the step: BY HAND: revoke NOTION_API_TOKEN")
+	tm.finalizeBy(tm.signedFor(Request{Finalizes: run}, func(p *Plan) { onlyBot(p); onlyDestroy(p) }, tm.approver), Refused, "it affects other")
+	tm.finalizeBy(tm.signedFor(Request{Finalizes: run}, onlyDestroy, tm.unlimited), Refused, "the plan is missing this step: BY HAND: revoke NOTION_API_TOKEN")
 	tm.undo(run, Undone)
 	tm.is(othersDotenv, before)
 }

@@ -69,17 +69,17 @@ func (r *run) take(ctx context.Context, j *job) (result, detail string, err erro
 		} else if err == nil {
 			_ = file.Close()
 		}
-		return stepUnneeded, "it was done before", nil
+		return stepUnneeded, "it was already done", nil
 	case j.task == nil:
 		return stepUnneeded, "the sweep no longer sees the key there", nil
 	case j.task.Action == Manual && r.hasEnded(ctx, j.task.Step):
-		return stepUnneeded, "it has ended", nil
+		return stepUnneeded, "the process has already ended", nil
 	case j.task.Action == Manual:
 		return stepManual, strings.Join(j.task.Notes, " "), nil
 	case j.task.changesFile():
 		return r.changeFile(ctx, j)
 	case j.task.Action == Signal && r.restarted && r.hasNewChild(ctx, j.task.PID):
-		return stepUnneeded, "it has started a process since the sweep, so it may be the supervisor, and was left running", nil
+		return stepUnneeded, "the process has started a child since the sweep, so it may be the supervisor, and was left running", nil
 	}
 	if err := r.intend(j); err != nil {
 		return "", "", err
@@ -91,9 +91,9 @@ func (r *run) take(ctx context.Context, j *job) (result, detail string, err erro
 	case Signal:
 		var killed bool
 		if killed, err = procs.End(j.task.PID, j.task.StartTicks, termGrace); errors.Is(err, procs.ErrNoProcess) {
-			return stepUnneeded, "it has ended", nil
+			return stepUnneeded, "the process has already ended", nil
 		} else if killed {
-			detail = "it took KILL"
+			detail = "the process did not exit on SIGTERM, so it was sent SIGKILL"
 		}
 	default:
 		r.restarted = r.restarted || j.task.Action == Restart && j.task.Unit == ""
@@ -130,7 +130,7 @@ func (r *run) changeFile(ctx context.Context, j *job) (result, detail string, er
 			}
 		}
 		if try == editTries {
-			return "", "", fmt.Errorf("%w, %d times over; stop the program that writes it, and run this again", err, editTries)
+			return "", "", fmt.Errorf("%w, %d times in a row; stop the program that writes it, and run this again", err, editTries)
 		}
 		time.Sleep(time.Duration(try*try) * 20 * time.Millisecond)
 		if busy && try == editTries-2 && !j.entry.File.Cache {
@@ -138,7 +138,7 @@ func (r *run) changeFile(ctx context.Context, j *job) (result, detail string, er
 		}
 		c, err := r.editor.prepare(ctx, t, r.editor.root.Open)
 		if errors.Is(err, errNotThere) || errors.Is(err, fs.ErrNotExist) {
-			return stepUnneeded, "the key has gone from there meanwhile", nil
+			return stepUnneeded, "the key is no longer there", nil
 		} else if err != nil {
 			return "", "", err
 		}

@@ -56,7 +56,7 @@ func (r *run) outlived(seen *scan.Result) (byHand bool, err error) {
 	for _, h := range alive {
 		if !worded[h.PID] {
 			worded[h.PID] = true
-			err = errors.Join(err, fmt.Errorf("pid %d has outlived step %d, and held a value that is too short to be looked for again", h.PID, h.Step))
+			err = errors.Join(err, fmt.Errorf("pid %d is still running after step %d, and may still hold a value that is too short to search for", h.PID, h.Step))
 		}
 	}
 	return byHand, err

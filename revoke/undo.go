@@ -32,7 +32,7 @@ func (m *Machine) Undo(ctx context.Context, id string, identities []age.Identity
 	}
 	r.id = id
 	if status := Status(r.journal.Status()); status == Undone || status == RolledBack {
-		r.show("Run %s has been put back already.", id)
+		r.show("Run %s has already been undone.", id)
 		return r.end(Undone, r.dropUndoFiles()), nil
 	}
 	if err := r.readUndoFiles(identities); err != nil {
@@ -49,7 +49,7 @@ func (m *Machine) Undo(ctx context.Context, id string, identities []age.Identity
 		if !key.kept() && !slices.Contains(r.notRevoked(), key) {
 			r.show("%s has been revoked at its issuer, and putting it back will not make it work.", key.label())
 		} else if r.triesAt(key.Fingerprint).begun {
-			r.show("%s may be dead: its revocation at the issuer was begun, and it has not been seen refused. Once it is back, check that it works.", key.label())
+			r.show("%s may no longer work: keysweep began to revoke it at its issuer, but could not confirm the result. Once it is back, check that it works.", key.label())
 		}
 	}
 	// Recovery waits neither for an approval nor for the audit log.
@@ -77,7 +77,7 @@ func (r *run) dropUndoFiles() (err error) {
 // readUndoFiles fills in taken with what the journal says may have gone.
 func (r *run) readUndoFiles(identities []age.Identity) (err error) {
 	if len(undofile.Paths(r.journal.Dir)) == 0 {
-		return errors.New("the run has no undo file: it made none, or has been finalized")
+		return errors.New("the run has no undo file: it saved none, or has been finalized")
 	}
 	parts := map[int]*undofile.Part{}
 	for i, record := range r.journal.Records {
@@ -100,7 +100,7 @@ func (r *run) readUndoFiles(identities []age.Identity) (err error) {
 			if _, err := r.doppler(); err != nil {
 				return err
 			} else if entry.Secret.APIHost != r.Inventory.Settings().DopplerHost {
-				return errors.New(`the inventory's "api_host" is not the one that the run deleted from`)
+				return errors.New(`the inventory's "api_host" is not the Doppler API that the run deleted from`)
 			}
 		}
 	}
@@ -142,7 +142,7 @@ func (r *run) rollBack(ctx context.Context, cause error) (Status, error) {
 	if status == RolledBack {
 		return status, errors.Join(cause, r.dropUndoFiles())
 	}
-	return Stopped, errors.Join(cause, fmt.Errorf("the rollback was not whole: %w", err))
+	return Stopped, errors.Join(cause, fmt.Errorf("the rollback was incomplete: %w", err))
 }
 
 // putBack restores all that it can, whatever fails.
@@ -182,13 +182,13 @@ func (r *run) putBack(ctx context.Context, whole Status) (Status, error) {
 		saved := slices.ContainsFunc(r.journal.Records, func(record journal.Record) bool { return record.Step == i+1 && record.Part != 0 })
 		saved = saved || slices.ContainsFunc(r.taken, func(entry undofile.Entry) bool { return entry.Step == i+1 })
 		if (step.Action == DopplerDelete || step.changesFile()) && r.journal.Has(journal.Intent, i+1) && !saved {
-			finish(i+1, step, stepLeft, errors.New("no undo file has it"))
+			finish(i+1, step, stepLeft, errors.New("no undo file has a record of this step"))
 		} else if r.endedForGood(i+1, step) {
-			r.show("Pid %d (%s) was ended, and is yours to start again.", step.PID, step.Process)
+			r.show("The run ended pid %d (%s). You must start it again yourself.", step.PID, step.Process)
 		}
 	}
 	if left > 0 {
-		return Incomplete, fmt.Errorf("%d of its steps could not be put back", left)
+		return Incomplete, fmt.Errorf("%d of the run's steps could not be undone", left)
 	}
 	return whole, nil
 }

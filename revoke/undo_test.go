@@ -55,7 +55,7 @@ func TestOnlyARecipientCanUndo(t *testing.T) {
 	}
 	identities := []age.Identity{identity}
 	outcome, err = b.Undo(t.Context(), run, identities, func([]string) bool { return false })
-	b.ends(outcome, err, Refused, "not confirmed")
+	b.ends(outcome, err, Refused, "did not confirm")
 	b.is(dotenv, withoutKey)
 	for range 2 {
 		outcome, err = b.Undo(t.Context(), run, identities, agree)

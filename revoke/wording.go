@@ -11,17 +11,17 @@ import (
 
 // This file says in words what is done at each place in a file.
 
-const mayBeChecked = "A server on this machine may check this password, and then it has to be changed and not removed."
+const mayBeChecked = "If a server on this machine checks this password, change the password instead of removing it."
 
 // wayWords are in the order of the ways. Each takes the places.
 var wayWords = []string{
-	editor.Unsure:       "keysweep cannot tell exactly which bytes are the value at %s, so an edit might damage what is round it. Take it out with an editor.",
-	editor.InAnother:    "At %s it is a part of another credential, which is to stay: have that replaced first.",
-	editor.MayBeChecked: "It is at %s. " + mayBeChecked + ` If none does, take it out, or list the file under the entry's "in" and plan again to have it replaced with filler.`,
+	editor.Unsure:       "keysweep cannot tell exactly where the value at %s begins and ends, so an edit might damage the text around it. Take it out with an editor.",
+	editor.InAnother:    "At %s the key is part of another credential, which is to stay. Replace that credential first.",
+	editor.MayBeChecked: "The key is at %s. " + mayBeChecked + ` Otherwise take it out, or list the file under the entry's "in" and plan again to have it replaced with a random placeholder.`,
 	editor.Overwritten:  "Overwrites the value at %s; the file keeps its length.",
-	editor.OutOfAddress: "Takes the secret out of the address at %s, and keeps the address.",
-	editor.TakenOut:     "Takes out the entry at %s.",
-	editor.Replaced:     "Replaces the value at %s with filler, and keeps the statement.",
+	editor.OutOfAddress: "Takes the secret out of the URL or connection string at %s, and keeps the rest.",
+	editor.TakenOut:     "Removes the setting at %s.",
+	editor.Replaced:     "Replaces the value at %s with a random placeholder, and keeps the text around it.",
 }
 
 // describeWays has a sentence for each way that keysweep takes, or for each that it leaves to a person.

@@ -70,7 +70,7 @@ func TestAHolderGetsTermAndThenKill(t *testing.T) {
 			bystander := m.order(order{Args: []string{"holder"}})
 			output := m.revokeNow(0)
 			m.has(output, fmt.Sprintf("done      End pid %d ", agent))
-			if !m.gotTerm() || running(agent) || !running(bystander) || strings.Contains(output, "it took KILL") != killed {
+			if !m.gotTerm() || running(agent) || !running(bystander) || strings.Contains(output, "sent SIGKILL") != killed {
 				t.Fatalf("got TERM: %v, running: %v, bystander running: %v:\n%s", m.gotTerm(), running(agent), running(bystander), output)
 			}
 			m.silent()
@@ -97,7 +97,7 @@ func TestASavedPlanDoesNotSignalALaterProcessWithTheSameID(t *testing.T) {
 func TestAHolderThatIsNoAgentsIsLeftToAPerson(t *testing.T) {
 	m, other := held(t, "polite")
 	m.Write("/etc/passwd", fmt.Sprintf("agent:x:70001:70001::/home/agent:/bin/sh\ndeploy:x:%d:%d::/home/deploy:/bin/sh\n", os.Getuid(), os.Getgid()))
-	m.has(m.revokeNow(1), fmt.Sprintf("manual    BY HAND: NOTION_API_TOKEN in pid %d ", other), "It is no agent's process.", "incomplete: steps by hand are left")
+	m.has(m.revokeNow(1), fmt.Sprintf("manual    BY HAND: deal with NOTION_API_TOKEN in pid %d ", other), "This process belongs to no agent", "incomplete: some steps must be done by hand")
 	if m.gotTerm() || !running(other) {
 		t.Fatal("it was signalled")
 	}
@@ -112,7 +112,7 @@ func TestAGuessableValueInAnothersProcessMayBeItsOwn(t *testing.T) {
 	m.Write(dotenv, setting+"\n")
 	m.Write("/etc/passwd", fmt.Sprintf("agent:x:70001:70001::/home/agent:/bin/sh\ndeploy:x:%d:%d::/home/deploy:/bin/sh\n", os.Getuid(), os.Getgid()))
 	other := m.order(order{Args: []string{"holder"}, Env: []string{setting}})
-	m.has(m.revokeNow(1), fmt.Sprintf("BY HAND: NOTION_API_TOKEN in pid %d ", other), "If it is a copy, restart the process without it")
+	m.has(m.revokeNow(1), fmt.Sprintf("BY HAND: deal with NOTION_API_TOKEN in pid %d ", other), "If it is a copy, restart the process without it")
 	if !running(other) {
 		t.Fatal("it was signalled")
 	}
@@ -150,7 +150,7 @@ func TestARespawnThatInheritsTheKeyFailsTheRun(t *testing.T) {
 	m.declareRestart("holder", "", "restarter", m.work)
 	output := m.revokeNow(1)
 	m.has(output, "it may be the supervisor, and was left running",
-		fmt.Sprintf("stopped: NOTION_API_TOKEN of bot is in pid %d (holder), which has started since, and has it from the parent process holder (pid %d)", m.childOf(parent), parent))
+		fmt.Sprintf("stopped: NOTION_API_TOKEN of bot is in pid %d (holder), a new process that got it from the parent process holder (pid %d)", m.childOf(parent), parent))
 }
 
 func TestARespawnThatReadsTheKeyAgainFailsTheRun(t *testing.T) {
@@ -158,8 +158,8 @@ func TestARespawnThatReadsTheKeyAgainFailsTheRun(t *testing.T) {
 	m.declareRestart("holder", "", "restarter", m.work)
 	m.Must(os.WriteFile(m.file("template"), []byte("NOTION_API_TOKEN="+m.secrets[0]), 0o600))
 	output := m.revokeNow(1)
-	m.has(output, fmt.Sprintf("is in %q still, or again", dotenv),
-		fmt.Sprintf("stopped: NOTION_API_TOKEN of bot is in pid %d (holder), which has started since, and has it from %q", m.childOf(parent), dotenv))
+	m.has(output, fmt.Sprintf("is still in %q, or has been written there again", dotenv),
+		fmt.Sprintf("stopped: NOTION_API_TOKEN of bot is in pid %d (holder), a new process that got it from %q", m.childOf(parent), dotenv))
 }
 
 func TestAnAgentThatIsNotBackAfterItsRestartFailsTheRun(t *testing.T) {
@@ -175,7 +175,7 @@ func TestAHolderOfAShortValueIsFollowedToItsEnd(t *testing.T) {
 	agent := m.order(order{Args: []string{"holder", m.Path(dotenv), "polite", m.work}})
 	m.declareRestart("keysweep", "no-such-command")
 	m.has(m.revokeNow(1), "stopped: step 2")
-	m.has(m.revokeNow(1), "takes it up again", "stopped: step 2")
+	m.has(m.revokeNow(1), "Resuming it", "stopped: step 2")
 	m.declareRestart("holder")
 	if m.has(m.revokeNow(0), fmt.Sprintf("done      End pid %d ", agent)); running(agent) {
 		t.Fatal("it has outlived the run")

@@ -82,7 +82,7 @@ func TestAKillDuringARevocationLeavesARecord(t *testing.T) {
 	}
 	logHas(t, s, "revoke ran", "finalize cut short")
 	exits(t, s, 0, "bin/keysweep log "+run, "begun: Revoke GITHUB_TOKEN")
-	exits(t, s, 0, undo(run), "GITHUB_TOKEN of infra-agent may be dead")
+	exits(t, s, 0, undo(run), "GITHUB_TOKEN of infra-agent may no longer work")
 }
 
 func TestFinalizeUnderApprovalSaysWhatToRunNext(t *testing.T) {
@@ -101,6 +101,6 @@ func TestFinalizeUnderApprovalSaysWhatToRunNext(t *testing.T) {
 	exits(t, s, 1, finalize+"final.json", plan+" --leave NAME")
 	exits(t, s, 2, finalize+"final.json --leave GITHUB_TOKEN", "cannot change a saved plan")
 	approved(t, s, "leave.json", "--finalize "+run+" --leave GITHUB_TOKEN")
-	exits(t, s, 0, finalize+"leave.json", "Leave GITHUB_TOKEN removed, not revoked", "TICKETS_TOKEN, GITHUB_TOKEN.")
+	exits(t, s, 0, finalize+"leave.json", "Do not revoke GITHUB_TOKEN; it stays removed, not revoked", "TICKETS_TOKEN, GITHUB_TOKEN.")
 	exits(t, s, 2, undo(run), "has been finalized")
 }

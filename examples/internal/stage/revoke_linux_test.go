@@ -71,7 +71,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	before := holdings(t, s)
 	exits(t, s, 1, "bin/keysweep revoke"+asOperator, "no terminal", "nothing was changed")
 	exits(t, s, 2, "bin/keysweep revoke --yes -i "+stage.Inventory, "no Doppler token")
-	exits(t, s, 0, "bin/keysweep plan -o blind.json -i "+stage.Inventory, "BY HAND", "It was not read")
+	exits(t, s, 0, "bin/keysweep plan -o blind.json -i "+stage.Inventory, "BY HAND", "This config was not read")
 	exits(t, s, 1, revokeAll+" blind.json", "TICKETS_TOKEN, which is not in the plan")
 	exits(t, s, 2, revokeAll+" blind.json --only GITHUB_TOKEN", "cannot change a saved plan")
 	run(t, s, "bin/switch stale-key")
@@ -88,7 +88,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	edit(t, s, stage.Inventory, "undo_to:", "#")
 	exits(t, s, 2, revokeAll, "--no-undo")
 	edit(t, s, stage.Inventory, "{name: DOPPLER_TOKEN, action: keep, reason: loads its config,", "{name: DOPPLER_TOKEN, action: delete,")
-	exits(t, s, 1, revokeAll, "keeps ANTHROPIC_API_KEY, which it has only from Doppler")
+	exits(t, s, 1, revokeAll, "keeps ANTHROPIC_API_KEY, which it gets only from Doppler")
 	isAsBefore(t, s, before)
 }
 
@@ -103,7 +103,7 @@ func TestDopplersOwnWays(t *testing.T) {
 	must(t, os.WriteFile(s.Path(stage.Root+"/home/agent/note"), []byte("remember "+s.Keys["UNFETCHED"]), 0o600))
 	s.Doppler.Set(project, "prd", "WRAPPED", base64.StdEncoding.EncodeToString([]byte("bot:"+s.Keys["TICKETS_TOKEN"])))
 	before := holdings(t, s)
-	exits(t, s, 0, "bin/keysweep plan -o plan.json"+asOperator, "1. Delete TICKETS_URL", "Delete ANOTHER_NAME", "Delete WRAPPED", "infra-agent/prd_canary", "Blank UNFETCHED in /home/agent/note")
+	exits(t, s, 0, "bin/keysweep plan -o plan.json"+asOperator, "1. Delete TICKETS_URL", "Delete ANOTHER_NAME", "Delete WRAPPED", "infra-agent/prd_canary", "Overwrite UNFETCHED in /home/agent/note")
 
 	s.Doppler.RateLimit(1, 1)
 	s.Doppler.LoseAnswers(1)
@@ -126,13 +126,13 @@ func TestInheritedAndRestrictedSecrets(t *testing.T) {
 	s.Doppler.Set("shared", "prd", "GITHUB_TOKEN", s.Keys["GITHUB_TOKEN"])
 	s.Doppler.Inherit(project, "prd", "shared", "prd")
 	s.Doppler.SetRestricted(project, "prd", "TICKETS_TOKEN", s.Keys["TICKETS_TOKEN"])
-	exits(t, s, 0, "bin/keysweep plan"+asOperator, "inherits it from shared/prd", "It is restricted")
+	exits(t, s, 0, "bin/keysweep plan"+asOperator, "inherits this secret from shared/prd", "The secret is restricted")
 	exits(t, s, 1, revokeAll+" --only GITHUB_TOKEN")
 	done := ends(t, s, revokeAll+" --only TICKETS_TOKEN", revoke.Done)
 	if _, left := s.Doppler.Computed(project, "prd")["TICKETS_TOKEN"]; left || s.Doppler.Computed("shared", "prd")["GITHUB_TOKEN"] == "" {
 		t.Error("the wrong secret was deleted")
 	}
-	exits(t, s, 1, undo(done.Run), "no undo file has it")
+	exits(t, s, 1, undo(done.Run), "no undo file has a record of this step")
 }
 
 func TestAProbeThatFailsAfterwardsRollsBackOnlyIfPlanned(t *testing.T) {

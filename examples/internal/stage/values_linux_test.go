@@ -23,8 +23,8 @@ func TestDopplerKeepsWhatOnlyResemblesAKey(t *testing.T) {
 	}
 	s.Doppler.Set(project, "prd", "DB_PASSWORD", "hunter2")
 	run(t, s, "bin/restart") // the agent now has them in its cache and its environment
-	exits(t, s, 0, "bin/keysweep plan"+asOperator, "Delete DB_PASSWORD", "PINNED_TOKEN in Doppler's infra-agent/prd is left alone",
-		"SHOP_URL in Doppler's infra-agent/prd has the guessable value of DB_PASSWORD")
+	exits(t, s, 0, "bin/keysweep plan"+asOperator, "Delete DB_PASSWORD", "PINNED_TOKEN in Doppler config infra-agent/prd is left alone",
+		"SHOP_URL in Doppler config infra-agent/prd has the same guessable value as DB_PASSWORD")
 	ends(t, s, revokeAll, revoke.Done)
 	after := s.Doppler.Computed(project, "prd")
 	for name, value := range staying {
@@ -41,7 +41,7 @@ func TestARestrictedSecretOfAPinnedEntryIsLeftToAPerson(t *testing.T) {
 	s := stagetest.Start(t)
 	declare(t, s, "{name: PINNED_TOKEN, action: delete, fingerprint: 0123456789abcdef}")
 	s.Doppler.SetRestricted(project, "prd", "PINNED_TOKEN", mint.Opaque(32))
-	exits(t, s, 1, revokeAll+" --only PINNED_TOKEN", "cannot be compared with the entry's fingerprint", "steps by hand are left")
+	exits(t, s, 1, revokeAll+" --only PINNED_TOKEN", "cannot be compared with the entry's fingerprint", "some steps must be done by hand")
 	if _, left := s.Doppler.Computed(project, "prd")["PINNED_TOKEN"]; !left {
 		t.Error("it was deleted")
 	}

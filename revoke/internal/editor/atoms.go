@@ -12,7 +12,7 @@ import (
 // file can have a great many values under one long path.
 const maxPathBytes = 256 << 20
 
-var errTooIntricate = errors.New("it has too many entries, or too deeply nested, to check an edit")
+var errTooIntricate = errors.New("it has too many entries, or is too deeply nested, for an edit to be checked")
 
 // entriesOf returns an error for a text that does not parse, as one without a format does not.
 func entriesOf(format formats.Format, text []byte) (entries []formats.Entry, err error) {

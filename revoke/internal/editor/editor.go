@@ -18,7 +18,7 @@ import (
 )
 
 // errNoSafeEdit says that a person has to deal with the file. It comes wrapped with the reason.
-var errNoSafeEdit = errors.New("no safe edit")
+var errNoSafeEdit = errors.New("no safe edit is possible")
 
 func refusal(reason string, args ...any) error {
 	return fmt.Errorf("%w: %s", errNoSafeEdit, fmt.Sprintf(reason, args...))

@@ -66,7 +66,7 @@ func expect(format formats.Format, before, after, current []byte) (expectation, 
 
 var (
 	errSamePlace   = conflict("a later edit is at the same place")
-	errUnknownItem = conflict("the item of a list that held the key has no name, and has changed or cannot be told from another")
+	errUnknownItem = conflict("the list item that held the key has no name, and has changed or cannot be told apart from another")
 )
 
 // check returns the conflict that text would be as the merged file.

@@ -11,7 +11,7 @@ import (
 )
 
 // ErrConflict says that undoing an edit would overwrite or contradict a later one. It comes wrapped with the reason.
-var ErrConflict = errors.New("the file has changed since")
+var ErrConflict = errors.New("the file has changed since the run")
 
 func conflict(reason string) error { return fmt.Errorf("%w: %s", ErrConflict, reason) }
 

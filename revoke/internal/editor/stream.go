@@ -54,7 +54,7 @@ func (s *Editor) Blanks(ctx context.Context, file places.File, r io.ReaderAt, si
 	return appendPatches(nil, 0, data, edit.Data), edit.Places, nil
 }
 
-var errOtherLength = refusal("it can be changed only in place, and what would replace a value has another length")
+var errOtherLength = refusal("it can be changed only in place, and the replacement has a different length from the value")
 
 func readAt(r io.ReaderAt, buffer []byte, offset int64) error {
 	if _, err := io.ReadFull(io.NewSectionReader(r, offset, int64(len(buffer))), buffer); err != nil {

@@ -108,14 +108,14 @@ func Open(stateDir, id string) (*Run, error) {
 	for line := range bytes.Lines(data) {
 		var record Record
 		if json.Unmarshal(line, &record) != nil || record.Event == "" {
-			return nil, fmt.Errorf("line %d of %q is damaged; restore it from a copy, or move its folder away", len(run.Records)+1, name)
+			return nil, fmt.Errorf("line %d of %q is damaged; restore the file from a backup, or move its folder away", len(run.Records)+1, name)
 		}
 		if run.Records = append(run.Records, record); record.Version > formatVersion {
-			return nil, fmt.Errorf("%q has version %d, from a later keysweep; upgrade this one", name, record.Version)
+			return nil, fmt.Errorf("%q has version %d, written by a newer keysweep; upgrade keysweep", name, record.Version)
 		}
 	}
 	if len(run.Records) == 0 || run.Records[0].Plan == nil {
-		return nil, fmt.Errorf("%q has lost its start; restore it from a copy, or move its folder away", name)
+		return nil, fmt.Errorf("%q is missing its first record; restore the file from a backup, or move its folder away", name)
 	}
 	return run, nil
 }

@@ -61,7 +61,7 @@ func (f *File) Overwrite(patches []Patch, planned ...string) error {
 	}
 	// Also with nothing pending: a killed run may have written and not synced.
 	if err = cmp.Or(err, failed("sync the file", file.Sync())); err != nil {
-		return fmt.Errorf("%w; some of the planned places may be overwritten, and nothing else is", err)
+		return fmt.Errorf("%w; some of the planned places may have been overwritten, but nothing else was changed", err)
 	}
 	return nil
 }

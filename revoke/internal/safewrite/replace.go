@@ -69,7 +69,7 @@ func (f *File) takeOut(old []byte, prepare, swap func(*stage) error) error {
 	case isConflict(err):
 		return err
 	case err != nil:
-		return fmt.Errorf("%w; the file is whole and may have been changed, and another run will finish the job", failed("clear up", err))
+		return fmt.Errorf("%w; the file is intact and may have been changed; run this again to finish", failed("clear up", err))
 	case swapErr != nil:
 		return untouched(failed("swap the file", asChange(swapErr)))
 	case undone:

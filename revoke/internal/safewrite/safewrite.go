@@ -21,11 +21,11 @@ var (
 	ErrBusy = errors.New("a process has the file open for writing, or has a lease on it")
 
 	ErrLink       = errors.New("the path leads through a symbolic link")
-	ErrHardLinked = errors.New("the file has other names, which the change would reach")
+	ErrHardLinked = errors.New("the file has other hard links, which the change would also affect")
 	ErrReadOnly   = errors.New("the file is on a read-only mount")
 	ErrMountPoint = errors.New("the file is itself a mount point")
 	ErrImmutable  = errors.New("the file or its folder is marked immutable or append-only")
-	ErrFolder     = errors.New("the folder is not the one that the file was in")
+	ErrFolder     = errors.New("the file's folder has been replaced by another")
 	ErrTooLarge   = errors.New("the file is too large to edit")
 )
 

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-var errNotPrivate = errors.New("the folder for the draft is not private")
+var errNotPrivate = errors.New("the folder for the temporary copy is not private")
 
 // A stage is a folder beside the target that only we can enter. Its slot holds
 // the draft until the swap, and what was swapped out after it. So nobody can
@@ -74,7 +74,7 @@ func (p place) openStage(self place) (*stage, error) {
 func (s *stage) close() { s.slot.dir.Close() }
 
 func (s *stage) writeDraft(meta Meta, content []byte) (err error) {
-	const writing = "write the draft"
+	const writing = "write the temporary copy"
 	draft, err := openAt(s.slot.dir, s.slot.name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL)
 	if err != nil {
 		return failed(writing, err)

@@ -129,11 +129,11 @@ func Read(runDir string, number int, identities []age.Identity) (*Part, error) {
 	_, wrongKey := errors.AsType[*age.NoIdentityMatchError](err)
 	switch {
 	case wrongKey:
-		return nil, fmt.Errorf("%q was not encrypted to this key", name)
+		return nil, fmt.Errorf("%q was not encrypted to this key; give the private key of one of the run's undo recipients", name)
 	case err != nil || json.Unmarshal(data, &part) != nil || part.Version < formatVersion:
-		return nil, fmt.Errorf("%q is damaged; restore it from a copy", name)
+		return nil, fmt.Errorf("%q is damaged; restore it from a backup", name)
 	case part.Version > formatVersion:
-		return nil, fmt.Errorf("%q has version %d, from a later keysweep; upgrade this one", name, part.Version)
+		return nil, fmt.Errorf("%q has version %d, written by a newer keysweep; upgrade keysweep", name, part.Version)
 	case part.Run != filepath.Base(runDir):
 		return nil, fmt.Errorf("%q belongs to another run", name)
 	}
