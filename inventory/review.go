@@ -39,7 +39,7 @@ func Review(path string, now time.Time) (loaded *Inventory, open []string, err e
 	}
 	for _, a := range inv.Agents {
 		for _, item := range a.Accept {
-			expired(item.position, item.Expires, "the acceptance of "+item.Kind)
+			expired(item.position, item.Expires, `the "accept" item for `+item.Kind)
 		}
 	}
 	for _, i := range inv.Ignore {

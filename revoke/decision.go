@@ -73,7 +73,7 @@ func (r *run) decide() error {
 	settings, plan := declared.SettingsOf(r.Inventory), r.plan
 	switch {
 	case r.Installed != nil && declared.SettingsOf(r.Installed).Approval != nil && declared.SettingsOf(r.Installed).Digest != settings.Digest:
-		return r.deny(approval.Reason{Code: approval.OtherInventory, Text: "the installed inventory requires approval, so no other can take its place"})
+		return r.deny(approval.Reason{Code: approval.OtherInventory, Text: "the inventory installed on this machine requires approval, so you cannot use another one instead"})
 	case settings.Approval == nil && plan.Approvals == 0:
 		return nil
 	case settings.Approval == nil:

@@ -98,7 +98,7 @@ func (m *Machine) survey(ctx context.Context, deep bool, steps []Step, expected 
 	}
 	seen, err := m.Inventory.Sweep(bounded, options)
 	if err == nil && ctx.Err() == nil && bounded.Err() != nil {
-		return nil, errors.New("the time limit ended the sweep; raise --timeout")
+		return nil, errors.New("the sweep did not finish within the time limit; raise --timeout")
 	}
 	if err != nil {
 		return nil, errors.Join(err, ctx.Err())

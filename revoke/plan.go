@@ -128,7 +128,8 @@ type Step struct {
 	Process    string `json:"process,omitempty"`
 
 	Irreversible bool `json:"irreversible,omitempty"`
-	// Notes say who else is reached, and what a manual step is. Their wording may change.
+	// Notes say who else is reached, and what a manual step is. Their wording may change, but a signed
+	// plan is refused if it lacks the present notes of a step that cannot be undone at an issuer.
 	Notes []string `json:"notes,omitempty"`
 }
 

@@ -45,7 +45,7 @@ func Open(dir string, key []byte) (s Store, err error) {
 	}
 	// A new key beside a ledger would be of no use, and would be in the way of the right one.
 	if _, err := os.Stat(state.KeyPath(s.Dir)); errors.Is(err, fs.ErrNotExist) && hostfs.IDOf(s.Path()) != (hostfs.ID{}) {
-		return s, fmt.Errorf("%q is missing, and the ledger beside it finds nothing without it; restore it from a copy", state.KeyPath(s.Dir))
+		return s, fmt.Errorf("the fingerprint key %q is missing, and the ledger cannot recognise removed keys without it; restore it from a backup", state.KeyPath(s.Dir))
 	}
 	s.Key, err = state.FingerprintKey(s.Dir)
 	return s, err
@@ -58,7 +58,7 @@ func (s Store) Path() string { return filepath.Join(s.Dir, "ledger.json") }
 func (s Store) markerPath() string { return filepath.Join(s.Dir, "ledger.exists") }
 
 func (s Store) damaged(how string) error {
-	return fmt.Errorf("the ledger %q %s; restore it from a copy, or delete it and %q to give up the history of removed keys", s.Path(), how, s.markerPath())
+	return fmt.Errorf("the ledger %q %s; restore it from a backup, or delete it and %q to start over without the history of removed keys", s.Path(), how, s.markerPath())
 }
 
 // Load returns the ledger. A damaged or lost one is an error, never an empty history.
@@ -81,11 +81,11 @@ func (s Store) Load() (*Ledger, error) {
 	var l Ledger
 	switch err := json.Unmarshal(data, &file); {
 	case file.Version > formatVersion:
-		return nil, fmt.Errorf("the ledger %q has version %d, from a later keysweep; upgrade this one", s.Path(), file.Version)
+		return nil, fmt.Errorf("the ledger %q has version %d, written by a newer keysweep; upgrade keysweep", s.Path(), file.Version)
 	case err != nil || file.Version < formatVersion || file.Checksum != checksum(file.Ledger) || json.Unmarshal(file.Ledger, &l) != nil:
 		return nil, s.damaged("is damaged or has been edited")
 	case file.KeyID != secret.KeyID(s.Key):
-		return nil, fmt.Errorf("the ledger %q was made with another fingerprint key, so it would find nothing; put that key back", s.Path())
+		return nil, fmt.Errorf("the ledger %q was made with another fingerprint key, so it cannot recognise removed keys; restore the original fingerprint.key", s.Path())
 	}
 	return &l, nil
 }
