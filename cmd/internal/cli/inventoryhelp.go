@@ -18,7 +18,7 @@ issuers: {vault: {url: "https://vault.internal:8200"}}    # self-hosted issuers,
 agents:
   - name: infra-agent
     user: agent                      # the Unix account that the agent runs as
-    unit: infra-agent.service        # or restart: [supervisorctl, restart, infra-agent]
+    unit: infra-agent.service        # or a command, such as restart: [/usr/local/bin/restart-agent]
     doppler: {project: infra-agent, config: prd}          # optional
     headers: {Authorization: "Bearer ${GATEWAY_TOKEN}"}   # its identity at the gateway
     probes:                          # test calls for "keysweep gateway check"

@@ -89,7 +89,7 @@ func (w *writer) agent(a *agent) {
 	if a.unit != "" {
 		w.line(2, "unit: %s", scalar(a.unit))
 	} else {
-		w.line(2, "# restart: [supervisorctl, restart, %s]", scalar(a.name))
+		w.line(2, "# restart: [/usr/local/bin/restart-agent]")
 	}
 	w.line(2, "# owner: its team")
 	if project, config, ok := a.dopplerScope(); ok {
