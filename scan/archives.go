@@ -21,12 +21,6 @@ import (
 
 func isGzip(head []byte) bool { return bytes.HasPrefix(head, []byte("\x1f\x8b\x08")) }
 
-func isArchive(opened *hostfs.File) bool {
-	var head [512]byte
-	n, _ := opened.ReadAt(head[:], 0)
-	return isGzip(head[:n]) || formats.IsTar(head[:n])
-}
-
 // An unpacker searches the files within one gzip or tar file.
 type unpacker struct {
 	*sweep
@@ -66,7 +60,7 @@ func (u *unpacker) read(raw *bufio.Reader, name string, at extract.Location, dep
 	case depth > limits.ArchiveDepth:
 		u.fail(gapcode.Errorf(gapcode.Limit, "archives more than %d deep", limits.ArchiveDepth))
 	case isGzip(head):
-		at.Encoding = "gzip"
+		at.Encoding, at.Packing = "gzip", path.Join(at.Packing, "gzip")
 		u.read(bufio.NewReader(&inflater{unpacker: u, raw: raw}), strings.TrimSuffix(name, ".gz"), at, depth+1)
 	case formats.IsTar(head):
 		u.members(raw, at, depth)
@@ -100,7 +94,7 @@ func (u *unpacker) members(raw *bufio.Reader, at extract.Location, depth int) {
 			u.fail(errGrows)
 			continue
 		}
-		u.read(content, path.Join("/", header.Name), extract.Location{Field: header.Name, Encoding: at.Encoding}, depth+1)
+		u.read(content, path.Join("/", header.Name), extract.Location{Field: header.Name, Encoding: at.Encoding, Packing: path.Join(at.Packing, "tar"), Member: header.Name}, depth+1)
 	}
 	u.read(raw, "/", at, depth+1) // whatever follows
 }

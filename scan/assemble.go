@@ -117,6 +117,7 @@ func (k *Key) add(about Sighting, found *extract.FoundValue, m *mask) {
 	}
 	for _, location := range slices.SortedStableFunc(slices.Values(found.Locations), func(a, b extract.Location) int { return a.Line - b.Line }) {
 		about.Line, about.Field, about.Name, about.Encoding = location.Line, m.label(location.Field), m.label(location.Name), location.Encoding
+		about.Packing, about.Member = location.Packing, m.path(location.Member)
 		k.Sightings = append(k.Sightings, about)
 	}
 	k.Sightings[len(k.Sightings)-1].More = found.Count - len(found.Locations)

@@ -8,10 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"github.com/keysweep/keysweep/internal/doppler/fallback"
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/formats/sqlite"
@@ -28,7 +24,7 @@ type textBuffer struct {
 var textBuffers = sync.Pool{New: func() any { return &textBuffer{raw: bufio.NewReaderSize(nil, 128<<10)} }}
 
 // contents searches a file in the way that its first bytes call for, and sets its Format.
-func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File, unpack bool) (*extract.Result, error) {
+func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File) (*extract.Result, error) {
 	buffer := textBuffers.Get().(*textBuffer)
 	defer textBuffers.Put(buffer)
 	counted := &countingReader{Reader: opened.Data()}
@@ -37,7 +33,7 @@ func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File, unpack
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	unpack = unpack && (isGzip(head) || formats.IsTar(head))
+	unpack := isGzip(head) || formats.IsTar(head)
 	if what, read := places.SkippedFile(opened.Size, head); what != "" && !unpack {
 		if s.skip(what, opened.Path); !read {
 			return nil, nil
@@ -68,55 +64,6 @@ func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File, unpack
 		extracted.Merge(plain)
 	}
 	return extracted, err
-}
-
-// text reads a file or a member of it, whose size is 0 as it is not known.
-func (s *sweep) text(v *view, opened *hostfs.File, file *places.File, raw *bufio.Reader, size int64, buffer *bytes.Buffer) (*extract.Result, error) {
-	text := withoutBOM(raw)
-	buffer.Reset()
-	if _, err := buffer.ReadFrom(io.LimitReader(text, extract.ChunkSize)); err != nil {
-		return nil, err
-	}
-	start := buffer.Bytes()
-	file.Format = extract.FormatOf(*file, start)
-	whole := len(start) < extract.ChunkSize
-	if !whole && opened.Size <= formats.MaxSize && (file.Format != "" || fallback.LooksLikeFallback(start)) {
-		if _, err := buffer.ReadFrom(io.LimitReader(text, formats.MaxSize)); err != nil {
-			return nil, err
-		}
-		whole = buffer.Len() <= formats.MaxSize
-	}
-	data := buffer.Bytes()
-	if fallback.LooksLikeFallback(data) || isDopplerCache(*file) && len(data) > 0 {
-		s.noteCache(v, opened, *file, data, whole)
-	}
-	if !whole {
-		all := io.MultiReader(bytes.NewReader(data), text)
-		if file.Format != "" {
-			return s.pass.StreamUnparsed(s.ctx, *file, all, size)
-		}
-		return s.pass.Stream(s.ctx, *file, all)
-	}
-	extracted := s.pass.Document(*file, data)
-	if file.Sealed && len(extracted.Values) == 0 && len(data) > 0 {
-		stored := s.openStore(opened, *file, data)
-		if s.pass.first() {
-			return stored, nil
-		} else if stored != nil {
-			extracted.Merge(stored) // extracted may have a gap
-		}
-	}
-	return extracted, nil
-}
-
-// withoutBOM decodes only a text that has a byte order mark, as the decoder copies each byte twice.
-func withoutBOM(raw *bufio.Reader) io.Reader {
-	// The caller has had these bytes, and any error, from a longer Peek.
-	head, _ := raw.Peek(min(raw.Buffered(), 3))
-	if formats.IsUTF16(head) || string(head) == "\xef\xbb\xbf" {
-		return transform.NewReader(raw, unicode.BOMOverride(transform.Nop))
-	}
-	return raw
 }
 
 func (s *sweep) database(v *view, opened *hostfs.File, file places.File, isLog bool) (*extract.Result, error) {

@@ -31,7 +31,7 @@ func (s *sweep) readTarget(t target, opened *hostfs.File) {
 	_, folder, err := t.view.Stat(path.Dir(opened.Path))
 	walked := s.pass.walkedWhole(folder.ID)
 	readAlready := s.pass.visited[visit] && t.origin != given || err == nil && walked && t.view == s.host && file == places.Identify(opened.Path, "")
-	if readAlready && (t.origin != revisited || !isArchive(opened)) || folder.ID == s.stateDir && t.origin != given {
+	if readAlready || folder.ID == s.stateDir && t.origin != given {
 		_ = opened.Close()
 		return
 	}
@@ -64,7 +64,7 @@ func (s *sweep) readFile(t target, opened *hostfs.File, file places.File) {
 	where := Gap{Path: opened.Path, PID: v.holder.PID}
 	s.spawn(where, func() {
 		defer opened.Close()
-		extracted, err := s.contents(v, opened, &file, s.Deep || t.origin == revisited && s.Changes == nil)
+		extracted, err := s.contents(v, opened, &file)
 		s.tally.failed(where, err)
 		if extracted == nil {
 			return

@@ -113,7 +113,7 @@ func (s *sweep) readProcess(p *procs.Process, deleted heldFiles) {
 		}
 		extracted, err := deleted.read(open, func(opened *hostfs.File) (*extract.Result, error) {
 			file := places.Identify(open.Name, "")
-			return s.contents(s.host, opened, &file, s.Deep)
+			return s.contents(s.host, opened, &file)
 		})
 		if s.tally.failed(Gap{PID: p.PID, Path: open.Name}, err); extracted != nil {
 			keep(SourceOpenFile, open.Name, extracted)

@@ -71,6 +71,11 @@ type Sighting struct {
 	Format string `json:"format,omitempty"`
 	// Encoding is what had to be undone to see the value, such as "base64".
 	Encoding string `json:"encoding,omitempty"`
+	// Packing is set for a copy that cannot be edited, as it is in an archive, in git's objects or in the journal. It has
+	// the formats round the value, outermost first and joined with "/": gzip, zstd, xz, bzip2, lz4, zip, tar, git or journal.
+	Packing string `json:"packing,omitempty"`
+	// Member is what holds it there: a path in an archive, or a git object's type and id. One within another follows "!".
+	Member string `json:"member,omitempty"`
 	// More counts the further sightings in this file that are not listed.
 	More int `json:"more,omitempty"`
 	// Doppler is the "project/config" that a Doppler cache was fetched from.

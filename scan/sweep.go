@@ -195,12 +195,6 @@ func (s *sweep) visitAndFollow(targets []target) {
 
 func (s *sweep) whole() bool { return len(s.Paths) == 0 && s.Changes == nil }
 
-// known prepares a search for all that has been found so far, in this sweep or an earlier one.
-func (s *sweep) known() *rules.Known {
-	known, _ := rules.NewKnown(s.FingerprintKey, s.tally.values(), s.Traces...) // newSweep has checked the traces
-	return known
-}
-
 func (s *sweep) startPass(known *rules.Known) {
 	s.pass = &pass{
 		Extractor: extract.Extractor{Rules: s.rules, Known: known, Wanted: s.wanted(), QuickLook: s.Changes != nil},

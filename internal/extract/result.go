@@ -68,6 +68,8 @@ type FoundValue struct {
 type Location struct {
 	Line                  int
 	Field, Name, Encoding string
+	// Packing and Member are as in a sweep's Sighting.
+	Packing, Member string
 }
 
 func betterKind(old, offered string) string {
@@ -153,6 +155,7 @@ func (r *Result) Include(inner *Result, within Location) {
 	for _, found := range inner.Values {
 		for _, location := range found.Locations {
 			location.Field, location.Encoding = strings.TrimSpace(within.Field+" "+location.Field), cmp.Or(within.Encoding, location.Encoding)
+			location.Packing, location.Member = within.Packing, within.Member
 			r.add(found.Value, found.Kind, found.Wanted, location)
 		}
 		if added := r.byValue[found.Value.Reveal()]; added != nil {
