@@ -105,8 +105,8 @@ func (p *planner) issuerTask(key Key, gateway gatewayKeys) (task, error) {
 			t.note("%s", sentence(effect))
 		}
 	case objection != "":
-		t.note("Do not revoke it yet: %s.", objection)
-		fallthrough
+		t.note("Do not revoke it yet: %s. Only then: %s.", objection, terms.ByHand)
+		return t, nil
 	default:
 		t.note("%s", sentence(terms.ByHand))
 		return t, nil

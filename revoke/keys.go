@@ -137,7 +137,7 @@ func (p *planner) objectToLockout() error {
 		cached := slices.ContainsFunc(row.Sightings, func(s inventory.Sighting) bool { return isDopplerCache(s.Sighting) })
 		inFile := slices.ContainsFunc(row.Sightings, func(s inventory.Sighting) bool { return !s.Misplaced && isFile(s) && !isDopplerCache(s.Sighting) })
 		if token := p.losesDoppler(row.Agent); row.Action == declared.Keep && cached && !inFile && token != nil {
-			return refuse("%s keeps %s, which it gets only from Doppler, but its Doppler token %s is to be removed; first put the kept key in one of the agent's files",
+			return refuse("%s keeps %s, which it gets only from Doppler, but the token for that, %q, is to be removed; keep the token, or first put the kept key in one of the agent's files",
 				row.Agent, row.Name, token.Name)
 		}
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/keysweep/keysweep/examples/internal/stage"
@@ -19,8 +20,8 @@ Every key is made up, and every server is on this computer.`)
 }
 
 func invite(w *walk) {
-	w.say("The stage stays up until you press Ctrl-C. In another terminal, try:")
-	w.quote(fmt.Sprintf("cd %q\nbin/switch outage\nbin/keysweep gateway check -i %s\nbin/switch off", w.stage.Dir, stage.Inventory))
+	w.say("The stage stays up until you press Ctrl-C, or run \"kill %d\". docs/rehearsal.md has\nthe steps of a migration. In another terminal, start with:", os.Getpid())
+	w.quote(fmt.Sprintf("cd %q\nbin/keysweep scan\nbin/keysweep gateway check -i %s", w.stage.Dir, stage.Inventory))
 	var programs strings.Builder
 	for _, p := range stage.Programs() {
 		if p.Purpose != "" {

@@ -74,7 +74,8 @@ func (w *writer) header(agents int) {
 		w.decide(0, `no agent was recognised. Run "keysweep init --user NAME" with the Unix account that your agent runs as.`)
 		return
 	}
-	w.decide(0, "uncomment the two lines below. Set the gateway's URL, and the public key of whoever may undo a removal.")
+	w.decide(0, "uncomment the two lines below. Set the gateway's URL, and the age or SSH public key of whoever may undo a removal. "+
+		`If the gateway's own keys are in Doppler, add "doppler: {project: NAME, config: NAME}" beside its URL.`)
 	w.line(0, `# gateway: {url: "https://gateway.internal/mcp"}`)
 	w.line(0, "# undo_to: [age1...]\n")
 	w.line(0, "agents:")
@@ -100,7 +101,8 @@ func (w *writer) agent(a *agent) {
 	entries := entriesOf(a.keys, a.propose)
 	if slices.ContainsFunc(entries, func(e *entry) bool { return e.action == move }) {
 		w.decide(2, `a key with "action: move" is removed only after a probe (a test call) shows that the gateway reaches its service. Add the probes, and name one in each such key's `+
-			`"probe:" field. If the agent does not need the service, change the action to "delete".`)
+			`"probe:" field. "headers" says how the agent signs in to the gateway, with the name of a kept key. If the agent does not need the service, change the action to "delete".`)
+		w.line(2, `# headers: {Authorization: "Bearer ${GATEWAY_TOKEN}"}`)
 		w.line(2, "# probes:")
 		w.line(2, "#   - {name: datadog, tool: datadog_query, arguments: {query: up}, expect: {contains: series}}")
 	}

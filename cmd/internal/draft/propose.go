@@ -73,7 +73,7 @@ func (a *agent) propose(row inventory.Row) proposal {
 	}):
 		return proposal{action: keep, reason: modelReason}
 	case managerKind.MatchString(row.Kind):
-		return proposal{action: remove, question: "this secret-manager key can read every secret in its scope. If the agent cannot start without it, " +
+		return proposal{action: remove, question: "this secret-manager key can read every secret in its scope. If the agent gets a kept key from there, or cannot start without it, " +
 			"keep a read-only token for a config that has only the keys that stay."}
 	case row.Kind == "private-key":
 		return proposal{action: remove, question: `what does this private key give access to? If the agent needs that access, change the action to "move".`}
