@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/scan"
 )
@@ -59,6 +60,10 @@ func (inv *declarations) diff(result *scan.Result, history *ledger.Ledger, optio
 	report.Keys = d.rows(report)
 	if options.Agent != "" {
 		d.agents = slices.DeleteFunc(d.agents, func(a scan.Agent) bool { return a.Name != options.Agent && !d.isUndeclaredInUnitOf(options.Agent, a) })
+	}
+	if options.Agent != "" && !slices.ContainsFunc(d.Agents, func(a *agent) bool { return a.Name == options.Agent }) {
+		// An empty table would pass for a clean one.
+		report.Gaps = append(report.Gaps, scan.Gap{Code: gapcode.UnknownAccount, Reason: "the inventory has no agent " + shown(options.Agent)})
 	}
 	report.Agents, report.Access, report.Notes = d.agents, d.listAccess(result.Access), d.notes()
 	report.Verdict = report.verdict()

@@ -200,3 +200,9 @@ func TestNobodyIsToldToRestartProcessOne(t *testing.T) {
 		t.Errorf("the notes %q, and %v to restart", row.Notes, row.Restart)
 	}
 }
+
+func TestATableOfAnUnknownAgentIsNotClean(t *testing.T) {
+	if report := diff(t, bot("{name: A_KEY, action: delete}"), scan.Result{}, "Bot"); report.Verdict != Incomplete {
+		t.Errorf("narrowed to \"Bot\", where the agent is \"bot\", the verdict is %s, want %s", report.Verdict, Incomplete)
+	}
+}

@@ -188,6 +188,6 @@ func validateIdentity(headers, env map[string]string, command []string, at posit
 
 func validateCommand(words []string, at position, found *problems) {
 	if len(words) == 1 && strings.Contains(words[0], " ") || len(words) > 0 && words[0] == "" {
-		found.add(at, "commands are not run through a shell; write this as a list of words, such as [supervisorctl, restart, bot]")
+		found.add(at, "commands are not run through a shell; write this as a list of words, such as [systemctl, restart, bot]")
 	}
 }

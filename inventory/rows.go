@@ -109,7 +109,7 @@ func (d *differ) presentRow(v *value) Row {
 	case row.Agent == "" && slices.Contains(row.ReadableBy, "root"):
 		row.note(`An agent that runs as root can read any of the host's keys. Give the agent its own account, or move this entry under the agent's "keys".`)
 	case row.Agent == "":
-		row.note("No agent may be able to read a key that belongs to the host. Remove the copy, or tighten the file's permissions.")
+		row.note("An agent can read this key, which belongs to the host. Remove the copy, or tighten the file's permissions.")
 	case !slices.ContainsFunc(row.Sightings, func(s Sighting) bool { return !s.Misplaced && !inProcess(s.Sighting) }):
 		row.note(`If the key belongs in one of the config files above, list that file under the entry's "in".`)
 	}

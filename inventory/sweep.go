@@ -21,7 +21,7 @@ type Sweep struct {
 	Values map[string]rules.Value
 
 	inventory *declarations
-	store     ledger.Store
+	store     *ledger.Store // a pointer, so that printing a Sweep does not show the key
 	history   *ledger.Ledger
 	started   time.Time
 	// table is that of all agents. No caller has it, so none can have changed it.
@@ -39,7 +39,7 @@ func (inv *Inventory) Sweep(ctx context.Context, options scan.Options) (*Sweep, 
 	if err != nil {
 		return nil, err
 	}
-	s := &Sweep{Values: map[string]rules.Value{}, inventory: &cmp.Or(inv, &Inventory{}).parsed, store: store, history: history, started: time.Now().UTC()}
+	s := &Sweep{Values: map[string]rules.Value{}, inventory: &cmp.Or(inv, &Inventory{}).parsed, store: &store, history: history, started: time.Now().UTC()}
 	s.table = sync.OnceValue(func() *Report { return s.Diff(DiffOptions{}) })
 
 	guide := declared.GuideOf(&options)

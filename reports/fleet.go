@@ -23,7 +23,7 @@ func fleetOf(report *inventory.Report) *Fleet { return &Fleet{fleet.Of(report), 
 
 // LoadOptions say what saved reports are held to.
 type LoadOptions struct {
-	// Hosts are those that must have a report, and MaxAge, unless zero, how old that may be at Now.
+	// Hosts are those that must have a report, and MaxAge, unless zero, how old that may be at Now, which is the present if it is zero.
 	Hosts  []string
 	MaxAge time.Duration
 	Now    time.Time
@@ -34,6 +34,9 @@ type LoadOptions struct {
 // Load merges saved JSON reports. A folder stands for its .json files. A
 // damaged one among others is no error: it keeps the verdict from being clean.
 func Load(paths []string, options LoadOptions) (*Fleet, error) {
+	if options.Now.IsZero() {
+		options.Now = time.Now()
+	}
 	var earlier *fleet.Saved
 	if len(options.Since) > 0 { // first, as reading a merged report takes the most memory
 		var err error

@@ -68,7 +68,7 @@ func TestAPlaceThatHoldsAnotherValueStopsTheRun(t *testing.T) {
 func TestAnEditedPlanCannotDoMore(t *testing.T) {
 	b := newBench(t, deleteKey+", "+keepSlack, map[string]string{dotenv: withKey, "/home/agent/kept.env": "SLACK_BOT_TOKEN=<KEPT>\n"})
 	plan := b.planned(Request{}, "edit "+dotenv)
-	seen, err := b.survey(t.Context(), false, nil, nil)
+	seen, err := b.takeSweep(t.Context(), false, nil, nil)
 	b.Must(err)
 	kept := []string{seen.Report.Keys[1].Fingerprint}
 	edited := *plan

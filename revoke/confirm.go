@@ -39,7 +39,7 @@ func (r *run) probe(ctx context.Context, seen *sweep) ([]inventory.Probe, error)
 // confirm believes only a new sweep, and the probes.
 func (r *run) confirm(ctx context.Context) (Status, error) {
 	r.show("Sweeping again to confirm that the keys are gone.")
-	seen, err := r.survey(ctx, r.plan.Deep, r.plan.Steps, nil)
+	seen, err := r.takeSweep(ctx, r.plan.Deep, r.plan.Steps, nil)
 	if err != nil {
 		return Stopped, err
 	}

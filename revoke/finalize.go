@@ -37,9 +37,9 @@ func (m *Machine) planFinalize(ctx context.Context, request Request, credentials
 	if err != nil {
 		return nil, err
 	}
-	p.credentials, p.sorts, p.declaredBy = credentials, map[string]issuer.KeyType{}, map[string][]string{}
+	p.credentials, p.keyTypes, p.declaredBy = credentials, map[string]issuer.KeyType{}, map[string][]string{}
 	for _, record := range slices.Backward(ended.Records) { // the first attempt saw most of each key
-		maps.Copy(p.sorts, record.KeyTypes)
+		maps.Copy(p.keyTypes, record.KeyTypes)
 		maps.Copy(p.declaredBy, record.Declarers)
 	}
 	if err := p.takeKeysOf(earlier, Status(ended.Status())); err != nil {
@@ -94,7 +94,7 @@ func (p *planner) takeKeysOf(earlier *Plan, status Status) error {
 }
 
 // Finalize carries out a plan that has Finalizes set: it revokes the keys of that run at their
-// issuers, and destroys its undo file. It asks agree first, is safe to repeat, and returns as Apply does.
+// issuers, and destroys its undo file. It first asks agree, unless that is nil. It is safe to repeat, and returns as Apply does.
 func (m *Machine) Finalize(ctx context.Context, plan *Plan, identities []age.Identity, agree func() bool) (*Outcome, error) {
 	if plan.Finalizes == "" {
 		return nil, errors.New(`this is not a plan to finalize a run; "keysweep plan --finalize RUN" makes one`)
@@ -137,7 +137,7 @@ func (r *run) beginFinalize(ctx context.Context, identities []age.Identity, agre
 	if err != nil {
 		return err
 	}
-	if !agree() {
+	if agree != nil && !agree() {
 		return errUnconfirmed
 	}
 	r.show("Sweeping again, including process memory.")

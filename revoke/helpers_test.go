@@ -139,7 +139,7 @@ func (b *bench) when(text string, do func()) {
 }
 
 func (b *bench) status(name string) inventory.Status {
-	seen, err := b.survey(b.t.Context(), false, nil, nil)
+	seen, err := b.takeSweep(b.t.Context(), false, nil, nil)
 	b.Must(err)
 	for _, row := range seen.Report.Keys {
 		if row.Name == name {

@@ -37,11 +37,11 @@ func (p *planner) gatherCredentials() {
 			rows[row.Fingerprint] = row
 		}
 	}
-	p.credentials, p.sorts = map[string]issuer.Credential{}, map[string]issuer.KeyType{}
+	p.credentials, p.keyTypes = map[string]issuer.Credential{}, map[string]issuer.KeyType{}
 	for _, key := range p.Keys {
 		if value, known := values[key.Fingerprint]; known && !key.kept() {
 			p.credentials[key.Fingerprint] = issuer.CredentialOf(rows[key.Fingerprint], value, p.Sweep, environments...)
-			p.sorts[key.Fingerprint] = issuer.TypeOf(p.credentials[key.Fingerprint])
+			p.keyTypes[key.Fingerprint] = issuer.TypeOf(p.credentials[key.Fingerprint])
 		}
 	}
 }
@@ -51,7 +51,7 @@ func (r *run) keysToSave() (entries []undofile.Entry, saved journal.Record) {
 	saved = journal.Record{Event: journal.Saved, KeyTypes: map[string]issuer.KeyType{}, Declarers: map[string][]string{}}
 	for _, key := range r.plan.Keys {
 		if c, known := r.fresh.credentials[key.Fingerprint]; known && !key.kept() {
-			saved.KeyTypes[key.Fingerprint], saved.Declarers[key.Fingerprint] = r.fresh.sorts[key.Fingerprint], r.fresh.declaringAgents(key)
+			saved.KeyTypes[key.Fingerprint], saved.Declarers[key.Fingerprint] = r.fresh.keyTypes[key.Fingerprint], r.fresh.declaringAgents(key)
 			entries = append(entries, undofile.Entry{Key: &undofile.Key{
 				Fingerprint: key.Fingerprint, Kind: c.Kind, Value: []byte(c.Value.Reveal()), ID: c.ID.Reveal(), Session: c.Session.Reveal(),
 			}})
@@ -72,7 +72,7 @@ func (p *planner) planIssuers(ctx context.Context) error {
 	var refusals []error
 	planned := map[string]bool{}
 	for _, key := range p.Keys {
-		switch _, known := p.sorts[key.Fingerprint]; {
+		switch _, known := p.keyTypes[key.Fingerprint]; {
 		case key.kept() || planned[key.Fingerprint]:
 		case !known:
 			p.warn("The value of %s is not known, so you must revoke it by hand.", key.label())
@@ -85,22 +85,22 @@ func (p *planner) planIssuers(ctx context.Context) error {
 }
 
 func (p *planner) issuerTask(key Key, gateway gatewayKeys) (task, error) {
-	entry, sort := p.settings.Agent(key.Agent).Key(key.Name), p.sorts[key.Fingerprint]
+	entry, keyType := p.settings.Agent(key.Agent).Key(key.Name), p.keyTypes[key.Fingerprint]
 	t := task{Step: Step{Action: AtIssuer, Fingerprints: []string{key.Fingerprint}}}
-	terms, objection := issuer.NewClient(p.settings).TermsOf(sort), p.objectToRevoking(key, gateway)
+	terms, objection := issuer.NewClient(p.settings).TermsOf(keyType), p.objectToRevoking(key, gateway)
 	switch {
 	case p.leaves(key):
 		t.note("Its issuer is not contacted. Once the undo file is destroyed, keysweep can no longer revoke this key.")
 		t.note("%s", sentence(terms.ByHand))
 		return t, nil
 	case entry.RevokeCommand.Given():
-		if t.Command = entry.RevokeCommand.Words; !entry.CheckCommand.Given() && sort.Issuer == "" {
+		if t.Command = entry.RevokeCommand.Words; !entry.CheckCommand.Given() && keyType.Issuer == "" {
 			t.note(`With no "check_command" it cannot be seen refused, so it will not be reported as revoked.`)
 		} else if !entry.CheckCommand.Given() {
-			t.note(`With no "check_command" it is reported as revoked only if %s accepts it before the command, and refuses it after.`, sort.Issuer)
+			t.note(`With no "check_command" it is reported as revoked only if %s accepts it before the command, and refuses it after.`, keyType.Issuer)
 		}
 	case terms.Possible:
-		t.Issuer = sort.Issuer
+		t.Issuer = keyType.Issuer
 		for _, effect := range terms.Effects {
 			t.note("%s", sentence(effect))
 		}

@@ -22,6 +22,7 @@ type Machine struct {
 	// Installed is the machine's own inventory, if that is another. While it requires approval, no plan is applied under Inventory.
 	Installed *inventory.Inventory
 	// Sweep has the options of each sweep. Its Root and ProcessTree confine every change too.
+	// It may have no Paths or Changes, since only a whole sweep can show that a key is gone.
 	Sweep scan.Options
 	// Timeout bounds each sweep, unless it is zero.
 	Timeout time.Duration
@@ -49,6 +50,9 @@ var errNoToken = errors.New("there is no Doppler token; give your own with --dop
 func (m *Machine) openState() error {
 	if m.Inventory == nil {
 		return errors.New("there is no inventory to say which keys are to go")
+	}
+	if len(m.Sweep.Paths) > 0 || m.Sweep.Changes != nil {
+		return errors.New("keys are removed from a whole machine, so the sweep may not be limited to some paths")
 	}
 	store, err := ledger.Open(m.Sweep.StateDir, m.Sweep.FingerprintKey)
 	m.Sweep.StateDir, m.Sweep.FingerprintKey = store.Dir, store.Key
@@ -80,8 +84,8 @@ type sweep struct {
 	Report *inventory.Report
 }
 
-// survey sweeps with memory. It reads the files of steps even if nothing points at them any more.
-func (m *Machine) survey(ctx context.Context, deep bool, steps []Step, expected []ledger.Key) (*sweep, error) {
+// takeSweep sweeps with memory. It reads the files of steps even if nothing points at them any more.
+func (m *Machine) takeSweep(ctx context.Context, deep bool, steps []Step, expected []ledger.Key) (*sweep, error) {
 	options := m.Sweep
 	guide := declared.GuideOf(&options)
 	options.Memory, options.Deep, guide.ToRemove = true, deep, expected

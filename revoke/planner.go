@@ -55,7 +55,7 @@ type planner struct {
 	searches map[string]*rules.Known
 	// credentials and sorts have the keys to remove, by fingerprint.
 	credentials map[string]issuer.Credential
-	sorts       map[string]issuer.KeyType
+	keyTypes    map[string]issuer.KeyType
 	// declaredBy has, by fingerprint, the agents that declared a value when the run to finalize removed it.
 	declaredBy map[string][]string
 }
@@ -83,13 +83,16 @@ func (m *Machine) Plan(ctx context.Context, request Request) (plan *Plan, err er
 
 func (m *Machine) newPlanner(request Request) (p *planner, err error) {
 	p = &planner{Machine: m, settings: declared.SettingsOf(m.Inventory), searches: map[string]*rules.Known{}}
+	if request.Agent != "" && !slices.Contains(p.settings.AgentNames(), request.Agent) && request.Finalizes == "" {
+		return nil, fmt.Errorf("the inventory has no agent %q", request.Agent)
+	}
 	p.Plan = Plan{Schema: planSchema, Request: request, Keys: []Key{}, Probed: []string{}, Steps: []Step{}, Undecided: []Key{}, Warnings: []string{}}
 	p.rules, err = m.ruleSet()
 	return p, err
 }
 
 func (p *planner) look(ctx context.Context, earlier []Step) (err error) {
-	if p.seen, err = p.survey(ctx, p.Deep, earlier, p.inDoppler); err != nil {
+	if p.seen, err = p.takeSweep(ctx, p.Deep, earlier, p.inDoppler); err != nil {
 		return err
 	}
 	report := p.seen.Report

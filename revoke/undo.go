@@ -20,7 +20,7 @@ import (
 )
 
 // Undo puts a run back, and restarts the agents that it restarted. It asks
-// agree, with a line for each thing that it will do. Like Apply, it returns an
+// agree, unless that is nil, with a line for each thing that it will do. Like Apply, it returns an
 // error only if it could not begin, and it is safe to repeat.
 func (m *Machine) Undo(ctx context.Context, id string, identities []age.Identity, agree func(lines []string) bool) (*Outcome, error) {
 	r, lock, err := m.newRun(commandUndo, &Plan{})
@@ -55,7 +55,7 @@ func (m *Machine) Undo(ctx context.Context, id string, identities []age.Identity
 	}
 	// Recovery waits neither for an approval nor for the audit log.
 	r.logDecision(audit.Allowed, "the run's own decision covers its undo")
-	if !agree(slices.Compact(lines)) {
+	if agree != nil && !agree(slices.Compact(lines)) {
 		return r.end(Refused, errUnconfirmed), nil
 	}
 	status, err := r.putBack(ctx, Undone)

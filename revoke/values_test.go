@@ -30,7 +30,7 @@ func (b *bench) pin(name string, values ...string) string {
 // table sweeps as verify does, and checks the rows, each as "status name".
 func (b *bench) table(want ...string) {
 	b.t.Helper()
-	seen, err := b.survey(b.t.Context(), false, nil, nil)
+	seen, err := b.takeSweep(b.t.Context(), false, nil, nil)
 	b.Must(err)
 	b.Must(seen.Record())
 	var got []string

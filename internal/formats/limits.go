@@ -2,10 +2,10 @@ package formats
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 // MaxSize is the size of the largest file that is parsed.
@@ -13,8 +13,8 @@ const MaxSize = limits.ParseSize
 
 // The errors for a file that may be valid, and is past a limit.
 var (
-	ErrTooLarge = errors.New("too large to parse")
-	ErrTooDeep  = fmt.Errorf("nested more than %d levels deep", limits.Nesting)
+	ErrTooLarge = gapcode.Errorf(gapcode.Limit, "too large to parse")
+	ErrTooDeep  = gapcode.Errorf(gapcode.Limit, "nested more than %d levels deep", limits.Nesting)
 )
 
 // IsLimit reports whether err is one of those.

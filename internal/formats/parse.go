@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
@@ -73,7 +74,7 @@ func parse(format Format, data []byte, visit visitor) error {
 	}
 	visit.limit = new(error)
 	if !read(text, visit) && *visit.limit == nil {
-		return fmt.Errorf("not valid %s", format)
+		return gapcode.Errorf(gapcode.Damaged, "not valid %s", format)
 	}
 	return *visit.limit
 }

@@ -58,7 +58,7 @@ func (s *sweeper) draft(cmd *cobra.Command, users []string) error {
 	defer out.discard()
 	ctx, stop := untilSignalled(cmd.Context())
 	defer stop()
-	seen, err := s.survey(ctx, nil)
+	seen, err := s.takeSweep(ctx, nil)
 	if err != nil {
 		return err
 	} else if ctx.Err() != nil {

@@ -91,8 +91,8 @@ func (s *sweeper) sweepOptions() (options scan.Options, store ledger.Store, err 
 	return options, store, err
 }
 
-// survey sweeps, and records nothing.
-func (s *sweeper) survey(ctx context.Context, inv *inventory.Inventory) (*inventory.Sweep, error) {
+// takeSweep sweeps, and records nothing.
+func (s *sweeper) takeSweep(ctx context.Context, inv *inventory.Inventory) (*inventory.Sweep, error) {
 	options, _, err := s.sweepOptions()
 	if err != nil {
 		return nil, err
@@ -113,7 +113,7 @@ func (s *sweeper) sweep(ctx context.Context) (*inventory.Report, error) {
 		return nil, err
 	}
 	s.swept = inv
-	seen, err := s.survey(ctx, inv)
+	seen, err := s.takeSweep(ctx, inv)
 	if err != nil {
 		return nil, err
 	}

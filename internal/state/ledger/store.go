@@ -35,13 +35,15 @@ type Store struct {
 }
 
 // Open returns the Store in dir, or in the invoking user's state folder if dir is empty.
-// Unless a key is given it takes the one there, and makes the folder and the key on first use.
+// Unless a key is given it takes the one there. It makes the folder and that key on first use.
 func Open(dir string, key []byte) (s Store, err error) {
 	if s = (Store{dir, key}); dir == "" {
 		s.Dir, err = state.DefaultDir()
 	}
-	if err != nil || key != nil {
+	if err != nil {
 		return s, err
+	} else if key != nil {
+		return s, state.MakeDir(s.Dir)
 	}
 	// A new key beside a ledger would be of no use, and would be in the way of the right one.
 	if _, err := os.Stat(state.KeyPath(s.Dir)); errors.Is(err, fs.ErrNotExist) && hostfs.IDOf(s.Path()) != (hostfs.ID{}) {

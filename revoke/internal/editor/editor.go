@@ -75,5 +75,5 @@ func New(set *rules.Set, keys []Key) *Editor {
 
 // Format keeps the values out of anything printed.
 func (s *Editor) Format(f fmt.State, _ rune) {
-	_, _ = fmt.Fprintf(f, "keyEditor of %d values", len(s.keys))
+	_, _ = fmt.Fprintf(f, "editor of %d values", len(s.keys))
 }

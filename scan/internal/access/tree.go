@@ -143,7 +143,7 @@ func (t *tree) list(dir, pattern string) (paths []string, err error) {
 		return seen <= limits.AccessListed
 	})
 	if seen > limits.AccessListed {
-		return nil, errors.New("too many entries")
+		return nil, gapcode.Errorf(gapcode.Limit, "too many entries")
 	}
 	slices.Sort(paths)
 	return paths, err

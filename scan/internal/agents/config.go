@@ -44,12 +44,9 @@ func (r reader) parse(name string, format formats.Format, data []byte) (parsed c
 		}
 		parsed = append(parsed, setting{slices.Clone(e.Path), values})
 	})
-	switch {
-	case formats.IsLimit(err):
-		s.gap(name, gapcode.Limit, err.Error())
-	case err != nil:
-		s.gap(name, gapcode.Damaged, err.Error())
-	case s.spent[uid] > limits.AccountConfig:
+	if err != nil {
+		s.gap(name, gapcode.Of(err), err.Error())
+	} else if s.spent[uid] > limits.AccountConfig {
 		s.gap(name, gapcode.Limit, overspent)
 	}
 	return parsed
