@@ -31,6 +31,9 @@ type ApplyOptions struct {
 // Apply carries a plan out, or finishes the run that began it. It returns an
 // error only if it could not begin; all else is in the Outcome.
 func (m *Machine) Apply(ctx context.Context, plan *Plan, options ApplyOptions) (*Outcome, error) {
+	if plan.Schema != planSchema {
+		return nil, errors.New("the plan is not from Plan, LoadPlan or ReadPlan")
+	}
 	if plan.Finalizes != "" {
 		return nil, errors.New(`this is a plan to finalize a run; give it to "keysweep finalize"`)
 	}

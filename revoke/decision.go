@@ -115,9 +115,6 @@ func (r *run) resumes() bool { return r.plan.Finalizes == "" && r.journal != nil
 
 // signedForm returns the plan as its signatures have it, whatever a caller has done to the fields since.
 func (p *Plan) signedForm() (*Plan, error) {
-	if p.Schema != planSchema {
-		return nil, errors.New("the plan is not from Plan, LoadPlan or ReadPlan")
-	}
 	if p.RequesterKey == "" || p.file == nil {
 		return p, nil
 	}
