@@ -33,7 +33,7 @@ func (d *differ) listAgents(found []scan.Agent, ignored []IgnoreItem) []scan.Age
 func (i *ignore) takesOutAgent(a scan.Agent) bool {
 	outside := func(name string) bool { return !i.covers(name, 0, a.Unit) }
 	switch {
-	case a.Declared || i.Fingerprint != "":
+	case a.Declared || i.Fingerprint != "" || i.Only == onlyGaps:
 		return false
 	case i.Path == "":
 		return i.Unit == a.Unit

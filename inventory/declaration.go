@@ -54,6 +54,7 @@ type document struct {
 	Agents   []*agent
 	Keys     []*entry
 	Ignore   []*ignore
+	Skip     []*skip
 	Rules    []*rule
 }
 
@@ -112,7 +113,9 @@ type entry struct {
 type ignore struct {
 	position
 	Fingerprint, Path, Unit, Reason string
-	Expires                         date
+	// Only is "gaps" for an item that is to hide no key and no agent.
+	Only    string
+	Expires date
 }
 
 type rule struct {

@@ -57,7 +57,7 @@ func (inv *declarations) diff(result *scan.Result, history *ledger.Ledger, optio
 	}
 	report.Ignored, report.Gaps = d.applyIgnores(slices.Concat(result.Gaps, d.accountGaps(result.Agents)))
 	d.agents = d.listAgents(result.Agents, report.Ignored)
-	report.Keys = d.rows(report)
+	report.Keys, report.Skip = d.rows(report), d.skippedPaths(result.SkipReaders)
 	if options.Agent != "" {
 		d.agents = slices.DeleteFunc(d.agents, func(a scan.Agent) bool { return a.Name != options.Agent && !d.isUndeclaredInUnitOf(options.Agent, a) })
 	}

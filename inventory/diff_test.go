@@ -50,6 +50,7 @@ func diff(t *testing.T, declared string, result scan.Result, only string) *Repor
 		declared = strings.ReplaceAll(declared, fmt.Sprint("#", n), key(n, "").Fingerprint)
 	}
 	result.Processes, result.Coverage.Whole = processes, len(result.Coverage.Folders) == 0
+	result.Coverage.Memory = result.Coverage.Whole
 	result.Readers = map[string]string{"agent": "agent", "1000": "agent", "bot.service": "agent", "deploy": "deploy"}
 	return mustLoad(t, "version: 1\n"+declared).diff(&result, &ledger.Ledger{}, DiffOptions{Now: today, Agent: only})
 }

@@ -128,7 +128,7 @@ func TestWhatAKeptDopplerTokenMayFetch(t *testing.T) {
 		{name: OLD_PENDING, action: move}`))
 	token := key(1, "doppler-service-token", dotenv("DOPPLER_TOKEN"))
 	history := &ledger.Ledger{Names: []*ledger.Name{{Declaration: ledger.Declaration{Agent: "bot", Name: "OLD_REMOVED", Action: remove}, Removed: today}}}
-	result := &scan.Result{Keys: []scan.Key{token}, Readers: map[string]string{"agent": "agent"}, Coverage: scan.Coverage{Whole: true}}
+	result := &scan.Result{Keys: []scan.Key{token}, Readers: map[string]string{"agent": "agent"}, Coverage: scan.Coverage{Whole: true, Memory: true}}
 	for _, c := range []struct{ asked, names, want, excess string }{
 		{"", "", "clean expected unverified", ""},
 		{RightsAsDeclared, "DOPPLER_TOKEN LOG_LEVEL", "clean expected as-declared", ""},

@@ -22,6 +22,9 @@ func (inv *declarations) guide(guide *declared.Guide) {
 			guide.DopplerScopes = append(guide.DopplerScopes, a.Doppler.name())
 		}
 	}
+	for _, s := range inv.Skip {
+		guide.Skip = append(guide.Skip, s.Path)
+	}
 	for _, e := range inv.entries() {
 		// A field's name, such as "url", is too common to make a key of whatever it holds.
 		if classify.IsEnvName(e.Name) {

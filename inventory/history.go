@@ -108,16 +108,12 @@ func (d *differ) noteRecords(row *Row, e *entry) {
 			continue
 		}
 		row.Fingerprint, row.Kind, row.Guessable = cmp.Or(row.Fingerprint, k.Fingerprint), cmp.Or(row.Kind, k.Kind), row.Guessable || k.Trace == ""
-		if k.Scattered && row.Status == Gone && !d.coverage.Deep {
+		if row.Status == Gone && d.skipsCopyOf(k) {
 			row.Status = Unseen
-			row.note(`The key was in more files than the ledger can list, so a copy may remain. Run "keysweep verify --deep" to search everywhere.`)
+			row.note(`It was last seen in a place that "skip" now leaves out. Sweep once without that item to show it gone.`)
 		}
 		if k.Removed.After(removed) { // the entry was not gone before its last value was
 			removed = k.Removed
-		}
-		if k.Removed.IsZero() && row.Status == Gone && !d.coverage.Memory {
-			row.note(`Not yet recorded as removed, because a process may still have the key in memory. Run "keysweep verify" to check.`)
-			break
 		}
 	}
 	if row.Removed = removed; row.Guessable {

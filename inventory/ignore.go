@@ -10,6 +10,8 @@ import (
 	"github.com/keysweep/keysweep/scan"
 )
 
+const onlyGaps = "gaps"
+
 // covers takes a process for the path /proc/PID.
 func (i *ignore) covers(path string, pid int, unit string) bool {
 	paths := []string{path}
@@ -22,7 +24,7 @@ func (i *ignore) covers(path string, pid int, unit string) bool {
 // takesOut goes by the file's own path only: anyone can make a link to it from an ignored folder.
 func (i *ignore) takesOut(v *value, s scan.Sighting) bool {
 	definitePlace := i.Unit != "" || i.Path != "" && i.Path != "/" && !strings.HasPrefix(i.Path, "/*")
-	if v.removal() != nil && (i.Fingerprint == "" || !definitePlace || i.Expires == "") {
+	if i.Only == onlyGaps || v.removal() != nil && (i.Fingerprint == "" || !definitePlace || i.Expires == "") {
 		return false
 	}
 	return (i.Fingerprint == "" || i.Fingerprint == v.Fingerprint) && i.covers(s.Path, s.PID, s.Unit)
@@ -34,7 +36,7 @@ func (d *differ) applyIgnores(gaps []scan.Gap) (ignored []IgnoreItem, left []sca
 	for _, i := range d.Ignore {
 		taken := IgnoreItem{
 			Fingerprint: i.Fingerprint, Unit: i.Unit, Path: display.WithoutRandomRuns(i.Path), Reason: display.WithoutRandomRuns(i.Reason),
-			Expires: string(i.Expires), Expired: i.Expires.passed(d.now), Keys: []IgnoredKey{}, Gaps: []scan.Gap{},
+			Only: i.Only, Expires: string(i.Expires), Expired: i.Expires.passed(d.now), Keys: []IgnoredKey{}, Gaps: []scan.Gap{},
 		}
 		if !taken.Expired {
 			for _, v := range d.values {

@@ -188,6 +188,7 @@ func (inv *declarations) merge(d *document, found *problems) {
 	setOnce(&inv.Approval, d.Approval, "approval", found)
 	setOnce(&inv.Issuers, d.Issuers, "issuers", found)
 	inv.UndoTo, inv.Agents = slices.Concat(inv.UndoTo, d.UndoTo), slices.Concat(inv.Agents, d.Agents)
+	inv.Skip = slices.Concat(inv.Skip, d.Skip)
 	inv.Keys, inv.Ignore, inv.Rules = slices.Concat(inv.Keys, d.Keys), slices.Concat(inv.Ignore, d.Ignore), slices.Concat(inv.Rules, d.Rules)
 }
 

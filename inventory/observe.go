@@ -12,8 +12,8 @@ import (
 func observe(report *Report, result *scan.Result, started time.Time) ledger.Observation {
 	o := ledger.Observation{
 		Root: report.Coverage.Root, Started: started, Present: map[string]bool{}, Kept: map[string]bool{}, Reappeared: map[string]bool{},
-		Conclusive: report.Inventory != "" && report.Coverage.Memory && len(report.KeyGaps()) == 0, Deep: report.Coverage.Deep,
-		Namesakes: report.spared.Namesakes,
+		Conclusive: report.Inventory != "" && report.Coverage.Memory && len(report.KeyGaps()) == 0,
+		Namesakes:  report.spared.Namesakes,
 	}
 	keys := map[string]scan.Key{}
 	for _, key := range result.Keys {

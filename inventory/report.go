@@ -69,6 +69,7 @@ type Report struct {
 	Probes   []Probe       `json:"probes"`
 	Gaps     []scan.Gap    `json:"gaps"`
 	Ignored  []IgnoreItem  `json:"ignored"`
+	Skip     []SkippedPath `json:"skip,omitempty"`
 	Coverage scan.Coverage `json:"coverage"`
 	// Notes are for a person. Their wording may change.
 	Notes []string `json:"notes"`
@@ -238,6 +239,8 @@ type IgnoreItem struct {
 	Unit        string `json:"unit,omitempty"`
 	Reason      string `json:"reason"`
 	Expires     string `json:"expires,omitempty"`
+	// Only is "gaps" if the item hides nothing else.
+	Only string `json:"only,omitempty"`
 	// Expired says that the item no longer applies.
 	Expired bool         `json:"expired,omitempty"`
 	Keys    []IgnoredKey `json:"keys"`

@@ -45,6 +45,9 @@ func (d *differ) absentRow(e *entry, report *Report) Row {
 		row.note("Not in the given paths.")
 	case e.Action == keep:
 		row.Status = Missing
+	case !d.coverage.Memory:
+		row.Status = Unseen
+		row.note(`Not in any file, but this sweep did not read the memory of every process. Run "keysweep verify" to check.`)
 	default:
 		if row.Status = Gone; slices.ContainsFunc(report.Ignored, func(item IgnoreItem) bool { return len(item.Gaps) > 0 }) {
 			row.note(`The gaps that "ignore" accepts were not searched.`)

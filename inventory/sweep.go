@@ -75,6 +75,11 @@ func (s *Sweep) Diff(options DiffOptions) *Report {
 // key to remove is found under any name, and is Reappeared if it goes and comes back.
 func (s *Sweep) Record() error {
 	seen := observe(s.table(), s.Result, s.started)
+	for _, key := range s.history.Keys {
+		if s.inventory.skipsCopyOf(key) {
+			seen.Present[key.Fingerprint] = true
+		}
+	}
 	return s.store.Update(func(l *ledger.Ledger) { l.Observe(seen) })
 }
 

@@ -50,6 +50,9 @@ func (inv *declarations) validate(found *problems) {
 			kept[fingerprint] = e
 		}
 	}
+	for _, s := range inv.Skip {
+		s.validate(found)
+	}
 	for _, i := range inv.Ignore {
 		if i.validate(found); kept[i.Fingerprint] != nil && i.Path+i.Unit == "" {
 			found.add(i.position, `this item would ignore the key declared at %s wherever it is found; add "path:", or remove the item or the entry`, kept[i.Fingerprint].position)
@@ -188,6 +191,11 @@ func (i *ignore) validate(found *problems) {
 	}
 	if i.Unit = unitName(i.Unit); i.Fingerprint+i.Path+i.Unit == "" {
 		found.add(i.position, `this ignores nothing; add "fingerprint:", "path:" or "unit:"`)
+	}
+	if i.Only = strings.ToLower(i.Only); i.Only != "" && i.Only != onlyGaps {
+		found.add(i.of("only"), `"only" must be "gaps"; leave it out to ignore keys and agents too`)
+	} else if i.Only != "" && i.Fingerprint != "" {
+		found.add(i.of("only"), `a gap has no fingerprint; remove either "only" or "fingerprint"`)
 	}
 	if i.Reason == "" {
 		found.add(i.position, `this is ignored without a reason; add "reason:"`)

@@ -68,5 +68,8 @@ func problemsOn(h *fleet.Host) (problems []problem) {
 	for _, gap := range r.Gaps {
 		problems = append(problems, problem{sort: "gap", say: describeGap(gap), path: gap.Path})
 	}
+	for _, skip := range r.Skip {
+		problems = append(problems, problem{sort: "skipped-path", say: describeSkipped(skip), path: skip.Path})
+	}
 	return problems
 }

@@ -180,6 +180,9 @@ func coverageSections(f *fleet.Fleet) []section {
 		for _, item := range r.Ignored {
 			ignored.add(describeIgnored(item), h)
 		}
+		for _, skip := range r.Skip {
+			scope.add(describeSkipped(skip), h)
+		}
 		for _, what := range r.Coverage.NotCovered {
 			scope.add(what, h)
 		}
@@ -188,6 +191,9 @@ func coverageSections(f *fleet.Fleet) []section {
 		}
 		for _, skip := range r.Coverage.Skipped {
 			scope.add(skip.What, h)
+		}
+		if advice := gapAdvice(r.Gaps); advice != "" {
+			notes.add(advice, h)
 		}
 		for _, note := range r.Notes {
 			notes.add(note, h)

@@ -21,21 +21,10 @@ func (p *page) gaps() {
 	}
 	p.paragraph("", bold, map[bool]string{true: "GAPS (places that could not be read; a key may be in any of them)", false: "GAPS"}[len(p.report.KeyGaps()) > 0])
 	p.someLines(len(gaps), listedGaps, "more gap", func(i int) { p.paragraph(indent, yellow, describeGap(gaps[i])) })
+	if advice := gapAdvice(gaps); advice != "" {
+		p.paragraph(indent, faint, advice)
+	}
 	p.WriteString("\n")
-}
-
-func describeGap(gap scan.Gap) string {
-	where := gap.Path
-	if gap.PID != 0 {
-		where = strings.TrimSpace(fmt.Sprintf("pid %d %s", gap.PID, cmp.Or(gap.Path, gap.Unit)))
-	}
-	if gap.Of == scan.GapOfAgents {
-		gap.Reason += " (this affects the search for agents and their access, not for keys)"
-	}
-	if where == "" {
-		return gap.Reason
-	}
-	return where + ": " + gap.Reason
 }
 
 func describeIgnored(item inventory.IgnoreItem) string {
@@ -45,7 +34,7 @@ func describeIgnored(item inventory.IgnoreItem) string {
 	} else if item.Expires != "" {
 		effect += ", until " + item.Expires
 	}
-	return fmt.Sprintf("%s (%s): %s", joined(" ", item.Fingerprint, item.Path, item.Unit), item.Reason, effect)
+	return fmt.Sprintf("%s (%s): %s", joined(" ", map[bool]string{true: "the gaps of"}[item.Only != ""], item.Fingerprint, item.Path, item.Unit), item.Reason, effect)
 }
 
 func (p *page) ignored() {
@@ -103,6 +92,9 @@ func (p *page) summary() {
 		skipped = append(skipped, fmt.Sprintf("%s (%s)", skip.What, detail))
 	}
 	item("Skipped", plain, strings.Join(skipped, "; "))
+	for _, skip := range r.Skip {
+		item("Not read", map[bool]string{true: yellow, false: plain}[len(skip.ReadableBy) > 0], describeSkipped(skip))
+	}
 	item("Not covered", plain, strings.Join(c.NotCovered, "; "))
 	for _, note := range r.Notes {
 		item("Note", yellow, note)
@@ -184,7 +176,7 @@ func (p *page) next() (advice, command string) {
 	case !p.Privileged && gapWith(gapcode.PermissionDenied):
 		return "Close the gaps by sweeping as root:", "sudo " + p.Command
 	case gapWith(gapcode.Timeout):
-		return "Give the sweep more time:", p.Command + " --timeout 1h"
+		return `Give the sweep more time, or list a large volume under "skip" in the inventory:`, p.Command + " --timeout 1h"
 	case r.Verdict == inventory.Clean && !r.Coverage.Whole:
 		return "Nothing to do in these paths. To sweep the whole machine, run this without paths.", ""
 	case r.Verdict == inventory.Clean:
@@ -194,7 +186,7 @@ func (p *page) next() (advice, command string) {
 	case r.Verdict == inventory.Incomplete && len(r.Gaps) == 0:
 		return "Follow the advice shown for each unproved probe. Then:", p.Command
 	case r.Verdict == inventory.Incomplete:
-		return `Make each gap readable, or accept it under "ignore" in an inventory. Then:`, p.Command
+		return `Make each gap readable, or accept it under "ignore" in an inventory, with "only: gaps". Then:`, p.Command
 	case r.Inventory == "" && r.Coverage.Whole && p.InitCommand != "":
 		return "Draft an inventory, then edit it to say which keys stay:", p.InitCommand + " -o inventory.yaml"
 	case r.Inventory == "":

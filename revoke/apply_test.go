@@ -128,7 +128,7 @@ func TestLinksLeadRootToNoOtherFile(t *testing.T) {
 	const other = "/data/gateway.env"
 	b := newBench(t, deleteKey, map[string]string{dotenv: withKey, other: withKey})
 	b.Must(os.Link(b.Path(other), b.Path(history)))
-	plan := b.planned(Request{}, "edit "+history, "edit "+dotenv, "manual "+history)
+	plan := b.planned(Request{}, "edit "+history, "edit "+dotenv, "manual "+other, "manual "+history)
 	b.when("Run ", func() {
 		b.Must(os.Remove(b.Path(dotenv)))
 		b.Link(dotenv, b.Path(other))

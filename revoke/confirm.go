@@ -47,7 +47,9 @@ func (r *run) confirm(ctx context.Context) (Status, error) {
 	unseen := r.unseen(seen)
 	byHand, outlived := r.outlived(seen.Result)
 	failures := []error{unseen, r.remaining(ctx, seen), outlived, r.backInDoppler(ctx), r.unitsRunning(ctx), seen.Record()}
-	if unseen == nil && !r.hasGapInAHome(seen) {
+	if r.Sweep.SkipMemory {
+		r.show("Memory was not read, so no key is recorded as removed until \"keysweep verify\" has seen it gone.")
+	} else if unseen == nil && !r.hasGapInAHome(seen) {
 		failures = append(failures, r.retire(seen))
 	}
 	r.ProbesAfter, err = r.probe(ctx, seen)

@@ -11,7 +11,7 @@ import (
 
 func TestAHardLinkOutOfSightIsAStepByHand(t *testing.T) {
 	b := newBench(t, deleteKey, map[string]string{dotenv: withKey})
-	b.Must(os.Link(b.Path(dotenv), b.Path("/data/snapshot/env")))
+	b.Must(os.Link(b.Path(dotenv), b.Path("/usr/share/snapshot/env")))
 	plan := b.planned(Request{}, "edit "+dotenv, "manual "+dotenv)
 	if note := plan.Steps[1].Notes[0]; !strings.Contains(note, "find / -inum ") {
 		t.Error(note)

@@ -52,7 +52,7 @@ func (p *Plan) WriteText(w io.Writer) error {
 		line("  %s  %s, %s", k.Fingerprint, k.label(), k.Status)
 	}
 	if more := len(p.Undecided) - listedUndecided; more > 0 {
-		line(`  and %d more; see "keysweep scan --memory"`, more)
+		line(`  and %d more; see "keysweep scan"`, more)
 	}
 	section("WARNINGS", len(p.Warnings))
 	for _, warning := range p.Warnings {

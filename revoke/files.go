@@ -161,7 +161,7 @@ func (p *planner) addStranded(t *task, inode uint64) {
 		return
 	}
 	manual := task{Step: Step{Action: Manual, Path: t.Path}, copies: t.copies, beyondSweep: true}
-	manual.note("This file has another hard link, somewhere the sweep did not read, which still has the key. Plan with --deep, or remove the files on the same disk that this lists: find / -inum %d", inode)
+	manual.note("This file has another hard link that this plan does not change, and that keeps the key. Take the key out of the files on the same disk that this lists: find / -inum %d", inode)
 	p.tasks = append(p.tasks, manual)
 }
 

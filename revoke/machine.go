@@ -84,11 +84,11 @@ type sweep struct {
 	Report *inventory.Report
 }
 
-// takeSweep sweeps with memory. It reads the files of steps even if nothing points at them any more.
+// takeSweep reads the files of steps even if nothing points at them any more.
 func (m *Machine) takeSweep(ctx context.Context, deep bool, steps []Step, expected []ledger.Key) (*sweep, error) {
 	options := m.Sweep
 	guide := declared.GuideOf(&options)
-	options.Memory, options.Deep, guide.ToRemove = true, deep, expected
+	options.Deep, guide.ToRemove = deep, expected
 	for _, step := range steps {
 		if step.Path != "" && step.PID == 0 {
 			guide.Revisit = append(guide.Revisit, step.Path)

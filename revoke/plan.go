@@ -23,7 +23,7 @@ type Request struct {
 	// Agent and Only, which has names of keys, narrow the plan.
 	Agent string   `json:"agent,omitempty"`
 	Only  []string `json:"only,omitempty"`
-	// Deep has each sweep read every local disk.
+	// Deep is as in the options of a sweep.
 	Deep bool `json:"deep,omitempty"`
 	// RollbackOnFailure has a run that fails put everything back by itself.
 	RollbackOnFailure bool `json:"rollback_on_failure,omitempty"`

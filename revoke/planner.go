@@ -154,7 +154,7 @@ func (p *planner) finish() error {
 		}
 	}
 	if len(p.Gaps) > 0 {
-		p.warn(`The sweep has %s (places that could not be read), where a copy of a key could be missed; see "keysweep scan --memory".`, display.Count(len(p.Gaps), "gap"))
+		p.warn(`The sweep has %s (places that could not be read), where a copy of a key could be missed; see "keysweep scan".`, display.Count(len(p.Gaps), "gap"))
 	}
 	if p.settings.Approval != nil && len(p.settings.UndoTo) == 0 && p.Finalizes == "" {
 		p.warn(`The inventory has no "undo_to", so whoever runs this decides whether it can be undone.`)

@@ -40,6 +40,8 @@ type Known struct {
 	filter  *[1 << filterBits]byte
 	mask    uint64
 	windows map[uint32][]needle
+	// fingerprints are those of the values that have no windows.
+	fingerprints map[secret.Digits]bool
 	// values has each value that is at hand, by the bytes that stand for it.
 	values map[string]string
 	// beyondASCII says that some value is not all ASCII text, so that no string holds it whole.
@@ -59,10 +61,18 @@ type needle struct {
 }
 
 // NewKnown prepares a search for values, and for those that traces stand for,
-// which were made with key. It leaves out values that are short or guessable,
+// which were made with key. A fingerprint will do for a trace. It leaves out values that are short or guessable,
 // as they would turn up in text that does not hold them.
 func NewKnown(key []byte, values []Value, traces ...string) (*Known, error) {
 	k := &Known{key: key, multiplier: multiplierOf(key), windows: map[uint32][]needle{}, values: map[string]string{}, onLimit: func(Limit) {}, overdrawn: new(atomic.Int64)}
+	k.fingerprints = map[secret.Digits]bool{}
+	traces = slices.DeleteFunc(slices.Clone(traces), func(trace string) bool {
+		bare := secret.IsFingerprint(trace)
+		if bare {
+			k.fingerprints[secret.Digits([]byte(trace))] = true
+		}
+		return bare
+	})
 	if len(values)+len(traces) == 0 {
 		return k, nil
 	}
@@ -134,7 +144,7 @@ func (k *Known) index(n needle, hashes []uint32) {
 func (k *Known) cell(hash uint32) *byte { return &k.filter[uint64(hash>>(32-filterBits))&k.mask] }
 
 // Empty reports whether there is no value to search for.
-func (k *Known) Empty() bool { return len(k.windows) == 0 }
+func (k *Known) Empty() bool { return len(k.windows)+len(k.fingerprints) == 0 }
 
 // Find returns each place in data where one of the values stands, in order. The matches have no Kind.
 func (k *Known) Find(data []byte) []Match {
@@ -196,6 +206,9 @@ func (k *Known) detect(text []byte) []candidate {
 
 // detectWithUnread also returns what may be a value that an end of text cuts.
 func (k *Known) detectWithUnread(text []byte) (found []candidate) {
+	if found = k.detectWords(text); len(k.windows) == 0 {
+		return found
+	}
 	blockSize, budget := windowsPerBlock*k.stride, limits.Compared*len(text)
 	for base := k.skipBlocks(text, 0); base+windowSize <= len(text); base = k.skipBlocks(text, base+blockSize) {
 		for at := base; at < base+blockSize && at+windowSize <= len(text); at += k.stride {

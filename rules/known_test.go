@@ -123,17 +123,6 @@ func TestMemoryGivesShortValuesOtherScriptsAndWideShapes(t *testing.T) {
 	}
 }
 
-func TestAShortOrGuessableValueHasNoTrace(t *testing.T) {
-	for _, value := range []string{"postgres", "correct-horse-battery-staple", mint.Opaque(19), mint.Hex(23)} {
-		if Trace(traceKey, NewValue(value)) != "" {
-			t.Errorf("a value of %d bytes has one", len(value))
-		}
-	}
-	if _, err := NewKnown(traceKey, nil, "0123456789abcdef:20:99:"+strings.Repeat("0", 32)); err == nil {
-		t.Error("a window outside its value was accepted")
-	}
-}
-
 // heapLike mixes what a process's memory holds: zeros, pointers, text, wide text and noise.
 func heapLike(size int) []byte {
 	var heap []byte

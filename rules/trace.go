@@ -28,17 +28,19 @@ const (
 )
 
 // Trace returns what Known needs to find value without having it: its
-// fingerprint, its length and short hashes of four overlapping windows. It
-// returns "" for a value that is too short or guessable to give that much away,
-// or is not ASCII.
+// fingerprint, its length and short hashes of four overlapping windows. For a
+// value that is too short to give that much away, or is not ASCII, it is the fingerprint
+// alone, which finds it only as a whole word. For a guessable value it is "".
 func Trace(key []byte, value Value) string {
 	text := value.Reveal()
 	shortest := shortestTraced
 	if text == strings.ToLower(text) || text == strings.ToUpper(text) {
 		shortest = shortestTracedNarrow
 	}
-	if len(text) < shortest || len(text) > limits.Overlap/4 || !classify.IsUnguessable(text) || !isASCII(text) {
+	if len(text) > limits.Overlap/4 || !classify.IsUnguessable(text) {
 		return ""
+	} else if len(text) < shortest || !isASCII(text) {
+		return secret.Fingerprint(key, value)
 	}
 	first, h := windowsOf(text, traceWindows, multiplierOf(key))
 	return fmt.Sprintf(traceForm, secret.Fingerprint(key, value), len(text), first, h[0], h[1], h[2], h[3])

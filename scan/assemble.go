@@ -2,6 +2,7 @@ package scan
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -21,7 +22,7 @@ func (s *sweep) result() *Result {
 	m := newMask(s.rules, append(t.distinctValues(), s.Own...))
 	result := &Result{Host: m.path(s.hostName), KeyID: secret.KeyID(s.FingerprintKey)}
 	var leftOut int
-	result.Readers = t.readers
+	result.Readers, result.SkipReaders = t.readers, t.skipReaders
 	result.Keys, leftOut = s.keys(m)
 	for gap := range t.gaps {
 		if gap.Path = m.path(gap.Path); gap.PID != 0 && s.live.table != nil && s.live.table.ByPID[gap.PID] != nil {
@@ -139,7 +140,7 @@ func (s *sweep) describe(h *holding, m *mask) Sighting {
 func (s *sweep) coverage(m *mask, processes int) Coverage {
 	t := s.tally
 	c := Coverage{
-		Whole: s.whole(), Deep: s.Deep, Memory: s.Memory && s.whole() && (s.ProcessTree == 0 || s.Root != ""), MemoryBytes: t.memory,
+		Whole: s.whole(), Deep: s.Deep, Memory: !s.SkipMemory && s.whole() && (s.ProcessTree == 0 || s.Root != ""), MemoryBytes: t.memory,
 		Root: hostfs.Absolute(s.Root), Files: t.files, Bytes: t.bytes, Processes: processes,
 		Folders: []string{}, Skipped: []Skip{},
 	}
@@ -149,8 +150,14 @@ func (s *sweep) coverage(m *mask, processes int) Coverage {
 	}
 	if !c.Whole {
 		c.NotCovered = []string{"files outside the given paths", "agents and their access"}
-	} else if !s.Deep {
-		c.NotCovered = []string{"other folders (--deep)"}
+	}
+	if c.Unread = m.paths(outermost(t.unread)); len(c.Unread) > 0 {
+		const listed = 20
+		text := "what the sweep had not reached when it ended: " + strings.Join(c.Unread[:min(len(c.Unread), listed)], ", ")
+		if len(c.Unread) > listed {
+			text += fmt.Sprintf(" and %d more", len(c.Unread)-listed)
+		}
+		c.NotCovered = append(c.NotCovered, text)
 	}
 	switch {
 	case processes == 0:
@@ -159,8 +166,8 @@ func (s *sweep) coverage(m *mask, processes int) Coverage {
 		c.NotCovered = append(c.NotCovered, "processes outside the given tree")
 		fallthrough
 	default:
-		if !s.Memory {
-			c.NotCovered = append(c.NotCovered, "process memory (--memory)")
+		if s.SkipMemory {
+			c.NotCovered = append(c.NotCovered, "process memory (--memory=false)")
 		}
 	}
 	c.NotCovered = append(c.NotCovered, "OS keyrings")

@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/testkit/fixture"
 	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
@@ -66,7 +65,7 @@ func TestWhatIsPassedOverIsStated(t *testing.T) {
 	own := h.Plant("/home/agent/vendor/acme.env", "X=<GH>")
 	result := sweepHost(t, h, func(o *Options) { o.StateDir = h.Path("/root/state") })
 	result.only(own...)
-	if result.skipped(places.Dependencies) != 2 || result.skipped(places.Compressed) != 1 || result.skipped(skippedState) != 1 ||
+	if result.skipped(skippedDiscovery) != 2 || result.skipped(skippedState) != 1 ||
 		!slices.Contains(result.Coverage.NotCovered, "processes") {
 		t.Errorf("coverage: %+v", result.Coverage)
 	}

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/testkit/fixture"
 	"github.com/keysweep/keysweep/internal/testkit/mint"
 	"github.com/keysweep/keysweep/rules"
@@ -23,27 +22,6 @@ func zipped(text string) string {
 	_, _ = w.Write([]byte(text + strings.Repeat("\n", 100))) // a Buffer does not fail
 	_ = w.Close()
 	return packed.String()
-}
-
-func TestDeepReadsEveryFolderButTheDistributions(t *testing.T) {
-	h := fixture.New(t)
-	usual := h.Plant("/home/agent/.env", "A_TOKEN=<OPAQUE>")
-	log, password := mint.GitHub(), mint.Password()
-	h.Write("/var/log/app.log.2.gz", zipped("a\n"+log+" "+usual[0]))
-	h.Write("/home/agent/old.env.gz", zipped("DB_PASS="+password))
-	all := slices.Concat(usual, []string{log, password}, h.Plant("/data/a/note", "<GH>"), h.Plant("/usr/local/share/note", "<GH>"),
-		h.Plant("/home/agent/node_modules/a/.env", "X=<GH>"), h.Plant("/var/lib/docker/overlay2/1/diff/app/.env", "X=<GH>"))
-	h.Plant("/usr/share/doc/example", "<GH>")
-	h.Plant("/var/lib/docker/overlay2/1/diff/usr/lib/example", "<GH>")
-	sweepHost(t, h).only(usual...)
-	result := sweepHost(t, h, deep)
-	result.only(all...)
-	result.noGaps()
-	if seen := result.at(usual[0], "/var/log/app.log.2.gz"); seen.Line != 2 || seen.Encoding != "gzip" || seen.Role != places.Log {
-		t.Errorf("got %+v", seen)
-	}
-	// A later sweep that is not deep still reads where the key was.
-	sweepHost(t, h, func(o *Options) { declared.GuideOf(o).Revisit = []string{"/home/agent/old.env.gz"} }).only(usual[0], password)
 }
 
 func TestDeepReadsTheFilesInAnArchive(t *testing.T) {

@@ -3,12 +3,14 @@ package scan
 import (
 	"cmp"
 	"path"
+	"slices"
 
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
 // readTarget reads a file that was named, unless a walk has read it in the same way.
@@ -62,10 +64,24 @@ func (s *sweep) searchName(v *view, name string, info hostfs.Info) {
 func (s *sweep) readFile(t target, opened *hostfs.File, file places.File) {
 	v := t.view
 	where := Gap{Path: opened.Path, PID: v.holder.PID}
+	if s.ctx.Err() != nil {
+		s.noteUnread(t, opened.Path)
+		_ = opened.Close()
+		return
+	}
 	s.spawn(where, func() {
 		defer opened.Close()
 		extracted, err := s.contents(v, opened, &file)
-		s.tally.failed(where, err)
+		if s.ctx.Err() != nil {
+			s.noteUnread(t, opened.Path)
+		}
+		// Libraries keep damaged and locked archives, and bombs, for their tests.
+		if t.origin != installedCode || slices.Contains([]string{gapcode.Unreadable, gapcode.InternalError}, gapcode.Of(err)) {
+			s.tally.failed(where, err)
+		}
+		if s.pass.KnownOnly {
+			s.tally.count(opened.Size)
+		}
 		if extracted == nil {
 			return
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/testkit/fixture"
@@ -24,7 +25,7 @@ type swept struct {
 // sweepHost is the only caller of Sweep in these tests, so that each is confined to its host.
 func sweepHost(t testing.TB, h *fixture.Host, adjust ...func(*Options)) swept {
 	t.Helper()
-	options := Options{FingerprintKey: testKey}
+	options := Options{FingerprintKey: testKey, SkipMemory: true}
 	for _, f := range adjust {
 		f(&options)
 	}
@@ -109,7 +110,7 @@ func (p planting) path() string {
 }
 
 // checkPlantings sweeps one host with all the files, and wants each key once, in its file.
-func checkPlantings(t *testing.T, plantings []planting) swept {
+func checkPlantings(t *testing.T, plantings []planting, adjust ...func(*Options)) swept {
 	t.Helper()
 	h := fixture.New(t)
 	var all []string
@@ -119,7 +120,7 @@ func checkPlantings(t *testing.T, plantings []planting) swept {
 			all, where[value] = append(all, value), p.path()
 		}
 	}
-	result := sweepHost(t, h)
+	result := sweepHost(t, h, adjust...)
 	for _, value := range all {
 		result.at(value, where[value])
 	}
@@ -127,3 +128,6 @@ func checkPlantings(t *testing.T, plantings []planting) swept {
 	result.noGaps()
 	return result
 }
+
+// likely shows what is read before the rest of the disk.
+func likely(o *Options) { declared.GuideOf(o).LikelyPlacesOnly = true }

@@ -211,40 +211,6 @@ func TestDataThatIsTooLargeToParseIsSearchedAndCounted(t *testing.T) {
 	}
 }
 
-func TestALargeFileThatACommandNamesIsCounted(t *testing.T) {
-	h := fixture.New(t)
-	h.Write("/etc/systemd/system/a.service", "[Service]\nExecStart=/usr/bin/node /data/bundle.js\n")
-	h.Write("/data/bundle.js", strings.Repeat("\n", limits.SmallFile+1))
-	if result := sweepHost(t, h); result.skipped(skippedLarge) != 1 {
-		t.Errorf("skipped: %+v", result.Coverage.Skipped)
-	}
-}
-
-func TestWhatAWorkingFolderLeavesOutIsCountedUnlessADeepSweepReadsIt(t *testing.T) {
-	h := fixture.New(t)
-	for _, folder := range []string{"/data/flooded", "/data/app", "/data/nested", "/data/nested/a", "/"} {
-		h.Write("/etc/systemd/system/"+strings.ReplaceAll(folder, "/", "-")+".service", "[Service]\nWorkingDirectory="+folder)
-	}
-	for i := range limits.QuickExtras {
-		h.Write(fmt.Sprintf("/data/flooded/%d", i), "")
-	}
-	keys := slices.Concat(h.Plant("/data/flooded/one-more", "<GH>"), h.Plant("/data/nested/a/b/c/d/notes", "<GH>"))
-	h.Write("/data/app/logs/out", strings.Repeat("\n", limits.SmallFile+1))
-	h.Write("/data/app/e/f/g/h/notes", "text")
-	h.Link("/data/app/current", "/data/release")
-
-	result := sweepHost(t, h)
-	result.only(keys...)
-	if result.noGaps(); !slices.ContainsFunc(result.Coverage.Skipped, func(s Skip) bool {
-		return s.What == skippedWorkdir && slices.Equal(s.Paths, []string{"/data/app", "/data/app/e/f/g", "/data/app/logs"})
-	}) {
-		t.Errorf("skipped: %+v", result.Coverage.Skipped)
-	}
-	if result = sweepHost(t, h, func(o *Options) { o.Deep = true }); result.skipped(skippedWorkdir) != 0 {
-		t.Errorf("skipped: %+v", result.Coverage.Skipped)
-	}
-}
-
 func TestASourcedScriptThatIsTooLargeToParseIsAGap(t *testing.T) {
 	h := fixture.New(t)
 	h.Write("/root/.bashrc", "source /srv/vars.sh\n")

@@ -15,7 +15,7 @@ import (
 
 // readMemory comes after the files, so that it can look for what they hold.
 func (s *sweep) readMemory() {
-	if !s.Memory || s.live.table == nil {
+	if s.SkipMemory || s.live.table == nil {
 		return
 	}
 	declared := func(value secret.Value) bool {

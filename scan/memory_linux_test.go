@@ -58,7 +58,7 @@ func startMapper(t *testing.T, h *fixture.Host, pieces ...string) int {
 	return pid
 }
 
-func withMemory(o *Options) { o.Memory = true }
+func withMemory(o *Options) { o.SkipMemory = false }
 
 func TestMemoryIsReadWithoutMakingTheProcessGrow(t *testing.T) {
 	h := fixture.New(t)

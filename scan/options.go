@@ -23,9 +23,9 @@ type Options struct {
 	Paths []string
 	// ProcessTree, if not zero, makes that live process and its descendants the ones to read.
 	ProcessTree int
-	// Memory adds the memory of processes.
-	Memory bool
-	// Deep adds memory, gzip files, dependency trees and every local disk, less the distribution's own trees.
+	// SkipMemory leaves out the memory of processes. Such a sweep cannot show that a key is gone.
+	SkipMemory bool
+	// Deep looks for unknown keys in installed code too, and reads the database tables and container images that no agent can read.
 	Deep bool
 	// Changes, if set, narrows the sweep to what has changed since another.
 	Changes *Changes
@@ -38,7 +38,7 @@ type Options struct {
 	Own      []rules.Value
 	OwnFiles []string
 
-	// Visited, if set, is told of each folder that is read and each file that is looked for by name, one at a time.
+	// Visited, if set, is told of each likely folder that is read and each file that is looked for by name, one at a time.
 	// A path in a container starts with /proc/PID/root, as it does in Changes.
 	Visited func(path string, folder bool)
 	// Found, if set, is given each value at the end. In no other way does one leave a sweep.

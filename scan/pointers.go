@@ -33,6 +33,6 @@ func (s *sweep) follow(from base, pointers []extract.Pointer) {
 		if from.outside {
 			pointer.Path, _ = s.stripRoot(pointer.Path)
 		}
-		s.tally.queue(target{pointer, from.view, pointedAt, from.owner})
+		s.tally.queue(target{Pointer: pointer, view: from.view, origin: pointedAt, owner: from.owner})
 	}
 }

@@ -57,7 +57,7 @@ func TestPointersLeadOutOfTheUsualPlaces(t *testing.T) {
 		{"/data/app/src/settings.py", "T = '<GH>'"},
 		{"/data/unrelated", "<GH|decoy>"},
 		{"/data/app/node_modules/a/.env", "X=<GH|decoy>"},
-	})
+	}, likely)
 	for _, key := range result.Keys {
 		seen := key.Sightings[0]
 		if seen.Path == "/data/more/second" && (!slices.Equal(seen.ForUsers, []string{"agent"}) || !slices.Equal(seen.ForUnits, []string{"bot.service"})) {
@@ -76,7 +76,7 @@ func TestALinkedFileIsReportedAtItsOwnPathAndReadByTheLinksName(t *testing.T) {
 	h.Link("/home/agent/dotfiles", "../../data/dotfiles")
 	h.Link("/home/agent/everything", "/")
 	h.Plant("/var/elsewhere", "<GH>")
-	result := sweepHost(t, h)
+	result := sweepHost(t, h, likely)
 	result.only(netrc[0], inFolder[0])
 	seen := result.at(netrc[0], "/data/blob")
 	if !slices.Equal(seen.Aliases, []string{"/home/agent/.netrc"}) || !slices.Equal(seen.ForUsers, []string{"agent"}) || seen.Source != SourceLogin {
@@ -105,7 +105,7 @@ func TestNoPathLeadsOutOfTheRoot(t *testing.T) {
 	h.Link("/home/agent/relative", "../../../../../../../.."+outside.Root)
 	h.Link("/proc", outside.Root)
 	h.Write("/home/agent/.bashrc", ". "+outside.Root+"/.env\n. ../../../../../../../.."+outside.Root+"/.env\n")
-	result := sweepHost(t, h)
+	result := sweepHost(t, h, likely)
 	result.only()
 	result.noGaps()
 }

@@ -112,7 +112,7 @@ func TestAProcessLeadsToItsOwnFolders(t *testing.T) {
 		cmd.Dir, cmd.Args = h.Path("/data/app"), append(cmd.Args, "--env-file=../vars")
 		cmd.Env = append(cmd.Env, "HOME="+h.Path("/data/home"), "CLAUDE_CONFIG_DIR=/data/claude", "KUBECONFIG=/nowhere:/data/kube", "API_KEY_FILE=/data/bare")
 	})
-	result := sweepHost(t, h, tree(pid))
+	result := sweepHost(t, h, tree(pid), likely)
 	result.only(keys...)
 	if seen := result.at(keys[3], "/data/claude/.credentials.json"); seen.Tool != "Claude Code" || seen.PID != 0 {
 		t.Errorf("got %+v", seen)
@@ -124,7 +124,7 @@ func TestAWorkingFolderOfSlashStartsNoWalk(t *testing.T) {
 	top := h.Plant("/.env", "X=<GH>")
 	h.Plant("/data/.env", "X=<GH>")
 	pid, _ := startHolder(t, h, "child", func(cmd *exec.Cmd) { cmd.Env = append(cmd.Env, "HOME=/") })
-	sweepHost(t, h, tree(pid)).only(top...)
+	sweepHost(t, h, tree(pid), likely).only(top...)
 }
 
 func TestTheProcessesOfARootAreThoseOfItsProcFolder(t *testing.T) {

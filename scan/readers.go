@@ -11,9 +11,8 @@ import (
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 )
 
-// noteReaders works out who can read each place that holds a key. It comes
-// last, since only the sweep tells which account a unit runs as.
-func (s *sweep) noteReaders(agents []hostfs.Account) {
+// readerAccounts returns the agents' accounts, found or declared, by name. Only the sweep tells which account a unit runs as.
+func (s *sweep) readerAccounts(agents []hostfs.Account) map[string]hostfs.Account {
 	names := map[string]string{}
 	accounts := map[string]hostfs.Account{}
 	add := func(account hostfs.Account) {
@@ -29,8 +28,23 @@ func (s *sweep) noteReaders(agents []hostfs.Account) {
 			names[reader] = account.Name
 		}
 	}
-	unlock := s.tally.lock()
+	defer s.tally.lock()()
 	s.tally.readers = names
+	return accounts
+}
+
+// noteReaders works out which of the accounts can read each place that holds a key, or was skipped.
+func (s *sweep) noteReaders(accounts map[string]hostfs.Account) {
+	ofSkipped := map[string][]string{}
+	for _, name := range s.Skip {
+		if s.remoteMounts[name] { // its server decides, and even a stat can hang
+			ofSkipped[name] = slices.Sorted(maps.Keys(accounts))
+		} else {
+			ofSkipped[name] = s.whoCanEnter(name, accounts)
+		}
+	}
+	unlock := s.tally.lock()
+	s.tally.skipReaders = ofSkipped
 	holdings := slices.Collect(maps.Values(s.tally.holdings))
 	unlock()
 	for _, held := range holdings {

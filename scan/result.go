@@ -19,6 +19,8 @@ type Result struct {
 	Access []Access
 	// Readers gives the account's name for each declared "user" or "unit" that the machine knows.
 	Readers map[string]string
+	// SkipReaders gives, for each path that the inventory has skipped, the agents' accounts that can read it.
+	SkipReaders map[string][]string
 }
 
 // A Key is one value, with every place where it was seen.
@@ -136,7 +138,7 @@ const GapOfAgents = "agents"
 type Coverage struct {
 	// Whole is false when paths narrowed the sweep.
 	Whole bool `json:"whole"`
-	// Memory says that the memory of all the machine's processes was in scope, and Deep that every local disk was.
+	// Memory says that the memory of all the machine's processes was in scope, and Deep that Options.Deep was set.
 	Memory bool `json:"memory"`
 	Deep   bool `json:"deep"`
 	// Root is the folder that stood in for /, if any.
@@ -150,6 +152,8 @@ type Coverage struct {
 	MemoryBytes int64 `json:"memory_bytes"`
 	// Skipped is what the walk met and passed over.
 	Skipped []Skip `json:"skipped"`
+	// Unread are the folders that had not been read in full when the sweep was cut short.
+	Unread []string `json:"unread,omitempty"`
 	// NotCovered names the scope that was not asked for, such as "process memory".
 	NotCovered []string `json:"not_covered"`
 }

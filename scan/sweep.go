@@ -22,8 +22,8 @@ import (
 	"github.com/keysweep/keysweep/rules"
 )
 
-// A sweep reads everything twice: first with the rules, and then for the values
-// which that found, under any name or none. One goroutine walks, and hands
+// A sweep reads everything twice: first with the rules, and then for the values which that found,
+// under any name or none. Last it reads installed code, for those values alone. One goroutine walks, and hands
 // files to workers, which write only to the tally.
 type sweep struct {
 	Options
@@ -42,7 +42,13 @@ type sweep struct {
 	pass         *pass
 	// followed lists the targets of the first pass, in order, for the second.
 	followed []target
-	views    map[string]*view
+	// putOff are the folders that a walk has met and not entered: installed code, and servers' data.
+	putOff []target
+	views  map[string]*view
+	// skipped has the folders of Skip, which a container may have under other paths.
+	skipped []hostfs.ID
+	// walking is the folder that the walk is in, in case it hangs there.
+	walking atomic.Pointer[string]
 
 	jobs chan func()
 	busy sync.WaitGroup
@@ -54,7 +60,6 @@ type pass struct {
 	// depths has, for each folder that was entered, how many more levels were read below it.
 	depths  map[folderVisit]int
 	visited map[fileVisit]bool
-	partial map[partialFolder]string
 	// overgrown is how far archives have grown past their own allowances.
 	overgrown atomic.Int64
 }
@@ -107,7 +112,6 @@ func newSweep(ctx context.Context, options Options) (*sweep, error) {
 	if _, err = rules.NewKnown(options.FingerprintKey, nil, s.Traces...); err != nil {
 		return nil, err
 	}
-	s.Memory = s.Memory || s.Deep
 	root, err := hostfs.New(cmp.Or(options.Root, "/"))
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %q as the root: %w", options.Root, err)
@@ -120,6 +124,12 @@ func newSweep(ctx context.Context, options Options) (*sweep, error) {
 	for _, mount := range hostfs.RemoteMounts() {
 		if inside, ok := s.stripRoot(mount); ok || s.Root == "" {
 			s.remoteMounts[inside] = true
+		}
+	}
+	for _, name := range s.Skip {
+		// Not through a link, which its owner could turn to any folder.
+		if resolved, info, err := root.Stat(name); err == nil && resolved == name && !s.remoteMounts[name] {
+			s.skipped = append(s.skipped, info.ID)
 		}
 	}
 	if s.accounts, err = root.Accounts(); s.whole() {
@@ -151,6 +161,9 @@ func (s *sweep) await(done <-chan struct{}) {
 			}
 		}
 	}
+	if s.ctx.Err() != nil {
+		s.awaitUnread(done)
+	}
 	if err := s.ctx.Err(); errors.Is(err, context.DeadlineExceeded) {
 		s.tally.gap(Gap{Code: gapcode.Timeout, Reason: "the time limit ended the sweep"})
 	} else if err != nil {
@@ -158,14 +171,20 @@ func (s *sweep) await(done <-chan struct{}) {
 	}
 }
 
+// run reads the likely places first. The rest of the disk then also gains from what a pointer has said of a file.
 func (s *sweep) run(first []target) {
 	s.startPass(nil)
 	s.readProcesses()
 	s.visitAndFollow(first)
-	if s.Deep && s.whole() { // last, so that what a pointer says of a file is known by then
-		s.visitAndFollow([]target{treeAt(s.host, "/", wholeDisk, claim{})})
+	var agents []hostfs.Account
+	if s.whole() {
+		s.visitAndFollow(s.restOfTheDisk())
+		if s.ctx.Err() == nil {
+			s.guarded(Gap{Path: "/", Of: GapOfAgents}, func() { agents = s.findAgents() })
+		}
 	}
-	s.countPartialFolders()
+	readers := s.readerAccounts(agents)
+	installed := s.visitWhatWasPutOff(readers)
 	s.openCaches()
 	s.readMemory()
 	if known := s.known(); !known.Empty() {
@@ -173,12 +192,11 @@ func (s *sweep) run(first []target) {
 		s.readProcesses()
 		s.visitAll(s.followed)
 		s.readCaches()
+		s.startPass(known)
+		s.pass.KnownOnly = true
+		s.visitAll(installed)
 	}
-	var agents []hostfs.Account
-	if s.whole() && s.ctx.Err() == nil {
-		s.guarded(Gap{Path: "/", Of: GapOfAgents}, func() { agents = s.findAgents() })
-	}
-	s.noteReaders(agents)
+	s.noteReaders(readers)
 	if s.Changes == nil {
 		s.noteExpiries()
 	}
@@ -186,7 +204,7 @@ func (s *sweep) run(first []target) {
 
 // visitAndFollow reads the machine's own files before any container's, which may be the same files.
 func (s *sweep) visitAndFollow(targets []target) {
-	for more := true; more && s.ctx.Err() == nil; more = len(targets) > 0 {
+	for more := true; more; more = len(targets) > 0 {
 		s.followed = append(s.followed, targets...)
 		s.visitAll(targets)
 		targets = s.tally.takePending()
@@ -198,7 +216,7 @@ func (s *sweep) whole() bool { return len(s.Paths) == 0 && s.Changes == nil }
 func (s *sweep) startPass(known *rules.Known) {
 	s.pass = &pass{
 		Extractor: extract.Extractor{Rules: s.rules, Known: known, Wanted: s.wanted(), QuickLook: s.Changes != nil},
-		depths:    map[folderVisit]int{}, visited: map[fileVisit]bool{}, partial: map[partialFolder]string{},
+		depths:    map[folderVisit]int{}, visited: map[fileVisit]bool{},
 	}
 	if len(s.Names)+len(s.Fingerprints) == 0 {
 		return

@@ -53,6 +53,7 @@ type tally struct {
 	gaps     map[Gap]bool
 	skipped  map[string]*Skip
 	folders  map[string]bool
+	unread   map[string]bool
 	files    int
 	bytes    int64
 	memory   int64
@@ -70,6 +71,7 @@ type tally struct {
 	aliases     map[fileKey][]string
 	units       []fileKey
 	readers     map[string]string
+	skipReaders map[string][]string
 	agents      []Agent
 	access      []Access
 	// lives is by value.
@@ -82,7 +84,7 @@ type tally struct {
 
 func newTally() *tally {
 	return &tally{
-		holdings: map[holderKey]*holding{}, gaps: map[Gap]bool{}, skipped: map[string]*Skip{}, folders: map[string]bool{},
+		holdings: map[holderKey]*holding{}, gaps: map[Gap]bool{}, skipped: map[string]*Skip{}, folders: map[string]bool{}, unread: map[string]bool{},
 		reserved: map[string]int{}, wanted: map[string]string{},
 		queued: map[target]bool{}, claims: map[fileKey]map[claim]bool{}, aliases: map[fileKey][]string{},
 	}

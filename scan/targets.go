@@ -22,7 +22,11 @@ const (
 	linkedTo
 	// revisited is a file that held a key before, or has just changed.
 	revisited
+	// From here on, a target is read whatever it is, after all the likely places.
 	wholeDisk
+	installedCode
+	// serverData is a database's tables, or the layers of container images.
+	serverData
 )
 
 // A target is a path to read. Its Path is absolute.
@@ -32,6 +36,8 @@ type target struct {
 	origin origin
 	// owner is whose it is, by the way in which it was reached.
 	owner claim
+	// what words a folder that was put off.
+	what string
 }
 
 // What a sweep passes over, besides the things in places.
@@ -39,13 +45,12 @@ const (
 	skippedSpecial      = "pipes, sockets and devices"
 	skippedOutside      = "links that lead out of the given paths"
 	skippedSystem       = "links into system folders"
-	skippedWorkdir      = "parts of working folders that hold large files, links or deeper folders"
-	skippedLarge        = "large files that only a command or a setting names"
+	skippedDiscovery    = "the search for unknown keys in installed code"
+	skippedImage        = "mounted images"
 	skippedState        = "keysweep state folders"
 	skippedParsing      = "the structure of data files that are too large to parse, which were searched as text"
 	skippedTwin         = "environments of this account's other keysweep processes"
 	skippedToken        = "copies of the secrets that keysweep was given"
-	skippedRemote       = "network and FUSE mounts"
 	skippedDistribution = "folders of the distribution's own"
 )
 
@@ -72,9 +77,20 @@ func (s *sweep) firstTargets() ([]target, error) {
 	}
 	// Without this a key would pass for gone when only the pointer to its file is.
 	for _, name := range s.Revisit {
-		s.tally.queue(target{extract.Pointer{Path: name, Extent: extract.OneFile}, s.host, revisited, claim{}})
+		file := target{Pointer: extract.Pointer{Path: name, Extent: extract.OneFile}, view: s.host, origin: revisited}
+		if places.IsInstalledCode(name, s.exists) {
+			file.origin = installedCode
+			s.putOff = append(s.putOff, file)
+		} else {
+			s.tally.queue(file)
+		}
 	}
 	return targets, nil
+}
+
+func (s *sweep) exists(name string) bool {
+	_, _, err := s.host.Stat(name)
+	return err == nil
 }
 
 func (s *sweep) claimHomes() {
@@ -86,7 +102,7 @@ func (s *sweep) claimHomes() {
 }
 
 func treeAt(v *view, name string, why origin, owner claim) target {
-	return target{extract.Pointer{Path: name, Extent: extract.Tree}, v, why, owner}
+	return target{Pointer: extract.Pointer{Path: name, Extent: extract.Tree}, view: v, origin: why, owner: owner}
 }
 
 // givenTargets also replaces Paths with where they lead.

@@ -18,6 +18,9 @@ import (
 // text reads a file or a member of it, whose size is 0 as it is not known.
 func (s *sweep) text(v *view, opened *hostfs.File, file *places.File, raw *bufio.Reader, size int64, buffer *bytes.Buffer) (*extract.Result, error) {
 	text := withoutBOM(raw)
+	if s.pass.KnownOnly {
+		return s.pass.Stream(s.ctx, *file, text)
+	}
 	buffer.Reset()
 	if _, err := buffer.ReadFrom(io.LimitReader(text, extract.ChunkSize)); err != nil {
 		return nil, err

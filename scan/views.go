@@ -18,6 +18,8 @@ type view struct {
 	id string
 	// holder describes a process that sees it.
 	holder Sighting
+	// ownMounts are those that the machine's own tree does not have.
+	ownMounts []string
 }
 
 func (v *view) fromOutside(name string) string {
@@ -38,7 +40,7 @@ func (s *sweep) changedTargets() (targets []target) {
 			views[pid] = s.viewOf(p, s.about(p))
 		}
 		if views[pid] != nil {
-			targets = append(targets, target{extract.Pointer{Path: name, Extent: extract.Tree}, views[pid], revisited, claim{}})
+			targets = append(targets, target{Pointer: extract.Pointer{Path: name, Extent: extract.Tree}, view: views[pid], origin: revisited})
 		}
 	}
 	return targets
@@ -56,7 +58,7 @@ func (s *sweep) viewOf(p *procs.Process, about Sighting) *view {
 	if s.tally.failed(Gap{PID: p.PID, Path: "/"}, err); err != nil {
 		return nil
 	}
-	v := &view{root, p.View.ID, about}
+	v := &view{FS: root, id: p.View.ID, holder: about}
 	if s.views[v.id] = v; s.Changes != nil {
 		return v
 	}
@@ -64,18 +66,19 @@ func (s *sweep) viewOf(p *procs.Process, about Sighting) *view {
 		s.tally.queue(treeAt(v, glob, usualPlace, claim{}))
 	}
 	for _, usual := range []string{"/app", "/workspace", "/usr/src/app"} {
-		s.tally.queue(target{extract.Pointer{Path: usual, Extent: extract.Workdir}, v, pointedAt, claim{}})
+		s.tally.queue(target{Pointer: extract.Pointer{Path: usual, Extent: extract.Workdir}, view: v, origin: pointedAt})
 	}
 	for _, mount := range p.View.Mounts {
 		if reach, own := s.ownMount(v, mount); own {
-			s.tally.queue(target{extract.Pointer{Path: mount, Extent: reach}, v, pointedAt, claim{}})
+			v.ownMounts = append(v.ownMounts, mount)
+			s.tally.queue(target{Pointer: extract.Pointer{Path: mount, Extent: reach}, view: v, origin: pointedAt})
 		}
 	}
 	return v
 }
 
 // ownMount reports whether only the view has this mount. One in memory or in a
-// usual place is read whole; of a volume, only the config files are.
+// usual place is read whole; of a volume, only the config files are read this early.
 func (s *sweep) ownMount(v *view, mount string) (extract.Extent, bool) {
 	if places.InSystem(mount) {
 		return 0, false

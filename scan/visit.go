@@ -14,13 +14,16 @@ import (
 
 func (s *sweep) visitAll(targets []target) {
 	for _, t := range targets {
+		if s.ctx.Err() != nil && t.origin < wholeDisk && t.origin != given && s.whole() {
+			continue // the walk of the whole disk names what is left
+		}
 		names := []string{t.Path}
-		if strings.ContainsAny(t.Path, "*?[{") && (t.origin == usualPlace || t.origin == pointedAt) {
+		if strings.ContainsAny(t.Path, "*?[{") && (t.origin == usualPlace || t.origin == pointedAt) && s.ctx.Err() == nil {
 			// A name may also hold those characters as they are.
 			names = append(names, t.view.Glob(t.Path, func(dir string, err error) { s.failedAt(t, dir, err) })...)
 		}
 		for _, name := range names {
-			if s.ctx.Err() == nil {
+			if !s.isSkipped(t.view, name) {
 				s.visit(t, name)
 			}
 		}
@@ -43,7 +46,7 @@ func (s *sweep) inScope(v *view, name string) bool {
 func (s *sweep) visit(t target, name string) {
 	resolved, info, err := t.view.Stat(name)
 	if !info.IsDir() && (t.origin != linkedTo || resolved != "" && !places.InSystem(resolved)) {
-		s.visited(t.view, cmp.Or(resolved, name), false)
+		s.visited(t, cmp.Or(resolved, name), false)
 	}
 	if err != nil {
 		s.failedAt(t, name, err)
@@ -85,31 +88,30 @@ func (s *sweep) admits(t target, name, resolved string, info hostfs.Info) bool {
 		return false
 	}
 	switch {
+	case s.isSkipped(t.view, resolved):
+		return false
 	case !s.inScope(t.view, resolved):
 		return skip(skippedOutside)
 	case !info.IsDir() && !info.IsRegular():
 		return skip(skippedSpecial)
-	case t.origin == given, t.origin == wholeDisk, info.IsDir() && t.Extent == extract.Workdir:
+	case t.origin == given, t.origin >= wholeDisk, info.IsDir() && t.Extent == extract.Workdir:
 		return true
 	case info.IsDir() && t.Extent != extract.Tree:
 		return false
 	case info.IsDir() && (places.IsSystemTree(resolved) || places.InSystem(resolved) && (t.origin == linkedTo || t.origin == revisited || t.owner.user != "" && t.origin == usualPlace)):
 		return skip(skippedSystem)
 	case t.Extent == extract.SmallFile:
-		if info.Size > limits.SmallFile && !places.InSystem(resolved) {
-			s.skip(skippedLarge, name)
-			return false
-		}
-		return !places.InSystem(resolved)
+		return info.Size <= limits.SmallFile && !places.InSystem(resolved)
 	case t.origin == linkedTo && places.InSystem(resolved) && info.UID == 0 && !strings.HasPrefix(path.Base(name), "."):
 		return skip(skippedSystem)
 	}
 	return true
 }
 
-func (s *sweep) visited(v *view, name string, folder bool) {
-	if s.Visited != nil && s.pass.first() && s.ctx.Err() == nil {
-		s.Visited(v.fromOutside(name), folder)
+// visited leaves out the rest of the disk, where logs and databases change all the time.
+func (s *sweep) visited(t target, name string, folder bool) {
+	if s.Visited != nil && s.pass.first() && s.ctx.Err() == nil && t.origin < wholeDisk {
+		s.Visited(t.view.fromOutside(name), folder)
 	}
 }
 

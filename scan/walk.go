@@ -2,6 +2,7 @@ package scan
 
 import (
 	"path"
+	"slices"
 
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/host/hostfs"
@@ -65,18 +66,29 @@ func (w walk) folder(dir *hostfs.File, depth int) {
 	if readWhole && !visit.moved || readBefore && (visit.whole || depthBefore >= depth) {
 		return
 	}
-	w.pass.depths[visit] = depth
-	w.visited(w.view, dir.Path, true)
+	if w.pass.depths[visit] = depth; w.ctx.Err() != nil && !places.IsSystemTree(dir.Path) {
+		w.noteUnread(w.target, dir.Path)
+		return
+	}
+	w.walking.Store(&dir.Path)
+	w.visited(w.target, dir.Path, true)
 	w.searchName(w.view, dir.Path, dir.Info)
 	err := dir.List(func(name string) bool {
+		if w.ctx.Err() != nil && !places.IsSystemTree(dir.Path) {
+			w.noteUnread(w.target, dir.Path)
+			return false
+		}
 		w.entry(dir, name, depth, readWhole)
-		return w.ctx.Err() == nil
+		return true
 	})
 	w.failedAt(w.target, dir.Path, err)
 }
 
 func (w walk) entry(dir *hostfs.File, name string, depth int, readBefore bool) {
 	full := path.Join(dir.Path, name)
+	if w.isSkipped(w.view, full) {
+		return
+	}
 	if w.view == w.host && w.remoteMounts[full] {
 		w.passRemote(full)
 		return
@@ -86,12 +98,10 @@ func (w walk) entry(dir *hostfs.File, name string, depth int, readBefore bool) {
 	case err != nil:
 	case info.IsLink():
 		switch {
-		case !w.pass.first():
+		case !w.pass.first(), w.origin == installedCode:
 		case w.Extent == extract.Tree || isConfig(w.identify(full)):
 			w.searchName(w.view, full, info)
 			w.link(full)
-		default:
-			w.leaveOut(dir, false)
 		}
 	case info.IsDir():
 		err = w.subfolder(dir, name, info, depth)
@@ -104,11 +114,11 @@ func (w walk) entry(dir *hostfs.File, name string, depth int, readBefore bool) {
 		if readBefore && file.Place == places.Identify(full, "").Place {
 			return
 		}
-		if w.Extent == extract.Workdir && !isConfig(file) && !w.takesExtra(dir, full, info) {
+		if w.Extent == extract.Workdir && !isConfig(file) && !w.takesExtra(full, info) {
 			return
 		}
 		if info.Shared { // its folder learns nothing of a write through another name
-			w.visited(w.view, full, false)
+			w.visited(w.target, full, false)
 		}
 		if w.searchName(w.view, full, info); info.Size == 0 {
 			return
@@ -124,7 +134,7 @@ func (w walk) entry(dir *hostfs.File, name string, depth int, readBefore bool) {
 // link puts a link off until the walk is over, so that a file is reported at its own path.
 func (w walk) link(name string) {
 	linked := treeAt(w.view, name, linkedTo, claim{from: fileKey{w.view.id, name}})
-	if w.origin == wholeDisk {
+	if w.origin == wholeDisk || w.origin == serverData {
 		return // its target is on a local disk, and read there, or is out of scope
 	}
 	if linked.Usual = w.usualPath(name); w.Extent == extract.Workdir {
@@ -147,7 +157,6 @@ func (w walk) subfolder(parent *hostfs.File, name string, info hostfs.Info, dept
 		if w.Extent == extract.Tree {
 			return gapcode.Errorf(gapcode.Limit, "more than %d folders deep", limits.FolderDepth)
 		}
-		w.leaveOut(parent, true)
 		return nil
 	}
 	if len(parent.Path)+len(name) > limits.PathSize {
@@ -165,23 +174,23 @@ func (w walk) subfolder(parent *hostfs.File, name string, info hostfs.Info, dept
 // enterUnlessSkipped decides on a folder that nobody asked for by name. parent is nil behind a link.
 func (w walk) enterUnlessSkipped(dir, parent *hostfs.File, depth int) {
 	what := places.SkippedDir(dir.Path, dir.Has, func(name string) bool { return parent != nil && parent.Has(name) })
-	if w.Deep && what != places.GitObjects {
+	if w.origin == installedCode || w.origin == serverData && what != places.InstalledCode { // all of it has been decided on
 		what = ""
-	}
-	if w.origin == wholeDisk && places.OfDistribution(dir.Path) {
-		what = skippedDistribution
 	}
 	medium := hostfs.Disk
 	if !w.pass.walkedWhole(dir.ID) && (parent == nil || parent.Device != dir.Device) {
 		medium = dir.Medium()
 	}
 	switch {
+	case w.view != w.host && slices.Contains(w.skipped, dir.ID), w.view == w.host && w.isProcFolder(dir.Path):
+	case w.origin >= wholeDisk && places.OfDistribution(dir.Path):
+		w.skip(skippedDistribution, dir.Path)
 	case medium == hostfs.Network:
 		w.passRemote(dir.Path)
 	case medium == hostfs.Image && parent != nil:
-		w.skip(places.ImageLayers, dir.Path)
+		w.skip(skippedImage, dir.Path)
 	case what != "":
-		w.skip(what, dir.Path)
+		w.putOffFolder(what, dir.Path)
 	default:
 		w.folder(dir, depth)
 		return
@@ -189,13 +198,14 @@ func (w walk) enterUnlessSkipped(dir, parent *hostfs.File, depth int) {
 	_ = dir.Close()
 }
 
-// passRemote notes a mount that is not entered. Within the usual places that is a gap; a local disk does not include it.
+// isProcFolder is for the one of a Root, whose plain files have been read as processes.
+func (w walk) isProcFolder(name string) bool {
+	return name == "/proc" && w.live.table != nil && w.live.dir != "/proc"
+}
+
+// passRemote makes a gap of a mount that is not entered, as a read there can hang or fetch without end.
 func (w walk) passRemote(name string) {
-	switch {
-	case w.tally.wasWalked(name):
-	case w.origin == wholeDisk:
-		w.skip(skippedRemote, name)
-	default:
+	if !w.tally.wasWalked(name) {
 		w.tally.gap(Gap{Path: name, PID: w.view.holder.PID, Code: gapcode.NetworkMount, Reason: "a network or FUSE mount, which is read only when it is a home or a given path"})
 	}
 }

@@ -12,13 +12,6 @@ import (
 	"github.com/keysweep/keysweep/internal/secret/classify"
 )
 
-// A partialFolder lies within a working folder, and has something that was not read.
-type partialFolder struct {
-	hostfs.ID
-	// forDepth says that this is a folder, which a walk from further down may still enter.
-	forDepth bool
-}
-
 func isConfig(file places.File) bool {
 	base := path.Base(file.Name)
 	return file.Path != "" || strings.HasPrefix(base, ".") || strings.Contains(base, "config") ||
@@ -26,33 +19,11 @@ func isConfig(file places.File) bool {
 		formats.Detect(file.Name, nil) != "" || classify.Name(strings.TrimSuffix(base, ".txt")) != classify.None
 }
 
-// takesExtra decides on a file of a working folder that is no config.
-func (w walk) takesExtra(dir *hostfs.File, name string, info hostfs.Info) bool {
-	if info.Size > limits.SmallFile && !w.Deep || places.InSystem(name) {
-		w.leaveOut(dir, false)
+// takesExtra decides on a file of a working folder that is no config. One that it leaves is read with the rest of the disk.
+func (w walk) takesExtra(name string, info hostfs.Info) bool {
+	if info.Size > limits.SmallFile || places.InSystem(name) {
 		return false
 	}
 	*w.extras++
 	return w.Changes == nil || *w.extras <= limits.QuickExtras
-}
-
-// leaveOut only takes note, as a later walk may still read all of dir. Every daemon works in "/", which is not worth a note.
-func (w walk) leaveOut(dir *hostfs.File, forDepth bool) {
-	if w.pass.first() && !places.IsSystemTree(dir.Path) {
-		w.pass.partial[partialFolder{dir.ID, forDepth}] = dir.Path
-	}
-}
-
-// countPartialFolders is for the end of the first pass.
-func (s *sweep) countPartialFolders() {
-	var names []string
-	for folder, name := range s.pass.partial {
-		if !s.pass.walkedWhole(folder.ID) && (!folder.forDepth || s.pass.depths[folderVisit{ID: folder.ID}] == 0) {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		s.skip(skippedWorkdir, name)
-	}
 }

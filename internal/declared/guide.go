@@ -17,6 +17,10 @@ type Guide struct {
 	Readers []string
 	// Agents are told apart from the others that a whole sweep finds, and their access is looked for too.
 	Agents []KnownAgent
+	// LikelyPlacesOnly leaves out the rest of the disk, for a caller that wants a kept key and gives no verdict.
+	LikelyPlacesOnly bool
+	// Skip has the paths that are not to be read.
+	Skip []string
 	// DopplerScopes are "project/config" pairs to try on Doppler's caches.
 	DopplerScopes []string
 }

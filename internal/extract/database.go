@@ -25,6 +25,12 @@ func (x *Extractor) Database(file places.File, read func(visit func(sqlite.Cell)
 				return
 			}
 		}
+		if r.KnownOnly {
+			for _, m := range known {
+				r.add(m, Location{Field: formats.Field(entryOf(cell).Path), Encoding: m.Encoding})
+			}
+			return
+		}
 		if !cell.Residue {
 			// Elsewhere a column called "password" holds the application's data.
 			r.file.Sample = file.Role != places.Login || len(cell.Value) > maxLoginCell

@@ -24,6 +24,8 @@ type Extractor struct {
 	Known *rules.Known
 	// QuickLook leaves out the parsing in pieces, for a look at changes that a whole sweep follows.
 	QuickLook bool
+	// KnownOnly leaves out the rules, even in a file that has a Known value. It is for installed code, which is full of test keys.
+	KnownOnly bool
 	// Sought, if set, says that a named value is wanted though no rule calls it a credential.
 	Sought func(name string, value secret.Value) bool
 	// Wanted, if set, returns the declared or removed key that a value may be, or "".

@@ -72,6 +72,7 @@ func (s *sweeper) checkGateway(cmd *cobra.Command, names []string) error {
 	report := probeReport{Schema: "keysweep.probes/1", Host: s.host(), Started: time.Now().UTC().Truncate(time.Second)}
 	checker := gateway.Checker{Gateway: settingsOf(inv).Gateway, Lookup: gateway.KeptOrEnvironment(nil, nil)}
 	if gateway.NeedsSweep(agents) {
+		s.options.SkipMemory, declared.GuideOf(&s.options).LikelyPlacesOnly = true, true
 		seen, err := s.takeSweep(ctx, inv)
 		if err != nil {
 			return err

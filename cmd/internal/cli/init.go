@@ -33,7 +33,8 @@ With --output, an existing file is never overwritten.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return s.draft(cmd, users) },
 	}
 	s.register(cmd)
-	cmd.Flags().BoolVar(&s.options.Deep, "deep", false, "also sweep process memory, gzip files, dependency folders and every local disk")
+	s.registerDeep(cmd, &s.options.Deep)
+	s.registerMemory(cmd)
 	cmd.Flags().StringArrayVar(&users, "user", nil, "treat the Unix account `NAME` as an agent, even if no agent is recognised there; can be repeated")
 	return cmd
 }
@@ -88,7 +89,7 @@ func (s *sweeper) adviseOnDraft(cmd *cobra.Command, drafted draft.Draft, file st
 	fmt.Fprintf(os.Stderr, "keysweep: drafted %s and %s, with %s marked DECIDE\n",
 		display.Count(drafted.Agents, "agent"), display.Count(drafted.Keys, "key"), display.Count(drafted.Decisions, "point"))
 	if file != "" {
-		flags := append(givenFlags(cmd, "state-dir", "root", "process-tree", "rules", "deep"), "-i", file)
+		flags := append(givenFlags(cmd, "state-dir", "root", "process-tree", "rules", "deep", "memory"), "-i", file)
 		fmt.Fprintln(os.Stderr, "keysweep: hint: answer each DECIDE comment and delete it, then run:", display.Escape(spell("keysweep scan", flags)))
 	}
 }

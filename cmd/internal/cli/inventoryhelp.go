@@ -48,6 +48,8 @@ keys:                                # the host's own keys, which no agent may r
     rotates: true                    # accept any value of this kind in these files
 ignore:                              # false alarms, and gaps (unreadable places) you accept
   - {fingerprint: 77b0e2c41a9d0f35, reason: fixture in a test}
-  - {path: /srv/archive/**, reason: read-only share, expires: 2027-03-31}
+  - {path: /srv/archive/**, only: gaps, reason: locked backups, expires: 2027-03-31}
+skip:                                # volumes that are not to be read at all
+  - {path: /mnt/datasets, reason: 40 TB of read-only training data}
 rules:                               # patterns that find your in-house tokens
   - {kind: acme-token, pattern: 'acme_[A-Za-z0-9]{32}'}`

@@ -50,7 +50,6 @@ func (m *monitor) prepare(cmd *cobra.Command) error {
 	if err := m.sweeper.prepare(cmd); err != nil {
 		return err
 	}
-	m.options.Memory = true
 	return m.makeStateDir()
 }
 
@@ -91,6 +90,9 @@ func (m *monitor) job() string {
 	parts := []string{m.sweepName(), hostfs.Absolute(m.root), m.agent, hostfs.Absolute(m.inventoryPath()), hostfs.Absolute(m.rules), webhook}
 	if m.probe {
 		parts = append(parts, "probe")
+	}
+	if m.options.SkipMemory && m.options.Changes == nil {
+		parts = append(parts, "no-memory")
 	}
 	if m.online {
 		parts = append(parts, "online")

@@ -19,7 +19,7 @@ func (s *sweeper) print(cmd *cobra.Command, out *output, report *inventory.Repor
 	err := out.write(func(w io.Writer) error {
 		return reports.Write(w, report, s.format, reports.TableOptions{
 			Width: out.width(), Color: out.color(), All: s.all, Command: commandLine(cmd, s.options.Paths), Privileged: os.Geteuid() == 0,
-			InitCommand:  spell("keysweep init", givenFlags(cmd, "state-dir", "root", "process-tree", "rules", "deep")),
+			InitCommand:  spell("keysweep init", givenFlags(cmd, "state-dir", "root", "process-tree", "rules", "deep", "memory")),
 			FindingsOnly: cmd.Name() == "verify" && !cmd.Flag("format").Changed,
 		})
 	})
@@ -55,8 +55,11 @@ func givenFlags(cmd *cobra.Command, names ...string) (words []string) {
 		case !slices.Contains(names, flag.Name):
 		case !isSwitch:
 			words = append(words, "--"+flag.Name, flag.Value.String())
+		case flag.Value.String() == flag.DefValue:
 		case flag.Value.String() == "true":
 			words = append(words, "--"+flag.Name)
+		default:
+			words = append(words, "--"+flag.Name+"=false")
 		}
 	})
 	return words

@@ -54,7 +54,8 @@ func (r *remover) registerRequest(cmd *cobra.Command) {
 	r.register(cmd)
 	r.registerOnly(cmd)
 	flags := cmd.Flags()
-	flags.BoolVar(&r.request.Deep, "deep", false, "also sweep gzip files, dependency folders and every local disk")
+	r.registerDeep(cmd, &r.request.Deep)
+	r.registerMemory(cmd)
 	flags.BoolVar(&r.request.RollbackOnFailure, "rollback-on-failure", false, "put everything back if the run fails; note that an agent could then get its keys back by making the run fail")
 	flags.BoolVar(&r.request.AtIssuer, "at-issuer", false, "after removing the keys, also revoke them at their issuers; this cannot be undone")
 }

@@ -47,7 +47,7 @@ func linesAfterSuccess(command string, result *revoke.Outcome, needsApproval boo
 		lines = []string{"", fmt.Sprintf("Done: run %s is final, and its undo file is destroyed.", result.Run)}
 	}
 	if len(result.Gaps) > 0 {
-		lines = append(lines, fmt.Sprintf(`The final sweep has %s (places that could not be read), where a copy of a key could remain; see "keysweep scan --memory".`, display.Count(len(result.Gaps), "gap")))
+		lines = append(lines, fmt.Sprintf(`The final sweep has %s (places that could not be read), where a copy of a key could remain; see "keysweep scan".`, display.Count(len(result.Gaps), "gap")))
 	}
 	var names []string
 	for _, key := range result.NotRevoked {

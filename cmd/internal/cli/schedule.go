@@ -119,6 +119,8 @@ func (f *scheduleFlags) verifyCommand(cmd *cobra.Command) ([]string, error) {
 			command = append(command, "--"+flag.Name, value)
 		case slices.Contains([]string{"deep", "all", "probe", "online"}, flag.Name) && value == "true":
 			command = append(command, "--"+flag.Name)
+		case flag.Name == "memory" && value == "false":
+			command = append(command, "--memory=false")
 		}
 	})
 	return command, err

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -35,6 +36,26 @@ func (s *sweeper) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&s.rules, "rules", "", "load extra detection rules for in-house tokens from `FILE`")
 }
 
+func (s *sweeper) registerDeep(cmd *cobra.Command, deep *bool) {
+	cmd.Flags().BoolVar(deep, "deep", false, "also look for unknown keys in installed code, and read the database tables and container images that no agent can read")
+}
+
+func (s *sweeper) registerMemory(cmd *cobra.Command) {
+	cmd.Flags().VarPF(negated{&s.options.SkipMemory}, "memory", "", "read the memory of processes; with --memory=false, no key can be recorded as gone").NoOptDefVal = "true"
+}
+
+// negated is a switch that is on by default, and sets its opposite.
+type negated struct{ off *bool }
+
+func (n negated) Type() string   { return "bool" }
+func (n negated) String() string { return strconv.FormatBool(!*n.off) }
+
+func (n negated) Set(text string) error {
+	on, err := strconv.ParseBool(text)
+	*n.off = !on
+	return err
+}
+
 func (s *sweeper) registerForReports(cmd *cobra.Command) {
 	s.register(cmd)
 	cmd.Flags().StringVar(&s.hostName, "host-name", "", "use `NAME` for this machine in reports and alerts (default: its host name, or etc/hostname under --root)")
@@ -42,7 +63,8 @@ func (s *sweeper) registerForReports(cmd *cobra.Command) {
 
 func (s *sweeper) registerForTables(cmd *cobra.Command) {
 	s.registerForReports(cmd)
-	cmd.Flags().BoolVar(&s.options.Deep, "deep", false, "also sweep process memory, gzip files, dependency folders and every local disk")
+	s.registerDeep(cmd, &s.options.Deep)
+	s.registerMemory(cmd)
 	cmd.Flags().BoolVar(&s.all, "all", false, "list every place and gap instead of shortening the table")
 }
 

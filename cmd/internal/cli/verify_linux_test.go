@@ -24,7 +24,7 @@ func keyLingersAndReturns(t *testing.T, program ...string) {
 	m.has(m.run(1, "scan"), "pending")
 
 	m.Write(dotenv, "")
-	m.has(m.run(0, "scan"), "gone", "Not yet recorded as removed")
+	m.has(m.run(0, "scan", "--memory=false"), "unseen", "did not read the memory")
 	m.has(m.run(1, "verify"), "pending", "NOTION_API_TOKEN", fmt.Sprintf("memory of pid %d ", agent), "The key is in no file.")
 	m.alerted("1 new", "pending: NOTION_API_TOKEN", fmt.Sprintf("memory of pid %d ", agent))
 
@@ -114,11 +114,11 @@ func TestAKeyIsNotRecordedAsGoneOnWeakGrounds(t *testing.T) {
 	m.has(m.run(1, "verify"), "pending", "/data/app/.env")
 
 	// Neither a sweep with a gap nor one without memory records it.
-	m.Must(os.Rename(m.Path("/data/app"), m.Path("/data/away")))
-	m.run(0, "scan")
+	m.Must(os.Rename(m.Path("/data/app"), m.Path("/usr/share/away")))
+	m.run(0, "scan", "--memory=false")
 	m.Write("/home/agent/.doppler/fallback/.secrets-1.json", "garbage")
 	m.has(m.run(3, "verify"), "malformed Doppler cache")
-	m.Must(os.Rename(m.Path("/data/away"), m.Path("/data/app")))
+	m.Must(os.Rename(m.Path("/usr/share/away"), m.Path("/data/app")))
 	m.has(m.run(1, "verify"), "1 pending")
 }
 

@@ -37,6 +37,7 @@ only when a finding is new or resolved, and runs until you stop it.`,
 		},
 	}
 	m.registerForReports(cmd)
+	m.registerMemory(cmd)
 	m.registerAlerts(cmd)
 	cmd.Flags().DurationVar(&interval, "interval", 15*time.Minute, "how often to run a full sweep")
 	cmd.Flags().BoolVar(&worker, workerFlag, false, "")

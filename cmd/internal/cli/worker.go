@@ -104,8 +104,8 @@ func (m *monitor) work(cmd *cobra.Command) error {
 	for i, own := range job.Own {
 		m.own(rules.NewValue(own), job.OwnFiles[i])
 	}
-	if m.options.Changes, m.options.Memory = job.Changes, job.Changes == nil; job.Changes != nil {
-		m.timeout = quickTimeout
+	if m.options.Changes = job.Changes; job.Changes != nil {
+		m.timeout, m.options.SkipMemory = quickTimeout, true
 	} else {
 		m.recallFindings()
 	}

@@ -22,7 +22,7 @@
     - name: Sweep
       ansible.builtin.command:
         argv: >-
-          {{ ['nice', '/usr/local/bin/keysweep', 'scan', '--memory', '--format', 'json', '--output', keysweep_draft.path]
+          {{ ['nice', '/usr/local/bin/keysweep', 'scan', '--format', 'json', '--output', keysweep_draft.path]
              + keysweep_scan_args | default([]) }}
       register: keysweep_scan
       changed_when: false

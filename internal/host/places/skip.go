@@ -8,31 +8,41 @@ import (
 
 // What a walk passes over, as the report words it.
 const (
-	Dependencies = "dependency trees"
-	GitObjects   = "git object stores"
-	Databases    = "database servers' tables"
-	ImageLayers  = "container images"
-	Programs     = "large programs and media files"
-	Compressed   = "compressed files"
+	InstalledCode = "installed code"
+	GitObjects    = "git object stores"
+	Databases     = "database servers' tables"
+	ImageLayers   = "container images"
+	Programs      = "large programs and media files"
+	Compressed    = "compressed files"
 )
 
 // skippedDirs are matched against the end of a folder's path. One with a marker
 // is skipped only if it has that entry, since its name alone is too common.
 var skippedDirs = []struct{ suffix, marker, what string }{
-	{"node_modules", "", Dependencies}, {"bower_components", "", Dependencies}, {"site-packages", "", Dependencies},
-	{"dist-packages", "", Dependencies}, {"__pycache__", "", Dependencies}, {".mypy_cache", "", Dependencies},
-	{"vendor", "modules.txt", Dependencies}, {"vendor", "autoload.php", Dependencies}, {"vendor/bundle", "", Dependencies},
-	{"pkg/mod", "cache", Dependencies}, {"go-build", "README", Dependencies}, {"go/src", "runtime", Dependencies}, {"go/test", "fixedbugs", Dependencies},
-	{".cargo/registry", "", Dependencies}, {".cargo/git", "", Dependencies}, {".rustup/toolchains", "", Dependencies},
-	{".npm/_cacache", "", Dependencies}, {".cache/pip", "", Dependencies}, {".cache/uv", "", Dependencies}, {".cache/yarn", "", Dependencies},
-	{".cache/node-gyp", "", Dependencies}, {".cache/ms-playwright", "", Dependencies}, {".yarn/cache", "", Dependencies},
-	{"pnpm/store", "", Dependencies}, {".pnpm-store", "", Dependencies}, {".bun/install", "", Dependencies},
-	{".nvm/versions", "", Dependencies}, {".pyenv/versions", "", Dependencies}, {".rbenv/versions", "", Dependencies},
-	{"uv/python", "", Dependencies}, {".m2/repository", "", Dependencies}, {".gradle/caches", "", Dependencies},
-	{".terraform/providers", "", Dependencies}, {".vscode/extensions", "", Dependencies}, {".cursor/extensions", "", Dependencies},
-	{".vscode-server/extensions", "", Dependencies}, {"homebrew/Cellar", "", Dependencies}, {"pkgs", "urls.txt", Dependencies},
+	{"node_modules", "", InstalledCode}, {"bower_components", "", InstalledCode}, {"site-packages", "", InstalledCode},
+	{"dist-packages", "", InstalledCode}, {"__pycache__", "", InstalledCode}, {".mypy_cache", "", InstalledCode},
+	{"vendor", "modules.txt", InstalledCode}, {"vendor", "autoload.php", InstalledCode}, {"vendor/bundle", "", InstalledCode},
+	{"pkg/mod", "cache", InstalledCode}, {"go-build", "README", InstalledCode}, {"go/src", "runtime", InstalledCode}, {"go/test", "fixedbugs", InstalledCode},
+	{".cargo/registry", "", InstalledCode}, {".cargo/git", "", InstalledCode}, {".rustup/toolchains", "", InstalledCode},
+	{".npm/_cacache", "", InstalledCode}, {".cache/pip", "", InstalledCode}, {".cache/uv", "", InstalledCode}, {".cache/yarn", "", InstalledCode},
+	{".cache/node-gyp", "", InstalledCode}, {".cache/ms-playwright", "", InstalledCode}, {".yarn/cache", "", InstalledCode},
+	{"pnpm/store", "", InstalledCode}, {".pnpm-store", "", InstalledCode}, {".bun/install", "", InstalledCode},
+	{".nvm/versions", "", InstalledCode}, {".pyenv/versions", "", InstalledCode}, {".rbenv/versions", "", InstalledCode},
+	{"uv/python", "", InstalledCode}, {".m2/repository", "", InstalledCode}, {".gradle/caches", "", InstalledCode},
+	{".terraform/providers", "", InstalledCode}, {".vscode/extensions", "", InstalledCode}, {".cursor/extensions", "", InstalledCode},
+	{"var/cache/apt", "", InstalledCode}, {"var/lib/apt/lists", "", InstalledCode}, {"var/lib/dpkg", "", InstalledCode}, {"var/cache/dnf", "", InstalledCode},
+	{"nix/store", "", InstalledCode}, {"var/lib/snapd/snaps", "", InstalledCode},
+	// The folders where runtimes keep copies of their own programs.
+	{".cache/copilot/pkg", "", InstalledCode}, {".copilot/pkg", "", InstalledCode}, {"Caches/copilot/pkg", "", InstalledCode},
+	{"share/claude/versions", "", InstalledCode}, {"share/cursor-agent/versions", "", InstalledCode}, {".claude/local", "", InstalledCode},
+	{".codex/packages", "", InstalledCode}, {".openclaw/cache/control-ui-assets", "", InstalledCode},
+	{".opencode/bin", "", InstalledCode}, {".cache/opencode/bin", "", InstalledCode}, {"share/opencode/bin", "", InstalledCode},
+	{".vscode-server/bin", "", InstalledCode}, {".vscode-server/cli", "", InstalledCode}, {".cursor-server/bin", "", InstalledCode}, {".cursor-server/cli", "", InstalledCode},
+	{".vscode-server/extensions", "", InstalledCode}, {"homebrew/Cellar", "", InstalledCode}, {"pkgs", "urls.txt", InstalledCode},
 	{".git/objects", "", GitObjects}, {".git/lfs", "", GitObjects},
-	{"docker/overlay2", "", ImageLayers}, {"storage/overlay", "", ImageLayers},
+	{"docker/overlay2", "", ImageLayers}, {"docker/vfs", "", ImageLayers}, {"docker/buildkit", "", ImageLayers}, {"storage/overlay", "", ImageLayers},
+	{"io.containerd.snapshotter.v1.overlayfs", "", ImageLayers}, {"io.containerd.content.v1.content", "", ImageLayers},
+	{"mysql", "ibdata1", Databases}, {"mongodb", "WiredTiger", Databases},
 }
 
 // SkippedDir says as what a walk passes over the folder dir, or "" to enter it.
@@ -44,8 +54,8 @@ func SkippedDir(dir string, has, parentHas func(name string) bool) string {
 		}
 	}
 	switch base := path.Base(dir); {
-	case strings.HasPrefix(base, "python") && has("os.py"):
-		return Dependencies
+	case strings.HasPrefix(base, "python") && has("os.py"), slices.Contains([]string{"/bin", "/sbin", "/lib", "/lib64", "/boot"}, dir):
+		return InstalledCode
 	case (base == "base" || base == "pg_wal") && parentHas("PG_VERSION"):
 		return Databases
 	}
@@ -64,8 +74,10 @@ func InSystem(name string) bool {
 
 // OfDistribution reports whether dir is one of the system's own trees, on the machine or in a container's layer.
 func OfDistribution(dir string) bool {
-	if _, inLayer, ok := strings.Cut(dir, "/diff/usr/"); ok {
-		dir = "/usr/" + inLayer
+	for _, top := range []string{"/diff/usr/", "/fs/usr/"} {
+		if _, inLayer, ok := strings.Cut(dir, top); ok && strings.Contains(dir, "overlay") {
+			dir = "/usr/" + inLayer
+		}
 	}
 	return slices.Contains(systemTrees, dir) && Within(dir, "/usr") || dir == "/usr/games" || dir == "/usr/lib32" || dir == "/System" ||
 		path.Dir(dir) == "/usr/src" && strings.HasPrefix(path.Base(dir), "linux-")

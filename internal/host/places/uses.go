@@ -48,21 +48,15 @@ func IsSystemStartUp(name string) bool {
 	}, name)
 }
 
-// ownPrograms are the folders where runtimes keep copies of their own code.
-var ownPrograms = []string{
-	"/**/.cache/copilot/pkg/**", "/**/.copilot/pkg/**", "/**/Library/Caches/copilot/pkg/**", "/**/.local/share/{claude,cursor-agent}/versions/**", "/**/.claude/local/**",
-	"/**/.codex/packages/**", "/**/.openclaw/cache/control-ui-assets/**", "/**/{.opencode,.cache/opencode,.local/share/opencode}/bin/**", "/**/.{vscode,cursor}-server/{bin,cli}/**",
-}
-
 // IsInstalledCode reports whether an installer has put the file at name there. exists tells whether there is something at a path.
 func IsInstalledCode(name string, exists func(name string) bool) bool {
 	for dir := path.Dir(name); dir != "/" && dir != "."; dir = path.Dir(dir) {
 		has := func(entry string) bool { return exists(path.Join(dir, entry)) }
-		if SkippedDir(dir, has, func(string) bool { return false }) == Dependencies {
+		if SkippedDir(dir, has, func(string) bool { return false }) == InstalledCode {
 			return true
 		}
 	}
-	return MatchesAny(ownPrograms, name)
+	return false
 }
 
 // IsKindOfPlace reports whether a secret may have this kind only because of the file that it is in.

@@ -132,7 +132,7 @@ func IsMixed(value string) bool {
 
 // IsUnguessable reports whether value is long and random enough to be searched
 // for in any text: it will not turn up there by chance.
-func IsUnguessable(value string) bool { return len(value) >= 12 && IsRandom(value) }
+func IsUnguessable(value string) bool { return len(value) >= ShortestUnguessable && IsRandom(value) }
 
 func isLower(b byte) bool { return 'a' <= b && b <= 'z' }
 func isUpper(b byte) bool { return 'A' <= b && b <= 'Z' }

@@ -35,9 +35,7 @@ type Key struct {
 	// Root is the --root of the sweep that saw it. Only such a sweep can see it gone.
 	Root string `json:"root,omitempty"`
 	// Paths are the files that have held it.
-	Paths []string `json:"paths,omitempty"`
-	// Scattered says that there were more than those, so that only a deep sweep can see it gone.
-	Scattered bool      `json:"scattered,omitempty"`
+	Paths     []string  `json:"paths,omitempty"`
 	FirstSeen time.Time `json:"first_seen,omitzero"`
 	LastSeen  time.Time `json:"last_seen,omitzero"`
 	// Removed is when it was first seen gone, or retired.
@@ -76,7 +74,7 @@ type Observation struct {
 	Root    string
 	Started time.Time
 	// Conclusive says that the sweep was whole, read memory and left no gap.
-	Conclusive, Deep bool
+	Conclusive bool
 	// ToRemove are the values seen that should not be here. Reappeared has the fingerprints of those that are back.
 	ToRemove   []Key
 	Reappeared map[string]bool
@@ -113,8 +111,8 @@ func (l *Ledger) Observe(o Observation) {
 	}
 	for _, k := range l.Keys {
 		// Another sweep may have seen it since this one began.
-		if k.Root == o.Root && !o.Present[k.Fingerprint] && !k.LastSeen.After(o.Started) && (o.Deep || !k.Scattered) {
-			if k.Back, k.Scattered = (time.Time{}), false; k.Removed.IsZero() {
+		if k.Root == o.Root && !o.Present[k.Fingerprint] && !k.LastSeen.After(o.Started) {
+			if k.Back = (time.Time{}); k.Removed.IsZero() {
 				k.Removed = o.Started
 			}
 		}
@@ -138,7 +136,6 @@ func (k *Key) see(seen Key, o Observation) {
 	}
 	earlier := slices.DeleteFunc(k.Paths, func(path string) bool { return slices.Contains(seen.Paths, path) })
 	k.Paths = slices.Concat(seen.Paths, earlier)
-	k.Scattered = k.Scattered || len(k.Paths) > maxPaths
 	k.Paths = k.Paths[:min(len(k.Paths), maxPaths)]
 }
 

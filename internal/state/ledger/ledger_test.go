@@ -144,13 +144,3 @@ func TestOnlyAConclusiveSweepOfTheSameRootSinceThenSeesAKeyGone(t *testing.T) {
 		t.Errorf("got %+v", l)
 	}
 }
-
-func TestAKeyInMoreFilesThanAreRememberedTakesADeepSweep(t *testing.T) {
-	var l Ledger
-	l.Observe(Observation{Started: noon, ToRemove: []Key{{Fingerprint: "a", Paths: make([]string, maxPaths+1)}}})
-	for _, deep := range []bool{false, true} {
-		if l.Observe(Observation{Started: noon, Conclusive: true, Deep: deep}); l.Key("a").Removed.IsZero() == deep {
-			t.Errorf("deep is %v: got %v", deep, l.Key("a").Removed)
-		}
-	}
-}

@@ -1,0 +1,46 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/keysweep/keysweep/inventory"
+	"github.com/keysweep/keysweep/scan"
+)
+
+// This file words what was not read, alike for every format. Nothing in it is escaped yet.
+
+func describeGap(gap scan.Gap) string {
+	where := gap.Path
+	if gap.PID != 0 {
+		where = strings.TrimSpace(fmt.Sprintf("pid %d %s", gap.PID, cmp.Or(gap.Path, gap.Unit)))
+	}
+	if gap.Of == scan.GapOfAgents {
+		gap.Reason += " (this affects the search for agents and their access, not for keys)"
+	}
+	if where == "" {
+		return gap.Reason
+	}
+	return where + ": " + gap.Reason
+}
+
+// howToAcceptAGap names no path of the machine's, which as a pattern could take in more than it seems to.
+const howToAcceptAGap = `To accept a gap and still report any key there, add to the inventory's "ignore": {path: PATH, only: gaps, reason: WHY}`
+
+// gapAdvice is empty if no gap has a place by which it could be accepted.
+func gapAdvice(gaps []scan.Gap) string {
+	if slices.ContainsFunc(gaps, func(gap scan.Gap) bool { return gap.Path != "" || gap.Unit != "" }) {
+		return howToAcceptAGap
+	}
+	return ""
+}
+
+func describeSkipped(skip inventory.SkippedPath) string {
+	readers := "no agent can read it"
+	if len(skip.ReadableBy) > 0 {
+		readers = "readable by " + strings.Join(skip.ReadableBy, ", ") + ", so a key there would be usable and missed"
+	}
+	return fmt.Sprintf("%s is skipped by the inventory (%s); %s", skip.Path, skip.Reason, readers)
+}
