@@ -132,7 +132,9 @@ func IsMixed(value string) bool {
 
 // IsUnguessable reports whether value is long and random enough to be searched
 // for in any text: it will not turn up there by chance.
-func IsUnguessable(value string) bool { return len(value) >= ShortestUnguessable && IsRandom(value) }
+func IsUnguessable(value string) bool {
+	return len(value) >= shortestUnguessable && (IsRandom(value) || IsHex(value) && !strings.Contains(value, "-") && !patterned(value))
+}
 
 func isLower(b byte) bool { return 'a' <= b && b <= 'z' }
 func isUpper(b byte) bool { return 'A' <= b && b <= 'Z' }

@@ -7,11 +7,13 @@ import (
 )
 
 const (
-	// ShortestUnguessable is the length from which a random value will not turn up in text by chance.
-	ShortestUnguessable = 12
+	// shortestUnguessable is the length from which a random value will not turn up in text by chance.
+	shortestUnguessable = 12
 	// A word of up to longestWithSigns may have any sign in it. A longer one, of up to longestWord, is a whole run of one alphabet.
-	longestWithSigns = 31
+	longestWithSigns = 23
 	longestWord      = 256
+	// ring is a power of two above longestWithSigns.
+	ring = 32
 )
 
 // What a pair of bytes adds to the counts of a stretch, which share one number.
@@ -40,10 +42,10 @@ var pairCounts = sync.OnceValue(func() *[1 << 16]uint8 {
 
 var countsOf = [8]uint64{0, onePair, 0, onePair + oneOdd, oneHex, oneHex + onePair, 0, oneHex + onePair + oneOdd}
 
-// mayBeRandom is true for the counts of every stretch that IsRandom takes, and of few others.
-func mayBeRandom(counts uint64) bool {
+// mayBeRandom is true for the counts of every stretch that IsUnguessable takes, and of few others.
+func mayBeRandom(counts, length uint64) bool {
 	pairs, odd, hex := counts&0xffff, counts>>16&0xffff, counts>>32&0xffff
-	return odd > 0 && 100*odd >= 100*oddShareOfMany*pairs || odd >= oddInWindow || hex >= 16
+	return odd > 0 && 100*odd >= 100*oddShareOfMany*pairs || odd >= oddInWindow || hex >= shortestUnguessable && hex == length || hex >= 16
 }
 
 // alphabets says how many of a token's alphabets a sign is outside of: those of identifiers, of base64, and of unquoted text.
@@ -69,7 +71,7 @@ func RandomWords(text []byte) iter.Seq2[int, int] {
 			table  = pairCounts()
 			counts uint64
 			// before has the counts as they were at each of the last bytes, and starts a bit for each at which a word may start.
-			before [longestWithSigns + 1]uint64
+			before [ring]uint64
 			starts uint64
 			runs   [3]struct {
 				start  int
@@ -84,15 +86,15 @@ func RandomWords(text []byte) iter.Seq2[int, int] {
 				b = text[i]
 			}
 			if !alnum[b] {
-				for fit := starts & (1<<longestWithSigns - 1) >> (ShortestUnguessable - 1); fit != 0; fit &= fit - 1 {
-					start := i - ShortestUnguessable - bits.TrailingZeros64(fit)
-					if mayBeRandom(counts-before[start&longestWithSigns]) && !offer(start, i) {
+				for fit := starts & (1<<longestWithSigns - 1) >> (shortestUnguessable - 1); fit != 0; fit &= fit - 1 {
+					start := i - shortestUnguessable - bits.TrailingZeros64(fit)
+					if mayBeRandom(counts-before[start&(ring-1)], uint64(i-start)) && !offer(start, i) {
 						return
 					}
 				}
 				for alphabet := range alphabets[b] {
 					run := &runs[alphabet]
-					if length := i - run.start; length > longestWithSigns && length <= longestWord && mayBeRandom(counts-run.counts) {
+					if length := i - run.start; length > longestWithSigns && length <= longestWord && mayBeRandom(counts-run.counts, uint64(length)) {
 						for end := i; end == i || alphabet == 1 && end <= min(i+2, len(text)) && text[end-1] == '='; end++ { // base64's padding
 							if !offer(run.start, end) {
 								return
@@ -102,7 +104,7 @@ func RandomWords(text []byte) iter.Seq2[int, int] {
 					run.start, run.counts = i+1, counts
 				}
 			}
-			before[i&longestWithSigns] = counts
+			before[i&(ring-1)] = counts
 			if starts <<= 1; b <= ' ' {
 				starts = 0
 			} else if !alnum[last] {
