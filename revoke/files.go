@@ -22,6 +22,7 @@ import (
 
 func (p *planner) planFiles(ctx context.Context, toClear []placeToClear) error {
 	toClear = slices.DeleteFunc(slices.Concat(toClear, p.orphanedCaches()), func(s placeToClear) bool { return !isFile(s.Sighting) })
+	packed, toClear := takePacked(toClear)
 	type place struct {
 		path               string
 		pid                int
@@ -32,6 +33,7 @@ func (p *planner) planFiles(ctx context.Context, toClear []placeToClear) error {
 		return err
 	}
 	defer e.close()
+	p.planPacked(e, packed)
 	for _, copies := range groupBy(toClear, func(s placeToClear) place { return place{s.Path, s.PID, p.leftToAPerson(e, s), p.notTheAgents(s)} }) {
 		if instruction := p.leftToAPerson(e, copies[0]); instruction != "" {
 			p.leave(copies, instruction)
@@ -185,8 +187,6 @@ func (p *planner) holdsAnother(t *task, test func(inventory.Row, inventory.Sight
 func advice(t task, err error, holdsKept bool) string {
 	name, first := t.Path, t.copies[0]
 	switch {
-	case strings.Contains(name, "/log/journal/"):
-		return "To remove it, delete all old entries of the systemd journal: journalctl --rotate --vacuum-time=1s"
 	case errors.Is(err, errDatabase):
 		return fmt.Sprintf("Stop the program that uses it, delete the value%s, and then run: %s",
 			strings.TrimSuffix(" at "+strings.Join(t.Fields, ", "), " at "), display.Command("sqlite3", strings.TrimSuffix(name, "-wal"), "VACUUM; PRAGMA wal_checkpoint(TRUNCATE);"))
