@@ -2,11 +2,21 @@ package inventory
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/scan"
 )
+
+// Refresh reads the ledger again, so that Diff and Record go by what issuers have said since the sweep.
+func (s *Sweep) Refresh() error {
+	history, err := s.store.Load()
+	if err == nil {
+		s.history, s.table = history, sync.OnceValue(func() *Report { return s.Diff(DiffOptions{}) })
+	}
+	return err
+}
 
 // observe says what the ledger is to learn from a table of all agents.
 func observe(report *Report, result *scan.Result, started time.Time) ledger.Observation {
@@ -28,14 +38,15 @@ func observe(report *Report, result *scan.Result, started time.Time) ledger.Obse
 		}
 		declared := ledger.Declaration{Agent: row.Agent, Name: row.Name, Action: row.Action}
 		switch row.Status {
-		case Pending, Reappeared, Ignored:
+		case Pending, Reappeared, Ignored, Revoked:
 			key := keys[row.Fingerprint]
 			o.ToRemove = append(o.ToRemove, ledger.Key{Fingerprint: row.Fingerprint, Declaration: declared, Kind: row.Kind, Trace: key.Trace, Paths: filesOf(key)})
-			o.Present[row.Fingerprint] = row.Status != Ignored // a copy that nobody can edit does not hold the record up
+			o.Present[row.Fingerprint] = row.Status.IsFinding() // a copy that nobody can edit does not hold the record up
 			o.Reappeared[row.Fingerprint] = row.Status == Reappeared
 		case Expected, Misplaced, Expired:
 			o.Kept[row.Fingerprint] = true
-		case Gone:
+		}
+		if row.Status == Gone || row.Status == Revoked {
 			o.Gone = append(o.Gone, declared)
 		}
 	}

@@ -36,11 +36,12 @@ const (
 	Missing    Status = "missing"    // kept, but not here
 	Unseen     Status = "unseen"     // declared and not found, in a sweep that has gaps or was given paths
 	Ignored    Status = "ignored"    // to move or delete, and here only in places that are ignored
+	Revoked    Status = "revoked"    // to move or delete, here only in packed copies, and refused by the issuer that had accepted it
 	Expected   Status = "expected"   // kept, and as declared
 	Gone       Status = "gone"       // to move or delete, and not here
 )
 
-var worstFirst = []Status{Reappeared, Mismatched, Unexpected, Pending, Misplaced, Excessive, Expired, Missing, Unseen, Ignored, Expected, Gone}
+var worstFirst = []Status{Reappeared, Mismatched, Unexpected, Pending, Misplaced, Excessive, Expired, Missing, Unseen, Ignored, Revoked, Expected, Gone}
 
 // Compare sorts the worse status first. One that this release does not know is the worst.
 func (s Status) Compare(other Status) int {
@@ -48,7 +49,7 @@ func (s Status) Compare(other Status) int {
 }
 
 // IsFinding reports whether someone has to deal with a key of this status.
-func (s Status) IsFinding() bool { return s != Unseen && s != Ignored && s != Expected && s != Gone }
+func (s Status) IsFinding() bool { return s.Compare(Unseen) < 0 }
 
 // A Report is the key table of one machine. No list in it is nil.
 type Report struct {

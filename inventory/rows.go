@@ -131,13 +131,16 @@ func (d *differ) presentRow(v *value) Row {
 
 func (d *differ) pendingRow(v *value, removal *entry) Row {
 	row := declaredRow(removal)
-	if row.Status = Pending; !v.removed.IsZero() {
+	if row.Status = Pending; v.isRevoked() {
+		row.Status, row.Removed = Revoked, v.removed
+	} else if !v.removed.IsZero() {
 		d.markReappeared(&row, v)
 	}
 	if v.record != nil {
 		row.FirstSeen = v.record.FirstSeen
 		noteRevocation(&row, []*ledger.Key{v.record})
 	}
+	notePacked(&row, v)
 	row.FirstSeen = cmp.Or(row.FirstSeen, d.started)
 	for _, e := range v.entries {
 		if e == removal || e.Action == keep && d.objection(e, v) != "" {

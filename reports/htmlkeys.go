@@ -48,7 +48,7 @@ func keyCellsOf(f *fleet.Fleet, key *fleet.Key) map[string]string {
 		summary, spread = strings.Join(spreadOf(key, 3), "; "), len(key.Hosts())
 	}
 	return map[string]string{
-		"class": looks[stageOf(key.Row)].Class, "status": string(key.Status), "change": joined(", ", append(distinct(changes), strings.ReplaceAll(key.Revocation, "-", " "))...),
+		"class": looks[stageOf(key.Row)].Class, "status": string(key.Status), "change": joined(", ", append(distinct(changes), revocationOf(key.Row))...),
 		"name": cmp.Or(key.Name, "(no name)"), "fingerprint": fingerprintOf(f, key.Fingerprint, key.KeyID), "kind": key.Kind,
 		"agent": cmp.Or(someOf(key.Agents(), 3), agentOf(key.Row)), "owner": key.Owner,
 		"action": key.Action, "reason": key.Reason, "review": after("review by ", key.Expires),

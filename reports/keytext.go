@@ -21,6 +21,14 @@ func agentOf(row *inventory.Row) string {
 	return row.Agent
 }
 
+// revocationOf is empty where the status says it all.
+func revocationOf(row *inventory.Row) string {
+	if row.Status == inventory.Revoked {
+		return ""
+	}
+	return strings.ReplaceAll(row.Revocation, "-", " ")
+}
+
 // placesOf puts the places that are wrong first, and counts those past limit.
 func placesOf(row *inventory.Row, limit int) (places []string) {
 	shown, _ := first(slices.Concat(filter(row.Sightings, true), filter(row.Sightings, false)), limit)

@@ -108,7 +108,7 @@ func (m *markdown) keys(keys []*fleet.Key) {
 		m.line("%s", tableRow(
 			joined("<br>", code(cmp.Or(key.Name, key.Kind)), code(fingerprintOf(m.fleet, key.Fingerprint, key.KeyID))),
 			cmp.Or(map[string]string{declared.Keep: "yes", "": "not declared"}[key.Action], "no"), m.presence(key),
-			stressed(string(key.Status), key.Status.IsFinding())+after(", ", prose(strings.ReplaceAll(key.Revocation, "-", " "))),
+			stressed(string(key.Status), key.Status.IsFinding())+after(", ", prose(revocationOf(key.Row))),
 			prose(key.Action), prose(key.Owner), prose(key.Reason), prose(key.Expires), m.where(key),
 		))
 	}

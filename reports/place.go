@@ -35,6 +35,9 @@ func place(s scan.Sighting, name string, nameShown bool) string {
 	if s.PID != 0 {
 		where += fmt.Sprintf(" pid %d %s", s.PID, s.Process)
 	}
+	if !strings.Contains(s.Field, s.Member) {
+		where += "  " + s.Member
+	}
 	if field := cmp.Or(s.Field, s.Name); field != "" && (field != name || !nameShown) {
 		where += "  " + field
 	}
@@ -50,7 +53,9 @@ func remarksOn(s scan.Sighting) (remarks []string) {
 	} else if s.Role != places.Config && s.Role != places.Other {
 		remarks = append(remarks, s.Role)
 	}
-	remarks = append(remarks, s.Doppler, s.Encoding)
+	if remarks = append(remarks, s.Doppler, s.Packing); !strings.Contains(s.Packing, s.Encoding) {
+		remarks = append(remarks, s.Encoding)
+	}
 	if s.PID != 0 {
 		remarks = append(remarks, "user "+s.User, s.Unit)
 		if !s.Started.IsZero() {

@@ -18,6 +18,8 @@ const (
 	stageUnknown
 	// stageBorrowed is only in the matrix, for a kept key that another agent can read.
 	stageBorrowed
+	// stagePacked is for a revoked key whose packed copies are still here.
+	stagePacked
 	stageKept
 	stageRemoved
 	stageRevoked
@@ -33,6 +35,7 @@ var looks = [stages]badge{
 	{"pending", "→", "still to remove"},
 	{"unknown", "~", "not known"},
 	{"borrowed", "◇", "readable, but belongs to another"},
+	{"packed", "▣", "revoked, with packed copies left"},
 	{"kept", "●", "kept, as declared"},
 	{"removed", "○", "removed, not revoked"},
 	{"revoked", "✓", "removed and revoked"},
@@ -46,6 +49,8 @@ func stageOf(row *inventory.Row) stage {
 		return stagePending
 	case inventory.Unseen, inventory.Ignored:
 		return stageUnknown
+	case inventory.Revoked:
+		return stagePacked
 	case inventory.Expected:
 		return stageKept
 	case inventory.Gone:
@@ -84,5 +89,5 @@ func (p progress) sentence() string {
 	if p.toRemove == 0 {
 		return ""
 	}
-	return fmt.Sprintf("Keys to remove: %d of %d gone, %d revoked.", p.counts[stageRemoved]+p.counts[stageRevoked], p.toRemove, p.counts[stageRevoked])
+	return fmt.Sprintf("Keys to remove: %d of %d gone, %d revoked.", p.counts[stageRemoved]+p.counts[stageRevoked], p.toRemove, p.counts[stageRevoked]+p.counts[stagePacked])
 }

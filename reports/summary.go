@@ -175,6 +175,13 @@ var remedies = map[inventory.Status]string{
 	inventory.Missing:    "restore each missing key or remove its entry",
 }
 
+func remedyFor(row *inventory.Row, status inventory.Status) string {
+	if (status == inventory.Pending || status == inventory.Reappeared) && row.OnlyPacked() {
+		return `remove the packed copies or revoke their keys, as "keysweep plan" describes`
+	}
+	return remedies[status]
+}
+
 func (p *page) next() (advice, command string) {
 	r := p.report
 	gapWith := func(code string) bool {
@@ -207,7 +214,7 @@ func (p *page) next() (advice, command string) {
 			statuses = append(statuses, inventory.Excessive)
 		}
 		for _, status := range statuses {
-			if remedy := remedies[status]; remedy != "" && !slices.Contains(steps, remedy) {
+			if remedy := remedyFor(&row, status); remedy != "" && !slices.Contains(steps, remedy) {
 				steps = append(steps, remedy)
 			}
 		}

@@ -59,8 +59,10 @@ func (m *Machine) Apply(ctx context.Context, plan *Plan, options ApplyOptions) (
 	case ctx.Err() != nil:
 	case status == Stopped && r.plan.RollbackOnFailure && r.changed():
 		status, err = r.rollBack(ctx, err)
-	case status == Done:
-		status, err = r.revokeAtIssuers(ctx)
+	case status == Done, status == Incomplete && errors.Is(err, errPackedCopies):
+		if status, err = r.revokeAndSettle(ctx, r.confirmed); status == Done {
+			status, err = r.statusOfPacked()
+		}
 	case len(r.revocations) > 0:
 		err = errors.Join(err, errors.New("no key was revoked at its issuer"))
 	}

@@ -44,21 +44,18 @@ func (r *run) confirm(ctx context.Context) (Status, error) {
 		return Stopped, err
 	}
 	r.Verdict, r.Gaps = seen.Report.Verdict, seen.Report.KeyGaps()
-	unseen := r.unseen(seen)
+	r.confirmed, r.Remaining = seen, r.copiesOfPlannedKeys(seen)
 	byHand, outlived := r.outlived(seen.Result)
-	failures := []error{unseen, r.remaining(ctx, seen), outlived, r.backInDoppler(ctx), r.unitsRunning(ctx), seen.Record()}
-	if unseen == nil && !r.hasGapInAHome(seen) {
-		failures = append(failures, r.retire(seen))
-	}
+	failures := []error{r.unseen(seen), r.unaccountedFor(ctx), outlived, r.backInDoppler(ctx), r.unitsRunning(ctx), r.recordRemovals(seen)}
 	r.ProbesAfter, err = r.probe(ctx, seen)
 	if err = errors.Join(append(failures, err)...); err != nil {
 		return Stopped, err
 	}
 	r.noteSurprises(seen)
-	if byHand || len(r.Remaining) > 0 || slices.ContainsFunc(r.jobs, func(j *job) bool { return j.task != nil && j.task.Action == Manual && j.task.beyondSweep }) {
+	if byHand || r.hasPlainCopies() || slices.ContainsFunc(r.jobs, func(j *job) bool { return j.task != nil && j.task.Action == Manual && j.task.beyondSweep }) {
 		return Incomplete, errors.New("some steps must be done by hand")
 	}
-	return Done, nil
+	return r.statusOfPacked()
 }
 
 // noteSurprises shows what the run may have caused or has left, and that does not fail it.
@@ -102,9 +99,9 @@ func (r *run) backInDoppler(ctx context.Context) (failures error) {
 	return failures
 }
 
-// remaining fills in Remaining, and words the copies that no manual step accounts for.
-func (r *run) remaining(ctx context.Context, seen *sweep) error {
-	var failures []error
+// copiesOfPlannedKeys leaves out the places where a kept key belongs.
+func (r *run) copiesOfPlannedKeys(seen *sweep) []inventory.Row {
+	rows := []inventory.Row{}
 	for _, row := range seen.Report.Keys {
 		key, planned := r.plan.key(row.Fingerprint)
 		row.Sightings = slices.DeleteFunc(slices.Clone(row.Sightings), func(s inventory.Sighting) bool { return key.kept() && !s.Misplaced })
@@ -112,7 +109,16 @@ func (r *run) remaining(ctx context.Context, seen *sweep) error {
 			continue
 		}
 		row.Count = len(row.Sightings)
-		r.Remaining = append(r.Remaining, row)
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// unaccountedFor words the remaining copies that no manual step accounts for.
+func (r *run) unaccountedFor(ctx context.Context) error {
+	var failures []error
+	for _, row := range r.Remaining {
+		key, _ := r.plan.key(row.Fingerprint)
 		// One old place and one respawn, lest the supervisor that holds a key hide the child that it has handed it to.
 		worded := map[bool]bool{}
 		for _, s := range row.Sightings {
@@ -125,8 +131,9 @@ func (r *run) remaining(ctx context.Context, seen *sweep) error {
 	return errors.Join(failures...)
 }
 
+// leftByHand takes any packed copy, as those move by themselves when a log is rotated or git repacks.
 func (r *run) leftByHand(s inventory.Sighting) bool {
-	return slices.ContainsFunc(r.plan.Steps, func(step Step) bool {
+	return s.Packing != "" && isFile(s) || slices.ContainsFunc(r.plan.Steps, func(step Step) bool {
 		// The keysweep that saved the plan had another id.
 		same := step.PID == s.PID || s.PID == os.Getpid() && step.Process == s.Process
 		return step.Action == Manual && same && (step.Path == s.Path || !isFile(s) && step.Path == "")

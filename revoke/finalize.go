@@ -77,7 +77,7 @@ func (p *planner) takeKeysOf(earlier *Plan, status Status) error {
 		}
 		p.Keys = append(p.Keys, key)
 		for _, row := range p.seen.Report.Keys {
-			if row.Fingerprint != key.Fingerprint || len(row.Sightings) == 0 {
+			if row.Fingerprint != key.Fingerprint || len(row.Sightings) == 0 || row.OnlyPacked() {
 				continue
 			}
 			// A copy that has come back is no reason to wait, or an agent could keep its key alive with one.
@@ -107,7 +107,7 @@ func (m *Machine) Finalize(ctx context.Context, plan *Plan, identities []age.Ide
 	if err := r.beginFinalize(ctx, identities, agree); err != nil {
 		return r.notBegun(ctx, err)
 	}
-	status, err := r.revokeAtIssuers(ctx)
+	status, err := r.revokeAndSettle(ctx, r.fresh.seen)
 	if ctx.Err() != nil {
 		return r.end(Interrupted, errInterrupted), nil
 	}

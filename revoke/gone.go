@@ -69,16 +69,29 @@ func (r *run) hasGapInAHome(seen *sweep) bool {
 	return false
 }
 
-// retire records the keys that have gone as removed, even if a gap elsewhere keeps the sweep from doing so.
+// recordRemovals tells the ledger what the last sweep saw.
+func (r *run) recordRemovals(seen *sweep) error {
+	if err := seen.Record(); err != nil || r.unseen(seen) != nil || r.hasGapInAHome(seen) {
+		return err
+	}
+	return r.retire(seen)
+}
+
+// isSettled reports whether a key is revoked, and has only packed copies.
+func (s *sweep) isSettled(fingerprint string) bool {
+	return slices.ContainsFunc(s.Report.Keys, func(row inventory.Row) bool { return row.Fingerprint == fingerprint && row.Status == inventory.Revoked })
+}
+
+// retire records the keys that have gone or are settled as removed, even if a gap elsewhere keeps the sweep from doing so.
 func (r *run) retire(seen *sweep) error {
 	return r.store().Update(func(l *ledger.Ledger) {
 		for _, key := range r.plan.Keys {
 			record := l.Key(key.Fingerprint)
-			if key.kept() || seen.Holds(key.Fingerprint) || record == nil {
+			if key.kept() || seen.Holds(key.Fingerprint) && !seen.isSettled(key.Fingerprint) || record == nil {
 				continue
 			}
 			nameInUse := slices.ContainsFunc(seen.Report.Keys, func(row inventory.Row) bool {
-				return row.Agent == record.Agent && row.Name == record.Name && row.Action != "" && len(row.Sightings) > 0
+				return row.Agent == record.Agent && row.Name == record.Name && row.Action != "" && len(row.Sightings) > 0 && row.Status != inventory.Revoked
 			})
 			l.Retire(*record, nameInUse, time.Now().UTC())
 		}

@@ -41,6 +41,8 @@ type Outcome struct {
 	// Remaining has the planned keys that the last sweep still saw, and Verdict that sweep's for the whole machine.
 	Remaining []inventory.Row   `json:"remaining"`
 	Verdict   inventory.Verdict `json:"verdict,omitempty"`
+	// OnlyPackedLeft says that the run is incomplete only because of copies in archives, git's objects or the journal.
+	OnlyPackedLeft bool `json:"only_packed_left,omitempty"`
 	// Gaps are what that sweep could not read.
 	Gaps []scan.Gap `json:"gaps"`
 }

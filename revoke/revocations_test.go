@@ -65,7 +65,7 @@ func TestFinalizeDoesNotTrustTheLedger(t *testing.T) {
 			b, server := issued(t, "github", "action: delete")
 			run := b.apply(b.planned(Request{}, "edit "+dotenv), Done, "").Run
 			markRevoked := func() {
-				b.Must(b.store().Update(func(l *ledger.Ledger) { l.SetRevoked(b.fingerprint(secret.New(b.key)), true, time.Now()) }))
+				b.Must(b.store().Update(func(l *ledger.Ledger) { l.Refuse(b.fingerprint(secret.New(b.key)), "elsewhere", time.Now()) }))
 			}
 			markRevoked()
 			server.SetFaults(faults)

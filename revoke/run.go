@@ -35,6 +35,8 @@ type run struct {
 	fresh             *planner
 	jobs, revocations []*job
 	editor            *fileEditor
+	// confirmed is the sweep after the steps.
+	confirmed *sweep
 
 	undoTo     []string
 	recipients []age.Recipient
@@ -78,6 +80,7 @@ func (r *run) end(status Status, cause error) *Outcome {
 	if r.logEnd(status, cause); r.unlogged != nil && !errors.Is(cause, r.unlogged) {
 		cause = errors.Join(cause, r.unlogged)
 	}
+	r.OnlyPackedLeft = status == Incomplete && errors.Is(cause, errPackedCopies)
 	if r.Status = status; cause != nil {
 		r.Cause = approval.Mask(cause.Error())
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 	"time"
 
@@ -70,6 +71,8 @@ func (r *run) take(ctx context.Context, j *job) (result, detail string, err erro
 			_ = file.Close()
 		}
 		return stepUnneeded, "it was already done", nil
+	case j.task == nil && slices.ContainsFunc(j.step.Fingerprints, r.fresh.seen.isSettled):
+		return stepUnneeded, "the key is revoked, so its packed copies can stay", nil
 	case j.task == nil:
 		return stepUnneeded, "the sweep no longer sees the key there", nil
 	case j.task.Action == Manual && r.hasEnded(ctx, j.task.Step):

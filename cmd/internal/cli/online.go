@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -13,7 +14,7 @@ import (
 )
 
 // askOnline makes the table again with what the kept keys can do, and adds each issuer's answer.
-// Those leave the verdict alone: a dead key is still not where it should be.
+// A dead key is still not where it should be, so those change the verdict only for a key that has only packed copies.
 func (s *sweeper) askOnline(ctx context.Context, inv *inventory.Inventory, seen *inventory.Sweep, report *inventory.Report) (*inventory.Report, error) {
 	options, store, err := s.sweepOptions()
 	if err != nil {
@@ -27,9 +28,14 @@ func (s *sweeper) askOnline(ctx context.Context, inv *inventory.Inventory, seen 
 	if report = seen.Diff(inventory.DiffOptions{Agent: s.agent, Rights: rights}); s.unattended {
 		return report, nil
 	}
-	online.AskIssuers(ctx, settings, report.Keys, seen.Values, options)
+	answers := online.AskIssuers(ctx, settings, report.Keys, seen.Values, options)
+	if err = store.Update(func(l *ledger.Ledger) { answers.Record(l, time.Now().UTC()) }); err == nil {
+		err = errors.Join(seen.Refresh(), seen.Record())
+	}
+	report = seen.Diff(inventory.DiffOptions{Agent: s.agent, Rights: rights})
+	answers.Show(report.Keys)
 	report.Notes = append(report.Notes, countAnswers(report))
-	return report, store.Update(func(l *ledger.Ledger) { online.RecordAnswers(l, report.Keys, time.Now().UTC()) })
+	return report, err
 }
 
 func countAnswers(report *inventory.Report) string {

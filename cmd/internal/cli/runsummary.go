@@ -56,10 +56,26 @@ func linesAfterSuccess(command string, result *revoke.Outcome, needsApproval boo
 	if len(names) > 0 {
 		lines = append(lines, fmt.Sprintf("These keys are removed but not revoked at their issuers, so a copy may still work: %s.", strings.Join(names, ", ")))
 	}
+	if packed := namesOf(result.Remaining, func(row inventory.Row) bool { return row.Status == inventory.Revoked }); packed != "" {
+		lines = append(lines, fmt.Sprintf("These keys are revoked, so their packed copies can stay: %s.", packed))
+	}
+	if left := namesOf(result.Remaining, func(row inventory.Row) bool { return row.Status.IsFinding() }); left != "" {
+		lines = append(lines, fmt.Sprintf(`These keys are still here, so "keysweep verify" reports them: %s. "keysweep plan" says what to do.`, left))
+	}
 	if result.Undoable && command == "revoke" {
 		lines = append(lines, "To put everything back: "+undoCommand(result), "To make it final:       "+approval.FinalizeCommand(result.Run, needsApproval))
 	}
 	return lines
+}
+
+func namesOf(rows []inventory.Row, test func(inventory.Row) bool) string {
+	var names []string
+	for _, row := range rows {
+		if test(row) {
+			names = append(names, row.Name)
+		}
+	}
+	return strings.Join(names, ", ")
 }
 
 func undoCommand(result *revoke.Outcome) string {
@@ -80,6 +96,8 @@ func stateAfterFailure(command string, result *revoke.Outcome, needsApproval boo
 			leave = "have a new plan approved: " + approval.PlanCommand(result.Run) + " --leave NAME"
 		}
 		return `the keys marked "revoked" above are revoked, and the undo file is kept`, "fix the cause and run this again; to finalize without revoking a key, " + leave
+	case result.OnlyPackedLeft:
+		return "all else is done", wayOutOfPacked(result, atIssuers, needsApproval)
 	case !result.Changed, command == "undo" && result.Status == revoke.Refused:
 		return "nothing was changed", ""
 	case command == "undo":
@@ -92,4 +110,17 @@ func stateAfterFailure(command string, result *revoke.Outcome, needsApproval boo
 		return "the keys have been removed from this machine; there is no undo file, so revoke the remaining keys at their issuers by hand", ""
 	}
 	return "the steps marked done remain in effect; fix the cause and run this again to finish", hint
+}
+
+func wayOutOfPacked(result *revoke.Outcome, atIssuers, needsApproval bool) string {
+	const byHand = `remove them with the commands that "keysweep plan" gives, and run this again`
+	switch {
+	case len(result.NotRevoked) == 0:
+		return byHand
+	case atIssuers:
+		return byHand + `; or revoke the keys by hand, and run "keysweep scan --online"`
+	case result.Undoable:
+		return byHand + "; or revoke the keys, which cannot be undone: " + approval.FinalizeCommand(result.Run, needsApproval)
+	}
+	return byHand + "; or plan again with --at-issuer, to revoke the keys"
 }

@@ -21,8 +21,22 @@ const (
 	askedAtOnce      = 4
 )
 
-// AskIssuers sets Online in each row that has a value.
-func AskIssuers(ctx context.Context, settings declared.Settings, rows []inventory.Row, values map[string]secret.Value, sweep scan.Options) {
+// Answers are what the issuers said, by the row that each was asked about.
+type Answers map[rowID]*answer
+
+type rowID struct {
+	fingerprint string
+	otherName   bool
+}
+
+type answer struct {
+	inventory.Online
+	witness string
+}
+
+// AskIssuers asks about each row that has a value.
+func AskIssuers(ctx context.Context, settings declared.Settings, rows []inventory.Row, values map[string]secret.Value, sweep scan.Options) Answers {
+	answers := Answers{}
 	client, asked, turns := issuer.NewClient(settings), map[string]int{}, make(chan struct{}, askedAtOnce)
 	var asking sync.WaitGroup
 	// Declared keys go first, so that they are never the ones past the limit.
@@ -36,23 +50,26 @@ func AskIssuers(ctx context.Context, settings declared.Settings, rows []inventor
 			if declaredNow {
 				key.Entry = settings.Agent(row.Agent).Key(row.Name)
 			}
-			row.Online = &inventory.Online{Issuer: issuer.Of(key.Credential), State: string(issuer.Unknown)}
+			a := &answer{Online: inventory.Online{Issuer: issuer.Of(key.Credential), State: string(issuer.Unknown)}}
+			answers[rowID{row.Fingerprint, row.OtherName}] = a
 			if key.Entry.CheckCommand.Given() {
-				row.Online.Issuer = "command"
+				a.Issuer = "command"
 			}
-			if asked[row.Online.Issuer]++; asked[row.Online.Issuer] > maxAskedOfIssuer && key.Checkable() {
-				row.Online.Why = fmt.Sprintf("not checked, because keysweep asks each issuer about at most %d keys; narrow the scan with paths or --agent", maxAskedOfIssuer)
+			if asked[a.Issuer]++; asked[a.Issuer] > maxAskedOfIssuer && key.Checkable() {
+				a.Why = fmt.Sprintf("not checked, because keysweep asks each issuer about at most %d keys; narrow the scan with paths or --agent", maxAskedOfIssuer)
 				continue
 			}
 			turns <- struct{}{}
 			asking.Go(func() {
-				answer := checkAtFirstSight(ctx, client, key)
-				row.Online.State, row.Online.Owner, row.Online.Why = string(answer.State), answer.Owner, display.WithoutRandomRuns(answer.Why)
+				said := checkAtFirstSight(ctx, client, key)
+				a.State, a.Owner, a.Why = string(said.State), said.Owner, display.WithoutRandomRuns(said.Why)
+				a.witness = key.Witness(said.From)
 				<-turns
 			})
 		}
 	}
 	asking.Wait()
+	return answers
 }
 
 // checkAtFirstSight doubts a refusal as Revoke does, or the ledger would call the key revoked before its command has run.
@@ -64,11 +81,24 @@ func checkAtFirstSight(ctx context.Context, client issuer.Client, key issuer.Key
 	return answer
 }
 
-// RecordAnswers tells the ledger which of its keys were refused, and which work after all.
-func RecordAnswers(l *ledger.Ledger, rows []inventory.Row, now time.Time) {
-	for _, row := range rows {
-		if row.Online != nil && row.Online.State != string(issuer.Unknown) {
-			l.SetRevoked(row.Fingerprint, row.Online.State == string(issuer.Dead), now)
+// Record tells the ledger which of its keys were accepted, and which refused.
+func (answers Answers) Record(l *ledger.Ledger, now time.Time) {
+	for id, a := range answers {
+		switch state := issuer.State(a.State); {
+		case id.otherName: // the key has a row of its own, with its entry's commands
+		case state == issuer.Live:
+			l.Accept(id.fingerprint, a.witness)
+		case state == issuer.Dead:
+			l.Refuse(id.fingerprint, a.witness, now)
+		}
+	}
+}
+
+// Show sets Online in each row that was asked about.
+func (answers Answers) Show(rows []inventory.Row) {
+	for i, row := range rows {
+		if a := answers[rowID{row.Fingerprint, row.OtherName}]; a != nil && len(row.Sightings) > 0 {
+			rows[i].Online = &a.Online
 		}
 	}
 }

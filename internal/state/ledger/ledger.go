@@ -46,6 +46,9 @@ type Key struct {
 	Back time.Time `json:"back,omitzero"`
 	// Revoked is when its issuer was first seen to refuse it.
 	Revoked time.Time `json:"revoked,omitzero"`
+	// AcceptedBy is the issuer that last accepted it, and RefusedBy the one that has refused it since.
+	AcceptedBy string `json:"accepted_by,omitempty"`
+	RefusedBy  string `json:"refused_by,omitempty"`
 }
 
 // A Name is an entry that has been seen with no value at all.
@@ -183,19 +186,4 @@ func (l *Ledger) Forget(fingerprint string) {
 		l.Names = slices.DeleteFunc(l.Names, func(n *Name) bool { return n.Is(k.Declaration) })
 		l.Namesakes = slices.DeleteFunc(l.Namesakes, func(n Namesake) bool { return n.isOf(k.Declaration) })
 	}
-}
-
-// SetRevoked records whether a key's issuer has just refused it, if the key is on record.
-func (l *Ledger) SetRevoked(fingerprint string, refused bool, now time.Time) {
-	if k := l.Key(fingerprint); k != nil && !refused {
-		k.Revoked = time.Time{}
-	} else if k != nil && k.Revoked.IsZero() {
-		k.Revoked = now
-	}
-}
-
-// IsRevoked reports whether a key's issuer has been seen to refuse it.
-func (l *Ledger) IsRevoked(fingerprint string) bool {
-	k := l.Key(fingerprint)
-	return k != nil && !k.Revoked.IsZero()
 }

@@ -181,6 +181,8 @@ func (c *Changes) compare(old, h *Host) {
 	for i := range h.Report.Keys {
 		row := &h.Report.Keys[i]
 		switch was := before.counterpart(row); {
+		case row.Status == inventory.Revoked && was.Status == inventory.Gone: // a copy that does not work is not the key coming back
+			c.add(Changed, Holding{row, h}, was.Status, row, "")
 		case isHere(row) && !isHere(was) && (row.Status == inventory.Reappeared || was.Status == inventory.Gone),
 			row.Status == inventory.Reappeared && row.Since.After(old.Report.Started) && was.Status != inventory.Reappeared:
 			c.add(Back, Holding{row, h}, was.Status, row, "")

@@ -48,6 +48,8 @@ func TestWhatHasChangedOnAMachine(t *testing.T) {
 		"gone, as declared":    {old(row(inventory.Pending)), present(row(inventory.Gone)), gone},
 		"back":                 {old(row(inventory.Gone)), present(row(inventory.Reappeared)), "back of-K [a]"},
 		"back, with no ledger": {old(row(inventory.Gone)), present(rotated), "back rotated [a]"},
+		"revoked":              {old(row(inventory.Pending)), present(row(inventory.Revoked)), "changed of-K [a]"},
+		"a revoked copy found": {old(row(inventory.Gone)), present(row(inventory.Revoked)), "changed of-K [a]"},
 		"still back":           {old(row(inventory.Reappeared)), present(row(inventory.Reappeared)), ""},
 		"another value":        {old(row(inventory.Pending)), present(rotated), "new rotated [a]; " + gone},
 		"another status":       {old(row(inventory.Expected)), present(row(inventory.Misplaced)), "changed of-K [a]"},

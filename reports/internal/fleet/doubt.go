@@ -17,7 +17,7 @@ func doubt(was, row *inventory.Row, old, now *inventory.Report) string {
 	anywhere := func(holds func(inventory.Sighting) bool) bool { return slices.ContainsFunc(was.Sightings, holds) }
 	inProcess := anywhere(func(s inventory.Sighting) bool { return s.PID != 0 })
 	// The ledger has each sweep return to the files of a key to remove, wherever they are.
-	revisited := row.Status == inventory.Gone && was.Action != "" && was.Action != declared.Keep
+	revisited := (row.Status == inventory.Gone || row.Status == inventory.Revoked) && was.Action != "" && was.Action != declared.Keep
 	switch c := now.Coverage; {
 	case len(now.KeyGaps()) > 0:
 		return "it may be in one of the gaps"
@@ -87,7 +87,7 @@ func mayHide(later, earlier *Host) bool {
 		was := &old.Keys[i]
 		switch row := rows.counterpart(was); {
 		case !was.Status.IsFinding() || !isHere(was) || isIgnored(was.Fingerprint, now):
-		case !isHere(row) && doubt(was, row, old, now) != "":
+		case (!isHere(row) || row.Status == inventory.Revoked) && doubt(was, row, old, now) != "":
 			return true
 		case was.Status == inventory.Excessive && row.Rights != nil && row.Rights.Verdict == inventory.RightsUnverified:
 			return true
