@@ -6,6 +6,7 @@ tests:
     input_series:
       - {series: 'keysweep_findings{instance="a",sweep="usual",status="reappeared"}', values: 0+0x200}
       - {series: 'keysweep_findings{instance="a",sweep="usual",status="pending"}', values: 0+0x200}
+      - {series: 'keysweep_revoked_keys{instance="a",sweep="usual"}', values: 1x200}
       - {series: 'keysweep_gaps{instance="a",sweep="usual"}', values: 0+0x200}
       - {series: 'keysweep_last_run_timestamp_seconds{instance="a",sweep="usual"}', values: 0+60x200}
       - {series: 'keysweep_last_complete_timestamp_seconds{instance="a",sweep="usual"}', values: 0+60x200}

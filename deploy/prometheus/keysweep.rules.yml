@@ -1,4 +1,5 @@
 # Alerts for the metrics that "keysweep verify --metrics" and "keysweep watch --metrics" write.
+# keysweep_revoked_keys has no alert: a revoked key that is left only in packed copies is no finding.
 groups:
   - name: keysweep
     rules:

@@ -120,7 +120,8 @@ func (m *monitor) lock(command string) (*os.File, error) {
 
 // recallFindings has the next sweep read the files of open findings, to which no pointer may lead any more.
 func (m *monitor) recallFindings() {
-	declared.GuideOf(&m.options).Revisit = alert.Peek(m.stateDir, m.job()).Files()
+	open := alert.Peek(m.stateDir, m.job())
+	declared.GuideOf(&m.options).Revisit, m.inDoubt = open.Files(), open.LosesSightOfKey
 }
 
 // checkInputs fails now for what would make every sweep fail.

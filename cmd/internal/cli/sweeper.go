@@ -29,6 +29,8 @@ type sweeper struct {
 	options scan.Options
 	// swept is the inventory of the last sweep, whose file may be one that can be read only once.
 	swept *inventory.Inventory
+	// inDoubt, if set, says whether a table needs a second sweep to be believed.
+	inDoubt func(*inventory.Report) bool
 }
 
 func (s *sweeper) register(cmd *cobra.Command) {
@@ -113,7 +115,7 @@ func (s *sweeper) sweep(ctx context.Context) (*inventory.Report, error) {
 		return nil, err
 	}
 	s.swept = inv
-	seen, err := s.survey(ctx, inv)
+	seen, err := s.surveyTwiceIfInDoubt(ctx, inv)
 	if err != nil {
 		return nil, err
 	}

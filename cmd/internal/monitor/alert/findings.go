@@ -39,6 +39,8 @@ type Finding struct {
 	PIDs     []int     `json:"pids,omitempty"`
 	// InMemoryOnly is how the earlier tokens of a login linger.
 	InMemoryOnly bool `json:"in_memory_only,omitempty"`
+	// Remains is the status of a key that is still here though its finding has ended: revoked or ignored.
+	Remains inventory.Status `json:"remains,omitempty"`
 	// Text is one line for a person.
 	Text string `json:"text"`
 
@@ -64,6 +66,7 @@ func findingsOf(report *inventory.Report) (findings []Finding) {
 			findings = append(findings, keyFinding(row))
 		}
 	}
+	gaps := withoutHalfWritten(report.Gaps, findings)
 	findings = append(findings, exposuresOf(report)...)
 	for _, probe := range report.Probes {
 		if probe.Result == inventory.Fail || probe.Result == inventory.Unproved {
@@ -71,7 +74,7 @@ func findingsOf(report *inventory.Report) (findings []Finding) {
 		}
 	}
 	byText := map[string]int{}
-	for _, gap := range report.Gaps {
+	for _, gap := range gaps {
 		place := gap.Path
 		if gap.PID != 0 {
 			place = strings.TrimSpace(processPrefix + cmp.Or(gap.Unit, gap.Path))
@@ -152,9 +155,10 @@ func keyFinding(row *inventory.Row) Finding {
 // continueFrom takes over what an earlier run knew, and reports whether the key has spread since.
 // Processes come and go, so one that has held the key stays among its places.
 func (f *Finding) continueFrom(earlier Finding, partial bool) (spread bool) {
+	known := lineagesOf(earlier)
 	// A key that nobody has declared gets copied as it is used; its one alert is enough.
 	spread = f.Fingerprint != "" && f.Status != string(inventory.Unexpected) && len(earlier.Places) < maxPlaces &&
-		slices.ContainsFunc(f.Places, func(place string) bool { return !slices.Contains(earlier.Places, place) })
+		slices.ContainsFunc(f.Places, func(place string) bool { return !known[lineageOf(place)] })
 	for _, place := range earlier.Places {
 		if (partial || strings.HasPrefix(place, processPrefix)) && len(f.Places) < maxPlaces && !slices.Contains(f.Places, place) {
 			f.Places = append(f.Places, place)

@@ -79,15 +79,16 @@ func (p *pool) rest() (findings []Finding) {
 
 // An index knows where some findings have their gaps and their undeclared keys.
 type index struct {
-	undeclared map[kindAt]bool
-	gapPlaces  map[string]bool
-	gapPIDs    map[int]bool
+	undeclared  map[kindAt]bool
+	gapPlaces   map[string]bool
+	gapLineages map[string]bool
+	gapPIDs     map[int]bool
 }
 
 type kindAt struct{ kind, place string }
 
 func indexOf(findings []Finding) index {
-	x := index{map[kindAt]bool{}, map[string]bool{}, map[int]bool{}}
+	x := index{map[kindAt]bool{}, map[string]bool{}, map[string]bool{}, map[int]bool{}}
 	for _, f := range findings {
 		x.add(f)
 	}
@@ -102,7 +103,7 @@ func (x index) add(f Finding) {
 		}
 	case statusGap:
 		for _, place := range f.Places {
-			x.gapPlaces[place] = true
+			x.gapPlaces[place], x.gapLineages[lineageOf(place)] = true, true
 		}
 		for _, pid := range f.PIDs {
 			x.gapPIDs[pid] = true
@@ -117,12 +118,15 @@ func (x index) repeats(f Finding) bool {
 	})
 }
 
-// hides reports whether a gap is at one of f's processes, or at or above one of its places.
+// hides reports whether a gap is at one of f's processes, at or above one of its places, or at a later name of one of its files.
 func (x index) hides(f Finding) bool {
 	return slices.ContainsFunc(f.PIDs, func(pid int) bool { return x.gapPIDs[pid] }) || slices.ContainsFunc(f.Places, x.withinGap)
 }
 
 func (x index) withinGap(place string) bool {
+	if strings.HasPrefix(place, "/") && x.gapLineages[lineageOf(place)] {
+		return true
+	}
 	for above := place; ; {
 		for _, gap := range []string{above, above + "/"} {
 			if x.gapPlaces[gap] && places.Within(place, gap) {

@@ -39,6 +39,7 @@ func (t *Tracker) WriteMetrics(name, sweep, agent string, run Run) error {
 	for _, status := range findingStatuses {
 		fmt.Fprintf(&out, "keysweep_findings{%s,status=%q} %d\n", labels, status, open[string(status)])
 	}
+	gauge("keysweep_revoked_keys", "Revoked keys that remain in packed copies. They are no finding.", int64(t.Revoked))
 	gauge("keysweep_gaps", "Places that should have been swept but could not be read.", int64(open[statusGap]))
 	gauge("keysweep_failed_probes", "Probes through the gateway that did not pass.", int64(open[statusProbe]))
 	gauge("keysweep_failed", "1 if the last run ended with an error.", int64(min(open[statusError], 1)))

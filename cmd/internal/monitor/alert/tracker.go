@@ -40,6 +40,8 @@ type Tracker struct {
 	Outbox       []string  `json:"outbox,omitempty"`
 	LastQueued   time.Time `json:"last_queued,omitzero"`
 	LastComplete time.Time `json:"last_complete,omitzero"`
+	// Revoked counts the keys of that status in the last complete run.
+	Revoked int `json:"revoked,omitempty"`
 }
 
 // A Change is what one run has altered.
@@ -81,19 +83,36 @@ func (t *Tracker) Update(run Run, host string) Change {
 			change.New = append(change.New, *f)
 		}
 	}
-	now := indexOf(seen)
+	now, remaining := indexOf(seen), remainingKeys(run.Report)
 	for _, f := range t.Open {
 		if f.mayRemain(run, complete, seen, now) {
 			seen = append(seen, f)
 			now.add(f)
 		} else if !f.InMemoryOnly || !now.repeats(f) {
+			f.Remains = remaining[f.Fingerprint]
 			change.Resolved = append(change.Resolved, f)
 		}
 	}
 	if t.Open, change.Open = seen, len(seen); complete {
-		t.LastComplete = run.Started
+		t.LastComplete, t.Revoked = run.Started, 0
+		for _, status := range remaining {
+			if status == inventory.Revoked {
+				t.Revoked++
+			}
+		}
 	}
 	return change
+}
+
+// remainingKeys has, by fingerprint, the keys to remove that are here and are no finding.
+func remainingKeys(report *inventory.Report) map[string]inventory.Status {
+	remaining := map[string]inventory.Status{}
+	for i := 0; report != nil && i < len(report.Keys); i++ {
+		if row := &report.Keys[i]; row.Status == inventory.Revoked || row.Status == inventory.Ignored {
+			remaining[row.Fingerprint] = row.Status
+		}
+	}
+	return remaining
 }
 
 // pair returns the open finding that each of seen continues, if any, and leaves the others in Open.
@@ -167,17 +186,22 @@ func (t *Tracker) Queue(change Change, remind time.Duration) {
 // Message words a change. It has no control characters but its own line ends.
 func (c Change) Message() string {
 	headline := fmt.Sprintf("%d new, %d resolved, %d open", len(c.New), len(c.Resolved), c.Open)
-	if c.Open == 0 {
+	if c.Open == 0 && !slices.ContainsFunc(c.Resolved, func(f Finding) bool { return f.Remains != "" }) {
 		headline = "recovered, and clean again"
 	}
 	return fmt.Sprintf("keysweep on %s: %s", display.Escape(c.Host), headline) + list(c.New, "", false) + list(c.Resolved, "resolved, was ", false)
+}
+
+var stillHere = map[inventory.Status]string{
+	inventory.Revoked: "revoked at its issuer, and still here in packed copies; was ",
+	inventory.Ignored: "ignored, and still here; was ",
 }
 
 func list(findings []Finding, prefix string, since bool) string {
 	const listed, longestLine = 8, 400
 	var text strings.Builder
 	for _, f := range findings[:min(len(findings), listed)] {
-		text.WriteString("\n- " + prefix + display.Shorten(display.Escape(f.Text), longestLine))
+		text.WriteString("\n- " + cmp.Or(stillHere[f.Remains], prefix) + display.Shorten(display.Escape(f.Text), longestLine))
 		if since {
 			text.WriteString("; since " + f.Since.UTC().Format(display.DateAndTime))
 		}

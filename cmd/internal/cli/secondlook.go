@@ -1,0 +1,16 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/keysweep/keysweep/inventory"
+)
+
+// surveyTwiceIfInDoubt comes before the ledger or the webhook is told that a key has gone.
+func (s *sweeper) surveyTwiceIfInDoubt(ctx context.Context, inv *inventory.Inventory) (*inventory.Sweep, error) {
+	seen, err := s.survey(ctx, inv)
+	if err != nil || s.inDoubt == nil || !s.inDoubt(seen.Diff(inventory.DiffOptions{Agent: s.agent})) {
+		return seen, err
+	}
+	return s.survey(ctx, inv)
+}
