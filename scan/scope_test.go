@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/testkit/fixture"
@@ -110,4 +111,19 @@ func TestASweepThatIsCutShortNamesTheFoldersThatItHasNotRead(t *testing.T) {
 			t.Errorf("cut short in /srv, the sweep calls %q unread; %s is among them: %v, want %v", result.Coverage.Unread, folder, got, want)
 		}
 	}
+}
+
+func TestAFileThatIsRenamedDuringTheWalkIsStillRead(t *testing.T) {
+	h := fixture.New(t)
+	h.Write("/srv/logs/a/first", "")
+	key := h.Plant("/srv/logs/b.log", "<GH>")[0]
+	var renamed bool
+	sweepHost(t, h, func(o *Options) {
+		o.Visited = func(name string, _ bool) {
+			if name == "/srv/logs/a" && !renamed {
+				time.Sleep(20 * time.Millisecond) // past the resolution of the file system's clock
+				renamed = os.Rename(h.Path("/srv/logs/b.log"), h.Path("/srv/logs/b.log.1")) == nil
+			}
+		}
+	}).at(key, "/srv/logs/b.log.1")
 }

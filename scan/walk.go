@@ -73,29 +73,40 @@ func (w walk) folder(dir *hostfs.File, depth int) {
 	w.walking.Store(&dir.Path)
 	w.visited(w.target, dir.Path, true)
 	w.searchName(w.view, dir.Path, dir.Info)
-	err := dir.List(func(name string) bool {
+	// A log that is rotated or compressed meanwhile would slip between its old name and its new one.
+	met, changed := map[hostfs.ID]bool{}, dir.ChangeTime()
+	err := w.list(dir, depth, readWhole, met, false)
+	if err == nil && dir.ChangeTime() != changed && dir.Rewind() == nil {
+		err = w.list(dir, depth, readWhole, met, true)
+	}
+	w.failedAt(w.target, dir.Path, err)
+}
+
+// list reads the entries of dir, and notes them in met. When it lists them again, it reads only the others.
+func (w walk) list(dir *hostfs.File, depth int, readBefore bool, met map[hostfs.ID]bool, again bool) error {
+	return dir.List(func(name string) bool {
 		if w.ctx.Err() != nil && !places.IsSystemTree(dir.Path) {
 			w.noteUnread(w.target, dir.Path)
 			return false
 		}
-		w.entry(dir, name, depth, readWhole)
+		switch full := path.Join(dir.Path, name); {
+		case w.isSkipped(w.view, full):
+		case w.view == w.host && w.remoteMounts[full]:
+			w.passRemote(full)
+		default:
+			info, err := dir.Lstat(name)
+			if err == nil && (!again || !met[info.ID]) {
+				err = w.entry(dir, name, info, depth, readBefore)
+				met[info.ID] = err == nil
+			}
+			w.failedAt(w.target, full, err)
+		}
 		return true
 	})
-	w.failedAt(w.target, dir.Path, err)
 }
 
-func (w walk) entry(dir *hostfs.File, name string, depth int, readBefore bool) {
-	full := path.Join(dir.Path, name)
-	if w.isSkipped(w.view, full) {
-		return
-	}
-	if w.view == w.host && w.remoteMounts[full] {
-		w.passRemote(full)
-		return
-	}
-	info, err := dir.Lstat(name)
-	switch {
-	case err != nil:
+func (w walk) entry(dir *hostfs.File, name string, info hostfs.Info, depth int, readBefore bool) (err error) {
+	switch full := path.Join(dir.Path, name); {
 	case info.IsLink():
 		switch {
 		case !w.pass.first(), w.origin == installedCode:
@@ -112,23 +123,23 @@ func (w walk) entry(dir *hostfs.File, name string, depth int, readBefore bool) {
 	default:
 		file := w.identify(full)
 		if readBefore && file.Place == places.Identify(full, "").Place {
-			return
+			return nil
 		}
 		if w.Extent == extract.Workdir && !isConfig(file) && !w.takesExtra(full, info) {
-			return
+			return nil
 		}
 		if info.Shared { // its folder learns nothing of a write through another name
 			w.visited(w.target, full, false)
 		}
 		if w.searchName(w.view, full, info); info.Size == 0 {
-			return
+			return nil
 		}
 		var opened *hostfs.File
 		if opened, err = dir.OpenEntry(name, info); err == nil {
 			w.readFile(w.target, opened, file)
 		}
 	}
-	w.failedAt(w.target, full, err)
+	return err
 }
 
 // link puts a link off until the walk is over, so that a file is reported at its own path.

@@ -109,6 +109,19 @@ func OpenDescriptor(link, name string) (*File, error) {
 // Close releases the file.
 func (f *File) Close() error { return unix.Close(f.fd) }
 
+// ChangeTime returns the file's ctime as it is now, in nanoseconds, or zero.
+func (f *File) ChangeTime() int64 {
+	var stat unix.Stat_t
+	_ = Retry(func() error { return unix.Fstat(f.fd, &stat) }) // reading it will show what is wrong
+	return stat.Ctim.Nano()
+}
+
+// Rewind has List start again.
+func (f *File) Rewind() error {
+	_, err := unix.Seek(f.fd, 0, io.SeekStart)
+	return err
+}
+
 // List calls visit with each name in a folder, until it returns false. Names
 // are sorted within each batch that the kernel gives, so memory stays flat.
 func (f *File) List(visit func(name string) bool) error {
