@@ -56,8 +56,8 @@ func TestAGapInTheAgentsHomeKeepsTheKeyFromBeingRecordedAsRemoved(t *testing.T) 
 }
 
 func TestAConfigTooLargeToParseStopsOnlyTheRunForAGuessableValue(t *testing.T) {
-	const config = "/home/agent/.claude.json"
-	large := `{"token": "<KEY>"}` + strings.Repeat("\n", limits.ParseSize)
+	const config = "/home/agent/.codex/config.toml"
+	large := `token = "<KEY>"` + strings.Repeat("\n", limits.ParseSize)
 	b := newBench(t, deleteKey, map[string]string{dotenv: withKey, config: large})
 	b.apply(b.planned(Request{}, "blank "+config, "edit "+dotenv), Done, "")
 	if strings.Contains(b.read(config), "<KEY>") {
@@ -65,4 +65,14 @@ func TestAConfigTooLargeToParseStopsOnlyTheRunForAGuessableValue(t *testing.T) {
 	}
 	b = newBench(t, deleteKey+", {name: DB_PASSWORD, action: delete}", map[string]string{dotenv: withKey + "DB_PASSWORD=postgres\n", config: large})
 	b.apply(b.planned(Request{}, "blank "+config, "edit "+dotenv), Stopped, "too large to parse")
+}
+
+func TestAKeyInALargeConfigIsTakenOutAsInASmallOne(t *testing.T) {
+	const config = "/home/agent/.claude.json"
+	rest := `{"notes": [` + strings.Repeat(`"`+strings.Repeat("and so on ", 1000)+`",`, 550) + `""]`
+	b := newBench(t, deleteKey, map[string]string{dotenv: withKey, config: rest + `, "env": {"GITHUB_TOKEN": "<KEY>"}}`})
+	b.apply(b.planned(Request{}, "edit "+config, "edit "+dotenv), Done, "")
+	if got := b.read(config); !strings.HasPrefix(got, rest) || strings.Contains(got, "<KEY>") {
+		t.Errorf("the file ends with %q, want it without the key and otherwise as it was", got[max(len(got)-100, 0):])
+	}
 }

@@ -27,10 +27,8 @@ type textReader struct {
 	text    []byte
 	setting Setting
 	// resume is the end of the last name read: one name can hold several stems.
-	resume int
-	found  []candidate
-	// onDoubt, if set, hears of a value that would count in a field, and does not in text.
-	onDoubt func()
+	resume  int
+	found   []candidate
 	classes *classCache
 }
 
@@ -49,11 +47,7 @@ func (r *textReader) at(word string, at int) {
 			end++
 		}
 		if r.resume = end; end-at <= maxName {
-			start, before := nameStart(r.text, at), len(r.found)
-			if r.assignment(start, end); r.onDoubt != nil && len(r.found) == before && r.isSecretField(start, end) {
-				r.onDoubt()
-				r.onDoubt = nil
-			}
+			r.assignment(nameStart(r.text, at), end)
 		}
 	}
 }

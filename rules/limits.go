@@ -3,7 +3,6 @@ package rules
 import (
 	"bytes"
 	"slices"
-	"strings"
 
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/secret/classify"
@@ -20,8 +19,6 @@ const (
 	TooEncoded Limit = iota
 	// TooLong is for what would be a credential but for its length.
 	TooLong
-	// NeedsParser is for a value that only FindField could judge. Only FindUnparsed reports it.
-	NeedsParser
 	// TooAlike is for text that resembles known values in too many places for each to be compared.
 	TooAlike
 )
@@ -48,22 +45,6 @@ const kindUnfinished = "unfinished"
 var unfinishedShapes = []catalogue.Shape{
 	{Kind: kindUnfinished, Pattern: match.Pattern{Regexp: catalogue.PrivateKeyHeader + `(?:[^-]|-[^-])+(?:-[ -~]{0,60})?\z`}},
 	{Kind: kindUnfinished, Pattern: match.Pattern{Regexp: `\beyJ[\w-]{10,}\.e[wy][\w-]+(?:[\\%][ -~]{0,8})?\z`}},
-}
-
-// isSecretField reports whether the name at text[start:end] stands as a config's field or a variable
-// does, with a value that would then be a secret. Prose and comments do not.
-func (r *textReader) isSecretField(start, end int) bool {
-	how, at := r.linkAfter(end)
-	if how < assigned {
-		return false
-	}
-	name := string(r.text[start:end])
-	from, to, quoted := r.valueAt(at, &endsPassword)
-	before := bytes.TrimRight(r.text[max(0, start-maxName):start], "\"' \t-")
-	after := bytes.TrimLeft(r.text[to:min(to+maxName, len(r.text))], " \t")
-	opens := len(before) == 0 || strings.IndexByte("\n{,", before[len(before)-1]) >= 0
-	closes := quoted || len(after) == 0 || strings.IndexByte("\r\n#,}", after[0]) >= 0
-	return (opens && closes || how == tight && classify.IsEnvName(name)) && len(Field{Name: name, Setting: InConfig}.ownSecrets(string(r.text[from:to]))) > 0
 }
 
 // isKeyMaterial tells the body of a key from the prose or code that follows a mention of its header.

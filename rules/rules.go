@@ -89,15 +89,8 @@ func New(custom ...Rule) (*Set, error) {
 }
 
 // Find returns the credentials in free text or binary data, in order.
-func (s *Set) Find(data []byte) []Match { return s.find(data, textReader{}) }
-
-// FindUnparsed is Find for a config that is too large to parse.
-func (s *Set) FindUnparsed(data []byte) []Match {
-	return s.find(data, textReader{onDoubt: func() { s.onLimit(NeedsParser) }})
-}
-
-func (s *Set) find(data []byte, names textReader) []Match {
-	found := throughEncodings(data, s.onLimit, func(text []byte, _ decode.Runs) []candidate { return s.detect(text, names) })
+func (s *Set) Find(data []byte) []Match {
+	found := throughEncodings(data, s.onLimit, func(text []byte, _ decode.Runs) []candidate { return s.detect(text, textReader{}) })
 	return matchesOf(s.published.without(found, InText))
 }
 

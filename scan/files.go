@@ -26,7 +26,7 @@ func (s *sweep) readTarget(t target, opened *hostfs.File) {
 		file.Format = t.Format
 	}
 	file.Sample = file.Sample && t.Format == ""
-	file.Loaded = t.Format != "" && opened.Size > limits.TreeSize
+	file.Loaded = t.Format != "" && opened.Size > limits.ShellLine
 	visit := fileVisit{opened.ID, file.Place}
 	_, folder, err := t.view.Stat(path.Dir(opened.Path))
 	walked := s.pass.walkedWhole(folder.ID)
@@ -106,9 +106,6 @@ func (s *sweep) followFile(v *view, opened *hostfs.File, file places.File, extra
 func (s *sweep) keepFile(v *view, name string, info hostfs.Info, file places.File, extracted *extract.Result) {
 	if len(extracted.Values) == 0 && extracted.Cuts() == 0 {
 		return
-	}
-	if extracted.Cuts()&extract.Unparsed != 0 {
-		s.skip(skippedParsing, name)
 	}
 	s.tally.keep(s.fileHolder(v, name, info, file), extracted)
 }

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"compress/zlib"
 	"encoding/base64"
 	"encoding/pem"
@@ -84,10 +85,8 @@ func TestPastALimitThereIsANamedGap(t *testing.T) {
 		{"b.sh", strings.Repeat("a|", 20_000) + "a", "levels deep"},
 		{".env", strings.Repeat("\n", limits.ParseSize) + "DB_PASSWORD=hunter", "too large"},
 		{".env.local", "A=1\n" + strings.Repeat("a ", limits.ParsedValues), "too large"},
-		{".config/gh/hosts.yml", strings.Repeat("\n", limits.TreeSize) + "a: b", "too large"},
+		{"data.yaml", "a: [" + strings.Repeat("a,", limits.ParsedValues) + "]", "too large"},
 		{".zshrc", strings.Repeat("\n", limits.TreeSize) + "source /data/vars", "too large"},
-		{"profile.d/a.sh", strings.Repeat("\n", limits.TreeSize) + "source /data/vars", "too large"},
-		{"app/config.yaml", strings.Repeat("\n", limits.TreeSize) + "a: b", "too large"},
 		{"long.env", "export A=" + strings.Repeat("a", limits.ShellLine) + " B=1", "too large"},
 		{"long.fish", "echo " + strings.Repeat("a", limits.ShellLine) + ";source /data/vars", "too large"},
 		{".bash_profile", strings.Repeat("#\n", 2*limits.CommentsInARow), "levels deep"},
@@ -105,23 +104,11 @@ func TestPastALimitThereIsANamedGap(t *testing.T) {
 		{"long/across.txt", nearChunkEdge[limits.Overlap:] + jwtOf(4*limits.Overlap), "a key of more than"},
 		{"long/layers.txt", nearChunkEdge + inLayers(privateKeyOf(12<<10), 6), "a key of more than"},
 		{"long/escapes.txt", nearChunkEdge + inEscapes(jwtOf(12<<10)), "a key of more than"},
-		{"dump.json", strings.Repeat("\n", limits.ParseSize) + `{"password": "hunter"}`, "may be a secret"},
-		{"vague.json", strings.Repeat("\n", limits.ParseSize) + `{"acmeKey": "` + mint.Opaque(32) + `"}`, "may be a secret"},
-		{"parent.json", `{"secrets": {` + strings.Repeat(`"a": 1,`+strings.Repeat(" ", 1000), limits.ParseSize/1000) + `"stripe": "` + mint.Opaque(32) + `"}}`, "may be a secret"},
-		{"parent.yaml", strings.Repeat("\n", limits.TreeSize) + "api:\n  key: " + mint.Opaque(32), "may be a secret"},
-		{"objects.yaml", strings.Repeat("\n", limits.TreeSize) + "data:\n  db: " + inLayers(mint.Opaque(32), 1) + "\nkind: Secret", "may be a secret"},
-		{"halves.yaml", "data:\n" + strings.Repeat("  a: "+inLayers(strings.Repeat("a ", 10_000), 1)+"\n", 30) + "kind: Secret", "may be a secret"},
-		{"long.bash", strings.Repeat("echo some words\n", limits.TreeSize/16) + "redis-cli -a hunter", "may be a secret"},
-		{"blocks.bash", "main() {\nredis-cli \\\n -a hunter\n" + strings.Repeat("echo some words\n", limits.TreeSize/16) + "}", "too large"},
-		{"heredoc.bash", "cat <<E\n{\"secrets\": {\n\"a\": \"" + mint.Opaque(32) + "\"}}\nE\n" + strings.Repeat("echo some words\n", limits.TreeSize/16), "may be a secret"},
-		{"output.txt", strings.Repeat("level=info msg=ready\n", limits.ParseSize/20) + "password: hunter\n", "may be a secret"},
-		{"sections", "[secrets]\n" + strings.Repeat("a = "+strings.Repeat("b", 1000)+"\n", limits.ParseSize/1000) + "stripe = " + mint.Opaque(32), "may be a secret"},
-		{"nested-parent.json", inStrings(`{"tokens": {"ci": "`+mint.Opaque(32)+`"}}`, limits.NestedDocuments+1), "may be a secret"},
+		{"no-payload.sh", strings.Repeat("\n", limits.TreeSize) + "redis-cli -a hunter", "too large"},
+		{".kshrc", strings.Repeat("\n", limits.TreeSize) + "\x00\nredis-cli -a hunter", "too large"},
+		{"nested.json", inStrings(`{"password": "hunter"}`, limits.NestedDocuments+1), "within a value"},
+		{"within.json", inStrings(strings.Replace(deep, "1", `{"password": "hunter"}`, 1), 1), "within a value"},
 		{"large.plist", "bplist00" + strings.Repeat("\x00", limits.TreeSize), "too large"},
-		{"values.json", "[" + strings.Repeat("1,", limits.ParsedValues+1) + `{"password": "hunter"}]`, "may be a secret"},
-		{"broken.json", "[nul, " + strings.Repeat("1,", limits.LooseLine) + `{"password": "hunter"} @`, "may be a secret"},
-		{"nested.json", inStrings(`{"password": "hunter"}`, limits.NestedDocuments+1), "may be a secret"},
-		{"within.json", inStrings(strings.Replace(deep, "1", `{"password": "hunter"}`, 1), 1), "may be a secret"},
 		{"direnv/.env", "DIRENV_DIFF=" + strings.NewReplacer("+", "-", "/", "_").Replace(deflated(strings.Repeat("some text ", 100_000), 1000)), "encoded"},
 		{"dense.txt", deflated(strings.Repeat("some text ", 100_000), 1000), "encoded"},
 		{"across.txt", nearChunkEdge + deflated(mint.Hex(200_000), 1000), "encoded"},
@@ -183,12 +170,6 @@ func TestWhatIsLongAndLosesNoKeyIsNoGap(t *testing.T) {
 	h.Write("/srv/.env", "BUNDLE_SECRET="+inLayers(prose+within, 1)+"\nLOGO="+mint.Opaque(limits.KeySize)+"\nNOTE_TOKEN='"+prose+"'")
 	h.Write("/srv/manual.txt", header+"\n"+prose)
 	h.Write("/srv/scrap.txt", longest[:1000])
-	h.Write("/srv/labels.json", strings.Repeat("\n", limits.ParseSize)+`{"password": "Passwort", "token": "", "max_tokens": 4096}`)
-	h.Write("/srv/api.yaml", strings.Repeat("\n", limits.ParseSize)+"# password: letmein\ndescription: 'The password: must be long'")
-	h.Write("/srv/blob", `{"model": {"vocab": {`+strings.Repeat(`"a": 1,`+strings.Repeat(" ", 1000), limits.ParseSize/1000)+`"password": 130471}}}`)
-	h.Write("/srv/book.txt", "Contents:\n"+strings.Repeat(prose, 5))
-	h.Write("/srv/crds.yaml", "{{- if .Values.crds }}\n"+strings.Repeat("a: some words\n", limits.TreeSize/10)+"{{- end }}\n")
-	h.Write("/srv/install.sh", "#!/bin/sh\nexit\n"+strings.Repeat("#\n", 3000)+strings.Repeat("\x00a", limits.ParseSize))
 	h.Write("/srv/across.txt", strings.Repeat("\n", extract.ChunkSize+limits.Overlap-100)+longest+prose)
 	result := sweepHost(t, h)
 	if result.noGaps(); len(result.Keys) != 2 {
@@ -197,17 +178,25 @@ func TestWhatIsLongAndLosesNoKeyIsNoGap(t *testing.T) {
 	result.at(within, "/srv/.env")
 }
 
-func TestDataThatIsTooLargeToParseIsSearchedAndCounted(t *testing.T) {
-	h := fixture.New(t)
-	keys := slices.Concat(
-		h.Plant("/srv/numbers.json", "["+strings.Repeat("1,", limits.ParsedValues+1)+`"<GH>"]`),
-		h.Plant("/srv/pnpm-lock.yaml", strings.Repeat("\n", limits.TreeSize)+"token: <OPAQUE>"),
-		h.Plant("/srv/installer.sh", strings.Repeat("\n", limits.TreeSize)+"A=<GH>"),
-		h.Plant("/srv/dump.json", strings.Repeat("\n", limits.ParseSize)+`["<GH>"]`))
-	result := sweepHost(t, h)
-	result.only(keys...)
-	if result.noGaps(); result.skipped(skippedParsing) != 4 {
-		t.Errorf("skipped: %+v", result.Coverage.Skipped)
+func TestALargeOrdinaryFileIsNoGap(t *testing.T) {
+	lines := func(line string, size int) string { return strings.Repeat(line+"\n", size/len(line)) }
+	prose := strings.Repeat("and so on ", 100)
+	for name, test := range map[string]struct{ file, start, end, want string }{
+		"JSON":                     {"a.json", "[" + lines(`{"a": "`+prose+`"},`, limits.ParseSize), `{"password": "hunter"}]`, "hunter"},
+		"JSON that is cut off":     {"a.json", "[" + strings.Repeat("1,", limits.LooseLine), `@:, {"password": "hunter"}, "cu`, "hunter"},
+		"YAML with a far anchor":   {"a.yaml", "a: &a hunter\nb:\n" + lines("- "+prose, 1<<20), "password: *a", "hunter"},
+		"TOML":                     {"a.toml", lines("[[a]]\nb = '"+prose+"'", 6<<20), "password = 'hunter'", "hunter"},
+		"an installer":             {"a.sh", "redis-cli -a hunter\n" + lines("# "+prose, 9000), strings.Repeat("\x00a", limits.TreeSize), "hunter"},
+		"a larger installer":       {"a.sh", "redis-cli -a hunter\n" + lines("# "+prose, 9000), strings.Repeat("\x00a", limits.ParseSize), "hunter"},
+		"a log that starts as INI": {"out", "port=1\n" + lines(prose, limits.ParseSize), mint.GitHub(), ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := fixture.New(t)
+			h.Write("/srv/"+test.file, test.start+test.end)
+			result := sweepHost(t, h)
+			result.only(cmp.Or(test.want, test.end))
+			result.noGaps()
+		})
 	}
 }
 

@@ -197,7 +197,7 @@ func (s *sweep) whole() bool { return len(s.Paths) == 0 && s.Changes == nil }
 
 func (s *sweep) startPass(known *rules.Known) {
 	s.pass = &pass{
-		Extractor: extract.Extractor{Rules: s.rules, Known: known, Wanted: s.wanted(), QuickLook: s.Changes != nil},
+		Extractor: extract.Extractor{Rules: s.rules, Known: known, Wanted: s.wanted()},
 		depths:    map[folderVisit]int{}, visited: map[fileVisit]bool{}, partial: map[partialFolder]string{},
 	}
 	if len(s.Names)+len(s.Fingerprints) == 0 {

@@ -42,7 +42,6 @@ const (
 	skippedWorkdir      = "parts of working folders that hold large files, links or deeper folders"
 	skippedLarge        = "large files that only a command or a setting names"
 	skippedState        = "keysweep state folders"
-	skippedParsing      = "the structure of data files that are too large to parse, which were searched as text"
 	skippedTwin         = "environments of this account's other keysweep processes"
 	skippedToken        = "copies of the secrets that keysweep was given"
 	skippedRemote       = "network and FUSE mounts"

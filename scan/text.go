@@ -24,23 +24,25 @@ func (s *sweep) text(v *view, opened *hostfs.File, file *places.File, raw *bufio
 	}
 	start := buffer.Bytes()
 	file.Format = extract.FormatOf(*file, start)
+	most := extract.WholeSize(file.Format)
+	if fallback.LooksLikeFallback(start) || file.Sealed && file.Format != "" {
+		most = formats.MaxSize
+	}
+	// The start is enough of a file that is known to be larger.
 	whole := len(start) < extract.ChunkSize
-	if !whole && opened.Size <= formats.MaxSize && (file.Format != "" || fallback.LooksLikeFallback(start)) {
-		if _, err := buffer.ReadFrom(io.LimitReader(text, formats.MaxSize)); err != nil {
+	if !whole && size <= int64(most) {
+		buffer.Grow(max(int(size)-len(start), 0) + bytes.MinRead)
+		if _, err := buffer.ReadFrom(io.LimitReader(text, int64(most+1-len(start)))); err != nil {
 			return nil, err
 		}
-		whole = buffer.Len() <= formats.MaxSize
+		whole = buffer.Len() <= most
 	}
 	data := buffer.Bytes()
 	if fallback.LooksLikeFallback(data) || isDopplerCache(*file) && len(data) > 0 {
 		s.noteCache(v, opened, *file, data, whole)
 	}
 	if !whole {
-		all := io.MultiReader(bytes.NewReader(data), text)
-		if file.Format != "" {
-			return s.pass.StreamUnparsed(s.ctx, *file, all, size)
-		}
-		return s.pass.Stream(s.ctx, *file, all)
+		return s.pass.Large(s.ctx, *file, data, text)
 	}
 	extracted := s.pass.Document(*file, data)
 	if file.Sealed && len(extracted.Values) == 0 && len(data) > 0 {

@@ -33,8 +33,10 @@ type entryReader struct {
 	afterCD      []pointerInFolder
 	seenAfterCD  map[pointerInFolder]bool
 	parsed       parsedLines
-	// inPieceCheck says that the source is a piece of one that is too large to parse.
-	inPieceCheck bool
+	// lastCommand is how the last list has ended, for one that comes in parts.
+	lastCommand command
+	// inLargeParse says that this reading holds largeParse.
+	inLargeParse bool
 	// forEditor asks for sightings in whole.
 	forEditor bool
 	whole     string
@@ -223,7 +225,7 @@ func (r *entryReader) sought(e formats.Entry) []rules.Match {
 // within reads a value that is itself JSON or a script, and returns the values that it found there.
 func (r *entryReader) within(outer formats.Entry, format formats.Format) map[string]bool {
 	if len(r.enclosing) >= limits.NestedDocuments {
-		r.doubt(outer.Value, format)
+		r.notParsedWithin()
 		return nil
 	}
 	whole, inner := r.result, &Result{}
@@ -240,7 +242,7 @@ func (r *entryReader) within(outer formats.Entry, format formats.Format) map[str
 	})
 	r.enclosing = r.enclosing[:len(r.enclosing)-1]
 	if r.result = whole; formats.IsLimit(err) {
-		r.doubt(outer.Value, format)
+		r.notParsedWithin()
 	}
 	for _, pointer := range inner.Pointers {
 		whole.point(pointer)
@@ -255,6 +257,12 @@ func (r *entryReader) within(outer formats.Entry, format formats.Format) map[str
 		}
 	}
 	return seen
+}
+
+func (r *entryReader) notParsedWithin() {
+	if !r.isFreeText() {
+		r.result.cut(tooNested)
+	}
 }
 
 // isFreeText reports whether even the fields of the source count for no more than prose.

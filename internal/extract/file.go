@@ -11,7 +11,6 @@ import (
 
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/host/places"
-	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/internal/text/origin"
 	"github.com/keysweep/keysweep/rules"
@@ -54,21 +53,16 @@ func (r *entryReader) document(data []byte) *Result {
 	}
 	r.file.Format = FormatOf(r.file, data)
 	r.launches = Launches(r.file)
-	allParsed, tooMuch := false, false
+	allParsed := false
 	if e, ok := r.bareValue(data); ok {
 		r.search(e, nil)
 	} else if r.file.Format != "" {
-		err := r.parse(data)
-		allParsed, tooMuch = err == nil, formats.IsLimit(err)
+		allParsed = r.parse(data)
 	}
 	r.pointFromFolders()
 	lines := formats.LineCounter[[]byte]{Text: data}
 	binary := isBinary(data)
-	find := r.Rules.Find
-	if !tooMuch && r.hasDoubts() { // a long line after a fault, of which a check would make no more
-		find = r.Rules.FindUnparsed
-	}
-	for _, m := range append(find(data), known...) {
+	for _, m := range append(r.Rules.Find(data), known...) {
 		location := Location{Name: m.Name, Encoding: m.Encoding}
 		if !binary {
 			location.Line = lines.At(m.Start)
@@ -83,51 +77,7 @@ func (r *entryReader) document(data []byte) *Result {
 			r.parsed.noteValue(location.Line, m.Value.Reveal())
 		}
 	}
-	if tooMuch && r.hasDoubts() {
-		r.tryWhole(data, r.file.Format, r.result)
-	}
 	return r.result
-}
-
-var largeParses = make(chan struct{}, limits.LargeParses)
-
-func (r *entryReader) parse(data []byte) error {
-	if len(data) > limits.LargeParse {
-		largeParses <- struct{}{}
-		defer func() { <-largeParses }()
-	}
-	return r.parseWith(data, r.entry)
-}
-
-// parseWith returns nil if all of data was in its format. Past a fault it goes on loosely.
-func (r *entryReader) parseWith(data []byte, visit func(formats.Entry)) error {
-	lastLine := 0
-	err := r.readEntries(r.file.Format, data, func(e formats.Entry) {
-		lastLine = max(lastLine, e.Line)
-		visit(e)
-	})
-	if r.result.notParsed(r.file, err); err != nil && !isBinary(data) {
-		_ = r.readEntries(formats.Loose, data, func(e formats.Entry) { // fails only for size, and then the text is still searched
-			if e.Line > lastLine {
-				visit(e)
-			}
-		})
-		if hasLongLineAfter(data, lastLine) {
-			r.result.cut(Unparsed)
-		}
-	}
-	return err
-}
-
-// hasLongLineAfter reports whether a loose reading has passed over a line.
-func hasLongLineAfter(data []byte, lastRead int) bool {
-	number := 0
-	for line := range bytes.Lines(data) {
-		if number++; number >= lastRead && len(line) > limits.LooseLine {
-			return true
-		}
-	}
-	return false
 }
 
 func isBinary(data []byte) bool { return bytes.IndexByte(data[:min(len(data), HeadSize)], 0) >= 0 }

@@ -1,13 +1,9 @@
 package extract
 
 import (
-	"errors"
-	"path"
-	"regexp"
 	"slices"
 
 	"github.com/keysweep/keysweep/internal/formats"
-	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/secret/classify"
@@ -25,14 +21,12 @@ const (
 	tooEncoded
 	tooLong
 	tooAlike
-	needsParser
+	tooNested
 	tooLarge
 	tooDeep
-	// Unparsed is no gap by itself: the file is data or a record, and has been searched as text like any other.
-	Unparsed
 )
 
-var cutsOfRules = map[rules.Limit]Cuts{rules.TooEncoded: tooEncoded, rules.TooLong: tooLong, rules.TooAlike: tooAlike, rules.NeedsParser: needsParser}
+var cutsOfRules = map[rules.Limit]Cuts{rules.TooEncoded: tooEncoded, rules.TooLong: tooLong, rules.TooAlike: tooAlike}
 
 var gapOfCut = map[Cuts]error{
 	tooManyValues:   gapcode.Errorf(gapcode.Limit, "more than %d different values; the rest are not listed", limits.Values),
@@ -41,10 +35,10 @@ var gapOfCut = map[Cuts]error{
 	tooEncoded:      gapcode.Errorf(gapcode.Limit, "text that is encoded more than %d layers deep, or is too long or grows too much to be decoded", limits.Encodings),
 	tooLong: gapcode.Errorf(gapcode.Limit, "a key of more than %d KiB, or a value of more than %d KiB under a secret's name, which may not be listed",
 		limits.KeySize>>10, limits.ValueSize>>10),
-	tooAlike:    gapcode.Errorf(gapcode.Limit, "text that resembles keys found elsewhere in too many places; their copies may not be listed"),
-	needsParser: searchedAsText("a field that may be a secret, in a part that is too large or too deep to parse"),
-	tooLarge:    searchedAsText(formats.ErrTooLarge.Error()),
-	tooDeep:     searchedAsText(formats.ErrTooDeep.Error()),
+	tooAlike:  gapcode.Errorf(gapcode.Limit, "text that resembles keys found elsewhere in too many places; their copies may not be listed"),
+	tooNested: searchedAsText("JSON or a script within a value that is too large or too deep to parse"),
+	tooLarge:  searchedAsText(formats.ErrTooLarge.Error()),
+	tooDeep:   searchedAsText(formats.ErrTooDeep.Error()),
 }
 
 func searchedAsText(why string) error {
@@ -54,7 +48,7 @@ func searchedAsText(why string) error {
 // Gaps returns the reasons why not all of the source was seen.
 func (c Cuts) Gaps() (gaps []error) {
 	for cut := tooManyValues; cut <= c; cut <<= 1 {
-		if c&cut != 0 && cut != Unparsed {
+		if c&cut != 0 {
 			gaps = append(gaps, gapOfCut[cut])
 		}
 	}
@@ -67,38 +61,6 @@ func (r *Result) Cuts() Cuts { return Cuts(r.cuts.Load()) }
 func (r *Result) cut(c Cuts) { r.cuts.Or(uint32(c)) }
 
 func (r *Result) cutByRules(limit rules.Limit) { r.cut(cutsOfRules[limit]) }
-
-// notParsed notes a parser's error, if that is about a limit. A search as text
-// misses a plain password and follows no pointer, which matters in a program's settings.
-func (r *Result) notParsed(file places.File, err error) {
-	switch large, deep := errors.Is(err, formats.ErrTooLarge), errors.Is(err, formats.ErrTooDeep); {
-	case !large && !deep:
-	case file.Sample || large && !holdsSettings(file):
-		r.cut(Unparsed)
-	case large:
-		r.cut(tooLarge)
-	default:
-		r.cut(tooDeep)
-	}
-}
-
-func holdsSettings(file places.File) bool {
-	if file.Loaded {
-		return true
-	}
-	if file.Role != "" && file.Role != places.Other {
-		return file.Role == places.Config || file.Role == places.Login
-	}
-	switch formats.Detect(file.Name, nil) {
-	case formats.Dotenv, formats.Unit, formats.INI, formats.Fish, formats.Crontab, formats.CronDir:
-		return true
-	case formats.Shell:
-		return formats.IsShellStartUp(file.Name)
-	}
-	return settingsName.MatchString(path.Base(file.Name))
-}
-
-var settingsName = regexp.MustCompile(`(?i)^\.?(?:config|settings|secrets|credentials)\b`)
 
 // withShortNames keeps one long name from costing its length for each entry
 // under it. None is cut in two, as half a key in one would escape the mask.

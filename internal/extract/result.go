@@ -22,8 +22,6 @@ type Extractor struct {
 	// Known, if set, holds the values that were found elsewhere. A file that
 	// has none of them then gives an empty Result: it has been read before.
 	Known *rules.Known
-	// QuickLook leaves out the parsing in pieces, for a look at changes that a whole sweep follows.
-	QuickLook bool
 	// Sought, if set, says that a named value is wanted though no rule calls it a credential.
 	Sought func(name string, value secret.Value) bool
 	// Wanted, if set, returns the declared or removed key that a value may be, or "".

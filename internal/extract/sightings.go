@@ -51,14 +51,6 @@ func InText(text string, m rules.Match, location Location) Sighting {
 	return sight(formats.Entry{Value: text, Site: formats.Site{At: origin.Span{Start: m.Start, End: m.End}, Source: origin.Offset(0), Guessed: true}}, m, location)
 }
 
-// readEntries is formats.Parse, with exact sites if they are wanted.
-func (r *entryReader) readEntries(format formats.Format, data []byte, visit func(formats.Entry)) error {
-	if r.forEditor {
-		return formats.Locate(format, data, visit)
-	}
-	return formats.Parse(format, data, visit)
-}
-
 // sight takes a match in an entry's value.
 func sight(e formats.Entry, m rules.Match, location Location) Sighting {
 	place := origin.Locate(e.Value, m.Value.Reveal(), origin.Span{Start: m.Start, End: m.End}, origin.TraceOf(m))

@@ -36,62 +36,82 @@ type chunk struct {
 	start, end int
 	firstLine  int
 	done       chan struct{}
-	matches    []rules.Match
-	lines      []int
+	matches    []matchOnLine
 	failed     bool
+	// own is a copy of text[start:end], if that was asked for. The text itself is reused once it has been searched.
+	own []byte
 }
 
 // Stream searches a file of any size as text, on all cores. After an error,
 // the Result has what came before it.
 func (x *Extractor) Stream(ctx context.Context, file places.File, text io.Reader) (*Result, error) {
-	return x.newReading(file).streamText(ctx, text)
-}
-
-// StreamUnparsed is Stream for a file that has a format, and is too large to parse. size is 0 if it is not known.
-func (x *Extractor) StreamUnparsed(ctx context.Context, file places.File, text io.Reader, size int64) (*Result, error) {
 	r := x.newReading(file)
-	r.result.notParsed(file, formats.ErrTooLarge)
-	if r.hasDoubts() {
-		if t := r.startPieceCheck(file.Format, size); t != nil {
-			text = io.TeeReader(text, t)
-			defer t.end(r.result)
-		}
-	}
-	return r.streamText(ctx, text)
+	return r.stream(ctx, text, r.textSearch())
 }
 
-func (r *entryReader) streamText(ctx context.Context, text io.Reader) (*Result, error) {
+func (r *entryReader) textSearch() func([]byte) []rules.Match {
 	if r.Known != nil {
-		return r.stream(ctx, text, r.Known.OnLimit(r.result.cutByRules).Find)
+		return r.Known.OnLimit(r.result.cutByRules).Find
 	}
-	return r.stream(ctx, text, r.Rules.Find)
+	return r.Rules.Find
 }
 
 func (r *entryReader) stream(ctx context.Context, text io.Reader, find func([]byte) []rules.Match) (*Result, error) {
-	chunks := make(chan *chunk, cap(searching))
-	var readErr, searchErr error
-	go func() {
-		defer close(chunks)
-		readErr = cut(ctx, text, find, chunks)
-	}()
-	for c := range chunks {
-		if <-c.done; c.failed {
-			searchErr = errSearchFailed
-		}
-		for i, line := range c.lines {
-			m := c.matches[i]
-			r.add(m, Location{Line: line, Name: m.Name, Encoding: m.Encoding})
+	chunks := searchChunks(ctx, text, find, false)
+	for c := chunks.next(); c != nil; c = chunks.next() {
+		for _, m := range c.matches {
+			r.addFromText(m)
 		}
 	}
-	return r.result, errors.Join(readErr, searchErr)
+	return r.result, chunks.err()
 }
+
+func (r *entryReader) addFromText(m matchOnLine) {
+	r.add(m.Match, Location{Line: m.line, Name: m.Name, Encoding: m.Encoding})
+}
+
+// A chunkQueue has the chunks of a text in their order.
+type chunkQueue struct {
+	chunks             chan *chunk
+	readErr, searchErr error
+}
+
+func searchChunks(ctx context.Context, text io.Reader, find func([]byte) []rules.Match, withText bool) *chunkQueue {
+	q := &chunkQueue{chunks: make(chan *chunk, cap(searching))}
+	go func() {
+		defer close(q.chunks)
+		q.readErr = cut(ctx, text, find, withText, q.chunks)
+	}()
+	return q
+}
+
+// next returns a chunk once it has been searched, or nil at the end.
+func (q *chunkQueue) next() *chunk {
+	c := <-q.chunks
+	if c != nil {
+		if <-c.done; c.failed {
+			q.searchErr = errSearchFailed
+		}
+	}
+	return c
+}
+
+// drain waits until the text is no longer being read, as its buffers go to the next file even after a panic.
+func (q *chunkQueue) drain() {
+	for c := range q.chunks {
+		<-c.done
+	}
+}
+
+// err is for the end of the queue.
+func (q *chunkQueue) err() error { return errors.Join(q.readErr, q.searchErr) }
 
 // cut reads text into overlapping chunks, starts the search of each, and sends them on in order.
 //
 // A file is read as far as the size that it had when it was opened. A private key, a JWT or a
 // known value that a chunk's edge cuts, because its encoding makes it longer than the overlap,
 // is a gap. So is a zlib stream that starts over 16 KiB before the edge and goes on past it.
-func cut(ctx context.Context, text io.Reader, find func([]byte) []rules.Match, chunks chan<- *chunk) error {
+func cut(ctx context.Context, text io.Reader, find func([]byte) []rules.Match, withText bool, chunks chan<- *chunk) error {
 	var carried []byte
 	for line := 1; ctx.Err() == nil; {
 		searching <- struct{}{}
@@ -108,6 +128,9 @@ func cut(ctx context.Context, text io.Reader, find func([]byte) []rules.Match, c
 		}
 		if c.firstLine = line; line > 0 {
 			line += bytes.Count(c.text[c.start:c.end], []byte("\n"))
+		}
+		if withText {
+			c.own = bytes.Clone(c.text[c.start:c.end])
 		}
 		go func() {
 			c.search(find)
@@ -136,7 +159,7 @@ func (c *chunk) search(find func([]byte) []rules.Match) {
 		if line > 0 {
 			line += lines.At(m.Start) - startLine
 		}
-		c.matches, c.lines = append(c.matches, m), append(c.lines, line)
+		c.matches = append(c.matches, matchOnLine{m, line})
 	}
 }
 

@@ -49,31 +49,6 @@ const curlLogin = "curl -u `"
 // mostPrograms is how many words may be wrappers, before the program.
 const mostPrograms = 12
 
-// hasSecretOptions reports whether the word is a program after which an option's value can be a secret with no name.
-func hasSecretOptions(word formats.Word) bool { return programsWithSecrets[path.Base(word.Value)] }
-
-var programsWithSecrets = func() map[string]bool {
-	all := slices.Concat(shells, loginTakers)
-	for _, short := range shortOptions {
-		all = append(all, strings.Fields(short.programs)...)
-	}
-	set := map[string]bool{}
-	for _, program := range all {
-		set[program] = true
-	}
-	return set
-}()
-
-// isSecretOption reports whether the word is such an option of any of them.
-func isSecretOption(word formats.Word) bool {
-	for _, short := range shortOptions {
-		if word.Value == short.option || short.joined && strings.HasPrefix(word.Value, short.option) {
-			return true
-		}
-	}
-	return isScriptOption(word.Value) || isLoginOption(word.Value)
-}
-
 func isScriptOption(word string) bool {
 	return strings.HasPrefix(word, "-") && strings.HasSuffix(word, "c")
 }
@@ -97,6 +72,9 @@ func (c *command) runs(names ...string) bool {
 // words reads a command, or a list of strings that may be one.
 func (r *entryReader) words(list formats.Entry) {
 	var c command
+	if list.FirstWord > 0 {
+		c = r.lastCommand
+	}
 	for i, word := range list.Words {
 		if c.previous == formats.HereString && c.awaited == "" { // it can be any text, so it is searched as that
 			c.previous = word.Value
@@ -104,7 +82,7 @@ func (r *entryReader) words(list formats.Entry) {
 		}
 		whole := formats.Entry{Value: word.Value, Expands: word.Expands || c.isPattern(word.Value), Line: word.Line, Stored: list.Stored, Site: word.Site}
 		if len(list.Path) > 0 {
-			whole.Path = append(slices.Clip(list.Path), "["+strconv.Itoa(i)+"]")
+			whole.Path = append(slices.Clip(list.Path), "["+strconv.Itoa(list.FirstWord+i)+"]")
 		}
 		e := whole
 		if c.name(&e, list.Name); e.Path == nil && e.Name != "" {
@@ -130,7 +108,7 @@ func (r *entryReader) words(list formats.Entry) {
 			r.value(e)
 		}
 		folder, program := path.Split(word.Value)
-		if len(c.programs) < mostPrograms && (i == 0 || folder == "" || strings.HasSuffix(folder, "bin/")) && (c.previous == "--" || !strings.HasPrefix(c.previous, "-")) {
+		if len(c.programs) < mostPrograms && (list.FirstWord+i == 0 || folder == "" || strings.HasSuffix(folder, "bin/")) && (c.previous == "--" || !strings.HasPrefix(c.previous, "-")) {
 			c.programs = append(c.programs, program)
 		}
 		if word.Value == "--password-stdin" || word.Value == "--with-token" || c.afterSetter && classify.IsEnvName(word.Value) {
@@ -139,6 +117,7 @@ func (r *entryReader) words(list formats.Entry) {
 		c.previous = word.Value
 		c.afterSetter = c.afterSetter || slices.Contains(setters, strings.ToLower(word.Value))
 	}
+	r.lastCommand = c
 }
 
 // optionOf returns the name of a word, or else the word before it.

@@ -59,6 +59,8 @@ type Entry struct {
 	Base64 bool
 	// Words is set, in place of Value, for a command and for a list of strings.
 	Words []Word
+	// FirstWord is not 0 where Words go on from those of the entry before, as a very long JSON list comes in parts. Locate gives it whole.
+	FirstWord int
 	// Document counts the YAML documents before the entry's own.
 	Document int
 	// Line is where the value starts, from 1; 0 in a binary file.

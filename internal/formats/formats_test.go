@@ -111,7 +111,7 @@ func TestDeepNestingGivesNoMoreEntriesThanTheFileHasBytes(t *testing.T) {
 	for name := 'b'; name <= 'z'; name++ {
 		bomb += fmt.Sprintf("%c: &%c [*%c, *%[3]c, *%[3]c]\n", name, name, name-1)
 	}
-	inputs := []string{bomb, "a = " + strings.Repeat("[", MaxSize-4), "<plist>" + strings.Repeat("<array>", 70_000)}
+	inputs := []string{bomb, "a = " + strings.Repeat("[", 400_000), "<plist>" + strings.Repeat("<array>", 70_000)}
 	for _, opening := range []string{"[", "{a:", "$(", "(", "a {"} {
 		inputs = append(inputs, strings.Repeat(opening, 150_000))
 	}

@@ -1,8 +1,9 @@
 package formats
 
 import (
+	"errors"
+	"io"
 	"slices"
-	"strings"
 
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/text/origin"
@@ -11,140 +12,121 @@ import (
 // A jsonReader reads JSON5. No kept library has both that syntax and positions,
 // or gives the part of a file that comes before the place where it is cut off.
 type jsonReader struct {
-	text   string
-	at     int
-	lines  LineCounter[string]
-	broken bool
-	// values counts those of this document, and limit is the one that has broken the reading, if any.
+	jsonScanner
+	visit visitor
+	// window is the weight past which a container is visited in parts. If it is 0, each document is one tree.
+	window int
 	values int
-	limit  error
-	// open has the children of the unclosed values, so that each gets a slice of the right size at once.
-	open []node
+	// containers are the unclosed values, outermost first. open has their children, so that each gets a slice of the right size at once.
+	containers []jsonContainer
+	open       []node
+	// spilledAt is the weight at the last spill, and kept is what the divided containers still hold.
+	spilledAt, kept int
 }
 
 func readJSON(text string, visit visitor) bool {
-	r := jsonReader{text: text, lines: LineCounter[string]{Text: text}}
-	visit = visit.decoding(text, jsonScalar)
-	for r.peek() != 0 && !r.broken {
-		r.values = 0
-		document := r.value(0)
-		if document.kind == scalar {
-			return false
-		}
-		document.emit(Entry{}, visit)
+	r := jsonReader{jsonScanner: scannerOf(text), visit: visit.decoding(text, jsonScalar)}
+	if !visit.withSites { // a site depends on its neighbours
+		r.window = limits.JSONWindow
 	}
+	whole := r.documents()
 	if r.limit != nil {
 		return visit.exceeded(r.limit)
 	}
-	return !r.broken && r.at == len(text)
+	return whole
+}
+
+// StreamJSON is Parse for JSON of any size, in flat memory. If it has to stop, and visitLoosely is
+// not nil, that gets the Loose entries of the rest, which starts a little before the fault.
+func StreamJSON(source io.Reader, visit, visitLoosely func(Entry)) error {
+	r := jsonReader{jsonScanner: jsonScanner{source: source}, visit: visitor{entry: visit}, window: limits.JSONWindow}
+	return r.stream(visitLoosely)
+}
+
+func (r *jsonReader) stream(visitLoosely func(Entry)) error {
+	whole := r.documents()
+	if !whole && visitLoosely != nil {
+		r.restLoosely(visitLoosely)
+	}
+	switch {
+	case r.readErr != nil && !errors.Is(r.readErr, io.EOF):
+		return r.readErr
+	case r.limit == nil && !whole:
+		return notValid(JSON)
+	}
+	return r.limit
+}
+
+// documents reports whether it has read them all.
+func (r *jsonReader) documents() bool {
+	for r.peek() != 0 && !r.broken {
+		if r.window == 0 {
+			r.values = 0
+		}
+		switch document, visited := r.value(""); {
+		case document.kind == scalar:
+			return false
+		case !visited:
+			document.emit(Entry{}, r.visit)
+		}
+	}
+	return !r.broken && !r.has(1)
 }
 
 // jsonTree reads a text that is one document.
 func jsonTree(text string) (top node, whole bool) {
-	r := jsonReader{text: text, lines: LineCounter[string]{Text: text}}
-	top = r.value(0)
-	return top, !r.broken && r.peek() == 0 && r.at == len(text)
+	r := jsonReader{jsonScanner: scannerOf(text)}
+	top, _ = r.value("")
+	return top, !r.broken && r.peek() == 0 && !r.has(1)
 }
 
-// peek passes over space and comments, and returns the next byte, or 0 at the end.
-func (r *jsonReader) peek() byte {
-	for r.at < len(r.text) {
-		switch next := r.text[r.at]; {
-		case next == ' ' || next == '\n' || next == '\t':
-			r.at++
-		case next != '/' || !r.skipComment():
-			return next
-		}
-	}
-	return 0
-}
-
-// skipComment reports whether one has started here.
-func (r *jsonReader) skipComment() bool {
-	switch rest := r.text[r.at:]; {
-	case strings.HasPrefix(rest, "//"):
-		r.skipPast("\n")
-	case strings.HasPrefix(rest, "/*"):
-		r.skipPast("*/")
-	default:
-		return false
-	}
-	return true
-}
-
-func (r *jsonReader) skipPast(end string) {
-	_, after, _ := strings.Cut(r.text[r.at+2:], end)
-	r.at = len(r.text) - len(after)
-}
-
-func (r *jsonReader) value(depth int) node {
+// value reads what stands under a key. A container that has been visited in parts comes back without its children.
+func (r *jsonReader) value(key string) (n node, visited bool) {
 	opening := r.peek()
-	n := node{line: r.lines.At(r.at), start: r.at, at: origin.Span{Start: r.at}, layout: commas}
+	n = node{key: key, line: r.line(), start: r.offset(), at: origin.Span{Start: r.offset()}, layout: commas}
 	if opening != '{' && opening != '[' {
 		n.text = r.scalar()
-		n.at.End = r.at
-		return n
+		n.at.End = r.offset()
+		return n, false
 	}
 	closing := byte(']')
 	if n.kind = list; opening == '{' {
 		n.kind, closing = mapping, '}'
 	}
+	depth := len(r.containers)
 	if depth > limits.Nesting {
 		r.broken, r.limit = true, ErrTooDeep
 	}
-	first := len(r.open)
+	r.containers = append(r.containers, jsonContainer{kind: n.kind, key: key, line: n.line, firstOpen: len(r.open), openedAt: r.weight()})
 	for r.at++; !r.broken && !r.accept(closing); r.accept(',') {
-		key, start := "", r.at
-		if n.kind == mapping {
-			if key = r.scalar(); r.broken || !r.accept(':') {
-				r.broken = true
-				break
-			}
-		}
-		child := r.value(depth + 1)
-		child.key, child.start = key, start
-		r.open = append(r.open, child)
-		if r.values++; r.values > limits.ParsedValues {
-			r.broken, r.limit = true, ErrTooLarge
-		}
+		r.item(n.kind)
 	}
-	n.children, n.at.End, r.open = slices.Clone(r.open[first:]), r.at, r.open[:first]
-	return n
+	n.at.End = r.offset()
+	if visited = r.containers[depth].parts != nil; visited {
+		r.visitPart(depth)
+		r.finish(r.containers[depth].parts)
+	}
+	first := r.containers[depth].firstOpen
+	n.children, r.open = slices.Clone(r.open[first:]), slices.Delete(r.open, first, len(r.open))
+	r.containers = slices.Delete(r.containers, depth, depth+1)
+	return n, visited
 }
 
-func (r *jsonReader) accept(b byte) bool {
-	if r.peek() != b {
-		return false
+// item reads one child of the innermost container.
+func (r *jsonReader) item(within nodeKind) {
+	if r.spill(); r.window == 0 && r.values >= limits.ParsedValues {
+		r.broken, r.limit = true, ErrTooLarge
+		return
 	}
-	r.at++
-	return true
-}
-
-func jsonScalar(written origin.Text) origin.Text {
-	if strings.IndexAny(written.String, `"'`) != 0 {
-		return written
-	}
-	return unescape(inside(written, 1), jsonEscapes)
-}
-
-// scalar reads a string, or a number or a word as it is written.
-func (r *jsonReader) scalar() string {
-	first := r.peek()
-	rest := r.text[r.at:]
-	if first == '"' || first == '\'' {
-		end := closingQuote(rest, true)
-		if end < 0 {
+	key, start := "", r.offset()
+	if within == mapping {
+		if key = r.scalar(); r.broken || !r.accept(':') {
 			r.broken = true
-			return ""
+			return
 		}
-		r.at += end + 1
-		return jsonScalar(origin.Text{String: rest[:end+1]}).String
 	}
-	end := strings.IndexAny(rest, " \t\n,:]}{[\"'/\x00")
-	if end <= 0 {
-		r.broken = true
-		return ""
+	child, visited := r.value(key)
+	if child.start, r.values = start, r.values+1; !visited {
+		r.open = append(r.open, child)
 	}
-	r.at += end
-	return rest[:end]
 }

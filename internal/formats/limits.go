@@ -8,7 +8,7 @@ import (
 	"github.com/keysweep/keysweep/internal/limits"
 )
 
-// MaxSize is the size of the largest file that is parsed.
+// MaxSize is the size of the largest file that is parsed, unless it is JSON.
 const MaxSize = limits.ParseSize
 
 // The errors for a file that may be valid, and is past a limit.
@@ -21,7 +21,7 @@ var (
 func IsLimit(err error) bool { return errors.Is(err, ErrTooLarge) || errors.Is(err, ErrTooDeep) }
 
 // exceeded tells Parse which limit has stopped a reader, and returns false for the reader to return.
-// Depth outranks size, which in a data file is no gap.
+// Depth outranks size, which in prose is no gap.
 func (v visitor) exceeded(limit error) bool {
 	if v.limit != nil && !errors.Is(*v.limit, ErrTooDeep) {
 		*v.limit = limit
@@ -31,13 +31,15 @@ func (v visitor) exceeded(limit error) bool {
 
 func tooLarge(format Format, data []byte) bool {
 	switch {
+	case format == JSON: // its reader has limits of its own
+		return false
 	case len(data) > MaxSize:
 		return true
-	case format == YAML, format == Shell, format == Plist && strings.HasPrefix(string(data[:min(len(data), len(binaryPlist))]), binaryPlist):
+	case format == Shell, format == Plist && strings.HasPrefix(string(data[:min(len(data), len(binaryPlist))]), binaryPlist):
 		return len(data) > limits.TreeSize
 	}
-	// JSON counts its values itself, and Loose keeps nothing.
-	return format != JSON && format != Loose && len(data) > limits.ParsedValues && wordCount(data) > limits.ParsedValues
+	// Loose keeps nothing.
+	return format != Loose && len(data) > limits.ParsedValues && wordCount(data) > limits.ParsedValues
 }
 
 // wordCount is about the number of nodes that a parser would make.

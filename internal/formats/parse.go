@@ -73,10 +73,12 @@ func parse(format Format, data []byte, visit visitor) error {
 	}
 	visit.limit = new(error)
 	if !read(text, visit) && *visit.limit == nil {
-		return fmt.Errorf("not valid %s", format)
+		return notValid(format)
 	}
 	return *visit.limit
 }
+
+func notValid(format Format) error { return fmt.Errorf("not valid %s", format) }
 
 // A linePlace is a line's number, and the span of what it says.
 type linePlace struct {

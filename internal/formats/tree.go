@@ -36,13 +36,19 @@ type node struct {
 
 // scalarAt returns the text under the first of keys that a mapping has.
 func (n *node) scalarAt(keys ...string) string {
-	for i := range n.children {
-		child := &n.children[i]
-		if child.kind == scalar && isOneOf(child.key, keys) {
-			return child.text
-		}
+	if child := n.scalarChild(keys); child != nil {
+		return child.text
 	}
 	return ""
+}
+
+func (n *node) scalarChild(keys []string) *node {
+	for i := range n.children {
+		if child := &n.children[i]; child.kind == scalar && isOneOf(child.key, keys) {
+			return child
+		}
+	}
+	return nil
 }
 
 // isOneOf disregards letter case.
@@ -54,7 +60,7 @@ func isOneOf(key string, keys []string) bool {
 func (n *node) emit(entry Entry, visit visitor) {
 	switch entry.Line, entry.At = n.line, n.at; {
 	case n.kind == mapping:
-		n.emitMapping(entry, visit)
+		n.emitMapping(entry, n.meaning(), visit)
 	case n.kind == scalar:
 		if entry.Value, entry.Source, entry.Expands = n.text, visit.traced(n), n.expands; entry.Base64 {
 			decoded, err := base64.StdEncoding.DecodeString(n.text)
@@ -66,10 +72,22 @@ func (n *node) emit(entry Entry, visit visitor) {
 		if entry.Value != "" {
 			visit.entry(entry)
 		}
-	case slices.ContainsFunc(n.children, func(child node) bool { return child.kind != scalar }):
+	default:
+		n.emitList(entry, 0, n.hasContainer(), visit)
+	}
+}
+
+func (n *node) hasContainer() bool {
+	return slices.ContainsFunc(n.children, func(child node) bool { return child.kind != scalar })
+}
+
+// emitList gives a list of scalars as words, and a mixed one item by item. first is the position of n's first child.
+func (n *node) emitList(entry Entry, first int, mixed bool, visit visitor) {
+	switch {
+	case mixed:
 		for i := range n.children {
-			item := entry
-			item.Path, item.Site = append(item.Path, position(i)), n.siteOf(i, entry.Site)
+			item := entry.item(first + i)
+			item.Site = n.siteOf(i, entry.Site)
 			n.children[i].emit(item, visit)
 		}
 	case len(n.children) > 0:
@@ -79,29 +97,58 @@ func (n *node) emit(entry Entry, visit visitor) {
 			entry.Words[i] = Word{child.text, child.expands, child.line, n.siteOf(i, entry.Site)}
 			entry.Words[i].Source = visit.traced(child)
 		}
-		entry.Site = Site{}
+		entry.Line, entry.FirstWord, entry.Site = n.line, first, Site{}
 		visit.entry(entry)
 	}
 }
 
-func (n *node) emitMapping(parent Entry, visit visitor) {
-	// A variable or a header is often written {"name": ..., "value": ...}.
-	pairName := n.scalarAt(pairNames...)
-	kubernetesSecret := n.scalarAt("kind") == "Secret"
-	onlyPair := visit.withSites && pairName != "" && n.isOnlyPair()
+func (e Entry) item(i int) Entry {
+	e.Path = append(e.Path, position(i))
+	return e
+}
+
+func (n *node) emitMapping(parent Entry, meant meaning, visit visitor) {
+	onlyPair := visit.withSites && meant.pairName != "" && n.isOnlyPair()
 	for i := range n.children {
 		child := &n.children[i]
-		entry := Entry{Path: append(parent.Path, child.key), Name: child.key, Stored: parent.Stored, Base64: parent.Base64, Site: n.siteOf(i, parent.Site)}
-		entry.Variable, entry.Document = parent.Name == "EnvironmentVariables", parent.Document
-		if pairName != "" && IsPairValue(child.key) {
-			entry.Name, entry.Site = pairName, Site{} // a name without its value may not load
-		}
+		entry := meant.entryOf(parent, child.key)
 		if onlyPair && parent.cut != fixed {
 			entry.Site = parent.Site
-		}
-		if kubernetesSecret && (child.key == "data" || child.key == "stringData") {
-			entry.Stored, entry.Base64 = true, child.key == "data"
+		} else if !meant.names(child.key) { // a name without its value may not load
+			entry.Site = n.siteOf(i, parent.Site)
 		}
 		child.emit(entry, visit)
 	}
+}
+
+// A meaning is what some children of a mapping say of the others.
+type meaning struct {
+	// A variable or a header is often written {"name": ..., "value": ...}.
+	pairName         string
+	kubernetesSecret bool
+}
+
+var kindKeys = []string{"kind"}
+
+func (n *node) meaning() meaning {
+	return meaning{n.scalarAt(pairNames...), n.scalarAt(kindKeys...) == "Secret"}
+}
+
+func (m meaning) names(key string) bool { return m.pairName != "" && IsPairValue(key) }
+
+func (m meaning) stores(key string) bool { return m.kubernetesSecret && isSecretData(key) }
+
+func isSecretData(key string) bool { return key == "data" || key == "stringData" }
+
+// entryOf starts the entry of a mapping's child.
+func (m meaning) entryOf(parent Entry, key string) Entry {
+	entry := Entry{Path: append(parent.Path, key), Name: key, Stored: parent.Stored, Base64: parent.Base64}
+	entry.Variable, entry.Document = parent.Name == "EnvironmentVariables", parent.Document
+	if m.names(key) {
+		entry.Name = m.pairName
+	}
+	if m.stores(key) {
+		entry.Stored, entry.Base64 = true, key == "data"
+	}
+	return entry
 }

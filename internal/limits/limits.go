@@ -4,47 +4,44 @@ package limits
 
 // Parsing.
 //
-// Past ParseSize, TreeSize or ParsedValues, a file is searched as text, which misses a weak
-// password and follows no pointer. That is a gap for a tool's config or login; for a dotenv,
-// INI, unit, cron or shell start-up file; for a file that another one loads; for one called
-// config, settings, secrets or credentials; and for TOML, HCL and plists. Any other file is
-// listed as not parsed, and is a gap only if parsing it in pieces finds a secret that the
-// text search missed.
+// JSON is read as a stream, at any size. Past ParseSize, TreeSize or ParsedValues, a file of another
+// format is searched as text, which misses a weak password and follows no pointer. That is a gap,
+// unless the file is a log, a transcript or a sample, or only its first line makes it a config.
+// Of an installer, only the script before its binary payload counts.
 //
-// A command longer than ShellLine is only split into words, and aliases past Aliased are not
-// followed. In both cases the file counts as too large. Past Nesting or CommentsInARow the
-// file is searched as text, and is a gap unless it is test data or an example. Text past
-// LooseLine or NestedDocuments is searched as text, and is a gap if it has a secret's field.
+// A command longer than ShellLine is only split into words, aliases past Aliased are not followed,
+// and a JSON string longer than ParseSize is only searched as text. The file then counts as too
+// large. Past Nesting or CommentsInARow the file is searched as text, and is a gap unless it is
+// test data or an example. Text past NestedDocuments is searched as text, and is a gap unless it is in prose.
 // Past TableDefinition or Schema, values are searched without their column names, with a gap.
 // Of a named value longer than ValueSize in free text, only the first ValueSize bytes are listed.
 const (
-	// ParseSize is the size of the largest file that is parsed.
-	ParseSize = 4 << 20
-	// TreeSize is for the parsers that need hundreds of bytes for each that they read.
-	TreeSize = 512 << 10
+	// ParseSize is the size of the largest file that is parsed whole, or edited so.
+	ParseSize = 16 << 20
+	// TreeSize is for shell and binary plists, whose parsers need hundreds of bytes for each that they read.
+	TreeSize = 4 << 20
+	// JSONWindow is about the memory of the largest object or list that is read as one tree.
+	// It is well above the size of any Kubernetes Secret or command.
+	JSONWindow = 4 << 20
 	// ShellLine is for a command that is parsed by itself, as in a crontab or a dotenv file.
 	ShellLine = 64 << 10
-	// ParsedValues is how many values or words one file may have.
-	ParsedValues = 500_000
-	// A data file that is past those limits is parsed in pieces of about PieceSize, up to PiecesSize in all.
-	PieceSize  = 256 << 10
-	PiecesSize = 128 << 20
-	Nesting    = 200
+	// ParsedValues is how many words a file that is parsed whole may have, and how many values JSON that is edited.
+	ParsedValues = 2_000_000
+	Nesting      = 200
 	// NestedDocuments is how deep JSON or a script within a value is still parsed.
-	NestedDocuments = 3
+	NestedDocuments = 6
 	// YAML aliases of values longer than ShortAlias share Aliased bytes in each file.
 	ShortAlias = 1 << 10
 	Aliased    = 4 << 20
 	// CommentsInARow is for shell, whose parser takes a frame of the stack for each.
 	CommentsInARow = 20_000
-	// LooseLine is the longest line in which names are looked for past a file's syntax error.
+	// LooseLine is the longest line in which a value without quotes is looked for past a file's syntax error.
 	LooseLine = 4 << 10
 	// The names of a database's columns are taken from definitions of up to TableDefinition bytes, and Schema in all.
 	TableDefinition = 256 << 10
 	Schema          = 4 << 20
-	// A file of more than LargeParse can take a lot of memory, so only LargeParses are parsed at once.
-	LargeParse  = 128 << 10
-	LargeParses = 4
+	// A file of more than LargeParse can take a lot of memory, so only one is parsed at a time.
+	LargeParse = 128 << 10
 	// NameSize is for the name of a field, and FieldSize for all that lead to it.
 	NameSize  = 256
 	FieldSize = 1 << 10
@@ -156,7 +153,7 @@ const (
 const (
 	Homes = 10_000
 	// AccountConfig is the bytes that one account's configs may take, so that it cannot crowd out another's.
-	AccountConfig = 32 << 20
+	AccountConfig = 128 << 20
 	Servers       = 200
 	// Listed is how many entries are read of a folder of units, of drop-ins or of Node versions.
 	Listed = 1000
@@ -178,7 +175,7 @@ const (
 	// AccessRows is for each kind, so that a flood of one hides no other. AccessLookups is for one account, and AccessSettings for one file.
 	AccessRows     = 200
 	AccessLookups  = 50_000
-	AccessSettings = 100_000
+	AccessSettings = 500_000
 	// AccessBytes is for all that is read in each of an agent's AccessViews mount namespaces, and in the machine's own.
 	AccessBytes = 64 << 20
 	AccessViews = 64
@@ -190,6 +187,7 @@ const (
 	GitFiles     = 200
 	SudoersDepth = 128
 	SudoersFiles = 10_000
+	SudoersSize  = 4 << 20
 	// Grants bounds the comparison of each grant of sudo or doas with all later ones.
 	Grants = 2000
 	// SudoersSteps bounds the work on aliases, which can name each other many times over.

@@ -36,9 +36,11 @@ func TestTheManualStatesTheScope(t *testing.T) {
 
 func TestTheManualStatesTheLimits(t *testing.T) {
 	wantPhrases(t, "limits.md", []string{
-		fmt.Sprintf("at %d MiB a file, or %d KiB for YAML, shell and binary plists", ParseSize/mib, TreeSize/kib),
+		fmt.Sprintf("| %d MiB, or %d million words", ParseSize/mib, ParsedValues/1_000_000),
+		fmt.Sprintf("| Shell scripts and binary plists | %d MiB", TreeSize/mib),
+		fmt.Sprintf("%d MiB for one string", ParseSize/mib),
 		fmt.Sprintf("at %d levels of nesting", Nesting),
-		fmt.Sprintf("a gap if they are over %d MiB", PiecesSize/mib),
+		fmt.Sprintf("up to %d MiB for each account", AccountConfig/mib),
 		fmt.Sprintf("| %d KiB for a token or private key, or %d KiB for a value", KeySize/kib, ValueSize/kib),
 		fmt.Sprintf("A value of over %d KiB", ValueSize/kib),
 		fmt.Sprintf("| %d layers of base64 and percent-encoding", Encodings),

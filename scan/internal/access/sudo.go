@@ -57,7 +57,7 @@ func (r *sudoersReader) load(f file, doubtful bool) {
 		return
 	}
 	r.files, r.size = r.files+1, r.size+f.Size
-	if slices.Contains(r.reading, f.name) || len(r.reading) > limits.SudoersDepth || r.files > limits.SudoersFiles || r.size > limits.ParseSize {
+	if slices.Contains(r.reading, f.name) || len(r.reading) > limits.SudoersDepth || r.files > limits.SudoersFiles || r.size > limits.SudoersSize {
 		r.gap(f.name, gapcode.Limit, "includes loop, or are too many or too large")
 		return
 	}

@@ -14,6 +14,7 @@ import (
 
 const (
 	settingCost = 200
+	wordCost    = 16
 	overspent   = "the account has too much config to read"
 	// maxDepth is that of the deepest setting of use: projects.DIR.mcpServers.NAME.args.
 	maxDepth = 5
@@ -37,10 +38,14 @@ func (r reader) parse(name string, format formats.Format, data []byte) (parsed c
 		if len(e.Path) > maxDepth || s.spent[uid] > limits.AccountConfig {
 			return
 		}
-		s.spent[uid] += settingCost
+		s.spent[uid] += settingCost + wordCost*len(e.Words)
 		values := []string{e.Value}
 		if len(e.Words) > 0 {
 			values = wordsOf(e)
+		}
+		if last := len(parsed) - 1; e.FirstWord > 0 {
+			parsed[last].values = append(parsed[last].values, values...)
+			return
 		}
 		parsed = append(parsed, setting{slices.Clone(e.Path), values})
 	})

@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/limits"
 )
 
@@ -23,8 +22,11 @@ func TestConfigThatIsNotReadIsAGap(t *testing.T) {
 		setUp   func(*machine)
 		servers int
 	}{
-		"not valid json":  {func(m *machine) { m.Write(config, "{"+mcpJSON("a")+`,"cut`) }, 1},
-		"too large":       {func(m *machine) { m.Write(config, mcpFile("a")+strings.Repeat(" ", formats.MaxSize)) }, 0},
+		"not valid json": {func(m *machine) { m.Write(config, "{"+mcpJSON("a")+`,"cut`) }, 1},
+		"too large": {func(m *machine) {
+			m.Write(config, mcpFile("a"))
+			m.Must(os.Truncate(m.Path(config), limits.AccountConfig+1))
+		}, 0},
 		"too many MCP":    {func(m *machine) { m.Write(config, mcpFile(many...)) }, limits.Servers},
 		"too much config": {func(m *machine) { m.Write(config, "{"+strings.Repeat("a:1,", limits.AccountConfig/settingCost)+"}") }, 0},
 		"may not read": {func(m *machine) {
@@ -38,6 +40,15 @@ func TestConfigThatIsNotReadIsAGap(t *testing.T) {
 		if len(agents) != 1 || len(agents[0].Servers) != c.servers || len(gaps) != 1 || gaps[0].Path != config || !strings.Contains(gaps[0].Reason, reason) {
 			t.Errorf("%s: got %d agents and gaps %v", reason, len(agents), gaps)
 		}
+	}
+}
+
+func TestALargeConfigShowsItsServers(t *testing.T) {
+	history := strings.Repeat(`{"display": "fix the build"},`, 200_000)
+	m := newMachine(t, nil)
+	m.Write(home+"/.claude.json", `{"projects": {"/a": {"history": [`+history+`]}}, `+mcpJSON("a")+"}")
+	if agents, gaps := m.find(); len(agents) != 1 || len(agents[0].Servers) != 1 || len(gaps) > 0 {
+		t.Errorf("got the agents %v and the gaps %v, want one with one server and no gap", agents, gaps)
 	}
 }
 

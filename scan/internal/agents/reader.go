@@ -107,7 +107,7 @@ func (r reader) read(name string, format formats.Format) (config, bool) {
 		code, refusal = gapcode.Unreadable, "not read, as the agent's account may not read it"
 	case known:
 		return parsed, true
-	case info.Size > formats.MaxSize:
+	case info.Size > limits.AccountConfig:
 		refusal = "too large to read as an agent's config"
 	case r.search.spent[key.uid] > limits.AccountConfig:
 		refusal = overspent
@@ -125,7 +125,7 @@ func (r reader) read(name string, format formats.Format) (config, bool) {
 		r.search.gap(r.shown(name), gapcode.Unreadable, "it changed while it was read")
 		return nil, false
 	}
-	data, err := io.ReadAll(io.NewSectionReader(file, 0, formats.MaxSize))
+	data, err := io.ReadAll(io.NewSectionReader(file, 0, limits.AccountConfig))
 	if r.failed(name, err) {
 		return nil, false
 	}
