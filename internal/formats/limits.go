@@ -38,8 +38,11 @@ func tooLarge(format Format, data []byte) bool {
 	case format == Shell, format == Plist && strings.HasPrefix(string(data[:min(len(data), len(binaryPlist))]), binaryPlist):
 		return len(data) > limits.TreeSize
 	}
-	// Loose keeps nothing.
-	return format != Loose && len(data) > limits.ParsedValues && wordCount(data) > limits.ParsedValues
+	most := limits.ParsedValues
+	if format == YAML {
+		most = limits.YAMLValues
+	}
+	return format != Loose && len(data) > most && wordCount(data) > most // Loose keeps nothing
 }
 
 // wordCount is about the number of nodes that a parser would make.
@@ -47,7 +50,7 @@ func wordCount(data []byte) (count int) {
 	inWord := false
 	for _, b := range data {
 		between := b <= ' ' || b == ',' || b == '='
-		if b == '[' || b == '{' || !between && !inWord {
+		if b == '[' || b == '{' || b == '<' || !between && !inWord {
 			count++
 		}
 		inWord = !between

@@ -8,13 +8,14 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
 // Faults counts what a strict program would hold against data, though Parse
 // lets it pass. An edit must not add to them.
 func Faults(format Format, data []byte) int {
-	if tooLarge(format, data) || format == Dotenv && tooLarge(Shell, data) {
+	if tooLarge(format, data) || format == Dotenv && tooLarge(Shell, data) || format == TOML && len(data) > limits.StrictTOML {
 		return 0
 	}
 	faults, valid := 0, true

@@ -26,8 +26,12 @@ const (
 	// ShellLine is for a command that is parsed by itself, as in a crontab or a dotenv file.
 	ShellLine = 64 << 10
 	// ParsedValues is how many words a file that is parsed whole may have, and how many values JSON that is edited.
+	// YAML takes twice the memory for each. With these limits, no parse takes much more than 1 GiB.
 	ParsedValues = 2_000_000
-	Nesting      = 200
+	YAMLValues   = 1_000_000
+	// StrictTOML is the size up to which an edit is also checked for repeated keys, which takes quadratic time.
+	StrictTOML = 1 << 20
+	Nesting    = 200
 	// NestedDocuments is how deep JSON or a script within a value is still parsed.
 	NestedDocuments = 6
 	// YAML aliases of values longer than ShortAlias share Aliased bytes in each file.

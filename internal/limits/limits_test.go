@@ -36,7 +36,8 @@ func TestTheManualStatesTheScope(t *testing.T) {
 
 func TestTheManualStatesTheLimits(t *testing.T) {
 	wantPhrases(t, "limits.md", []string{
-		fmt.Sprintf("| %d MiB, or %d million words", ParseSize/mib, ParsedValues/1_000_000),
+		fmt.Sprintf("| YAML | %d MiB, or %d million words", ParseSize/mib, YAMLValues/1_000_000),
+		fmt.Sprintf("others | %d MiB, or %d million words", ParseSize/mib, ParsedValues/1_000_000),
 		fmt.Sprintf("| Shell scripts and binary plists | %d MiB", TreeSize/mib),
 		fmt.Sprintf("%d MiB for one string", ParseSize/mib),
 		fmt.Sprintf("at %d levels of nesting", Nesting),

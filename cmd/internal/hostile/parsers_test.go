@@ -23,9 +23,10 @@ var parserTrials = []trial{
 		return "a0: &a0 [x]\n" + counting(3000, "a<j>: &a<j> ["+strings.Repeat("*a<i>,", 9)+"]\n")
 	}), ""},
 	{"yaml-merges", file("a.yaml", func() string { return "a0: &a0 {x: y}\n" + counting(10_000, "a<j>: &a<j> {<<: [*a<i>, *a<i>]}\n") }), ""},
-	{"yaml-deep", file("a.yaml", func() string { return "a: " + fill(wordy/2, "[") }), "nest"},
-	{"yaml-wide", file("a.yaml", func() string { return "a: [" + fill(wordy, "a,") + "]" }), ""},
-	{"yaml-wide-mapping", file("a.yaml", func() string { return "a: {" + fill(wordy, "a,") + "}" }), ""},
+	{"yaml-deep", file("a.yaml", func() string { return "a: " + fill(wordy/4, "[") }), "nest"},
+	{"yaml-wide", file("a.yaml", func() string { return "a: [" + fill(wordy/2, "a,") + "]" }), ""},
+	{"yaml-wide-mapping", file("a.yaml", func() string { return "a: {" + fill(wordy/2, "a,") + "}" }), ""},
+	{"yaml-wide-pairs", file("a.yaml", func() string { return "a: [" + strings.Repeat(`"":"",`, limits.YAMLValues-10) + "]" }), ""},
 	{"yaml-dense", file("a.yaml", func() string { return fill(large, "- {\"\":\"\",?a}\n") }), "too large"},
 	{"json-deep", file("a.json", func() string { return fill(large, "[") }), "nest"},
 	{"json-wide", file("a.json", func() string { return "[" + fill(large, "1,") + "1]" }), ""},
@@ -36,7 +37,7 @@ var parserTrials = []trial{
 		return `{"name": "` + fill(2<<20, "a_") + `", ` + fill(2<<20-1000, `"value": "abc",`) + "}"
 	}), ""},
 	{"json-deep-and-wide", file(".claude.json", func() string {
-		return strings.Repeat(`{"abcdefgh":`, 190) + "{" + fill(small, `"key":"abc",`) + strings.Repeat("}", 191)
+		return strings.Repeat(`{"abcdefgh":`, 190) + "{" + fill(large/2, `"key":"abc",`) + strings.Repeat("}", 191)
 	}), "settings"},
 	{"json-deep-stream", file("a.json", func() string {
 		return strings.Repeat(`{"secrets":`, 190) + "{" + fill(large, `"a":"abc",`)
@@ -63,10 +64,10 @@ var parserTrials = []trial{
 	{"shell-open-heredocs", file("a.sh", func() string { return fill(small, "cat <<E\n") }), ""},
 	{"shell-too-large", file("a.sh", func() string { return fill(large, "a b\n") }), "too large"},
 	{"history-of-patterns", file(".bash_history", func() string { return fill(large, strings.Repeat("a|", 30_000)+strings.Repeat("a) x; ", 8)+"\n") }), ""},
-	{"history", file(".bash_history", func() string { return fill(large, strings.Repeat("(", 300)+"\n") }), ""},
+	{"history", file(".bash_history", func() string { return fill(small, strings.Repeat("(", 300)+"\n") }), ""},
 	{"hcl-deep", file("a.hcl", func() string { return fill(wordy/4, "a {\n") + fill(wordy/4, "key = \"abc\"\n") }), "nest"},
-	{"plist-deep", file("a.plist", func() string { return "<plist>" + fill(large, "<array>") }), "nest"},
-	{"plist-wide", file("a.plist", func() string { return "<plist><array>" + fill(large, "<a/>") }), "too large"},
+	{"plist-deep", file("a.plist", func() string { return "<plist>" + fill(small, "<array>") }), "nest"},
+	{"plist-wide", file("a.plist", func() string { return "<plist><array>" + strings.Repeat("<a/>", limits.ParsedValues-10) }), ""},
 	{"plist-shared", file("a.plist", func() string { return binaryPlist(60, 2) }), "too large"},
 	{"plist-chain", file("a.plist", func() string { return binaryPlist(100_000, 1) }), "nest"},
 }

@@ -116,6 +116,9 @@ func (s *Editor) open(file places.File, data []byte) (*document, func([]byte) []
 	if errors.Is(err, errTooIntricate) {
 		return nil, nil, refusal("%v", err)
 	}
+	if refused := s.refuseIfOnlyParsed(d.file); refused != nil && errors.Is(err, formats.ErrTooLarge) {
+		return nil, nil, refused
+	}
 	if d.parses = err == nil; d.parses {
 		d.atoms = atomsOf(entries)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/internal/text/origin"
 )
 
@@ -37,6 +38,9 @@ func (s *Editor) Blanks(ctx context.Context, file places.File, r io.ReaderAt, si
 		return nil, nil, err
 	}
 	if size > formats.MaxSize {
+		if err := s.refuseIfOnlyParsed(file); err != nil {
+			return nil, nil, err
+		}
 		return s.blanksInChunks(ctx, file, r, size, extract.ChunkSize)
 	}
 	// A sweep parses a file of this size, and finds short values that way.
@@ -52,6 +56,17 @@ func (s *Editor) Blanks(ctx context.Context, file places.File, r io.ReaderAt, si
 		return nil, nil, errOtherLength
 	}
 	return appendPatches(nil, 0, data, edit.Data), edit.Places, nil
+}
+
+// refuseIfOnlyParsed is for a file that is too large for the editor to parse. A sweep
+// parses JSON of any size, and so finds guessable values that a search as text would leave.
+func (s *Editor) refuseIfOnlyParsed(file places.File) error {
+	for value := range s.keys {
+		if file.Format == formats.JSON && !file.IsRecord() && !classify.IsUnguessable(value) {
+			return refusal("it is too large to be edited as a whole, and a short value cannot be told from other text in it")
+		}
+	}
+	return nil
 }
 
 var errOtherLength = refusal("it can be changed only in place, and the replacement has a different length from the value")

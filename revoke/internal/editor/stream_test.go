@@ -154,6 +154,23 @@ func TestALargeFileLosesEveryCopyAndKeepsOtherKeys(t *testing.T) {
 	}
 }
 
+func TestAGuessableValueInJSONThatIsTooLargeToEditIsLeftToAPerson(t *testing.T) {
+	token, file := mint.GitHub(), fileAt("a.json")
+	file.Format = formats.JSON
+	for name, filler := range map[string]string{
+		"too many bytes":  strings.Repeat(" ", formats.MaxSize),
+		"too many values": strings.Repeat("1,", limits.ParsedValues),
+	} {
+		t.Run(name, func(t *testing.T) {
+			text := `["` + token + `",` + filler + `{"password": "hunter"}]`
+			patches, _, err := editorOf(token, "hunter").Blanks(t.Context(), file, strings.NewReader(text), int64(len(text)))
+			if !errors.Is(err, errNoSafeEdit) {
+				t.Errorf("got %d patches and %v, want %v", len(patches), err, errNoSafeEdit)
+			}
+		})
+	}
+}
+
 func TestAValueIsBlankedAtEachOffsetFromTheEdgeOfAChunk(t *testing.T) {
 	const chunk = 2 * limits.Overlap
 	line, keys := filled("<GH> <OPAQUE|login|base64>\n")
