@@ -58,10 +58,10 @@ func isOneOf(key string, keys []string) bool {
 
 // emit visits the entries under n. Of the entry it is given, it fills in the rest.
 func (n *node) emit(entry Entry, visit visitor) {
-	switch entry.Line, entry.At = n.line, n.at; {
-	case n.kind == mapping:
+	switch entry.Line, entry.At = n.line, n.at; n.kind {
+	case mapping:
 		n.emitMapping(entry, n.meaning(), visit)
-	case n.kind == scalar:
+	case scalar:
 		if entry.Value, entry.Source, entry.Expands = n.text, visit.traced(n), n.expands; entry.Base64 {
 			decoded, err := base64.StdEncoding.DecodeString(n.text)
 			if entry.Base64 = err == nil; entry.Base64 {
@@ -72,7 +72,7 @@ func (n *node) emit(entry Entry, visit visitor) {
 		if entry.Value != "" {
 			visit.entry(entry)
 		}
-	default:
+	case list:
 		n.emitList(entry, 0, n.hasContainer(), visit)
 	}
 }

@@ -66,7 +66,7 @@ type watcher struct {
 // It watches each folder that the last sweep read, in containers too, and each file that has a hard link
 // or that a pointer, a link or the ledger names. A quick look reads a process's environment, command line
 // and deleted files, and a changed file with the files that it names. It reads a database whole. It does
-// not parse a large file in pieces, or report a text that resembles known keys too much to be compared.
+// not report a text that resembles known keys too much to be compared.
 func Run(ctx context.Context, config Config) {
 	w := &watcher{Config: config, files: newFileEvents(config.Root), sizes: readSizes{}, changed: map[string]bool{}, done: make(chan alert.Run, 2)}
 	defer w.files.close()
