@@ -48,7 +48,6 @@ const (
 	skippedDiscovery    = "the search for unknown keys in installed code"
 	skippedImage        = "mounted images"
 	skippedState        = "keysweep state folders"
-	skippedParsing      = "the structure of data files that are too large to parse, which were searched as text"
 	skippedTwin         = "environments of this account's other keysweep processes"
 	skippedToken        = "copies of the secrets that keysweep was given"
 	skippedDistribution = "folders of the distribution's own"

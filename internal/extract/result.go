@@ -22,8 +22,6 @@ type Extractor struct {
 	// Known, if set, holds the values that were found elsewhere. A file that
 	// has none of them then gives an empty Result: it has been read before.
 	Known *rules.Known
-	// QuickLook leaves out the parsing in pieces, for a look at changes that a whole sweep follows.
-	QuickLook bool
 	// KnownOnly leaves out the rules, even in a file that has a Known value. It is for installed code, which is full of test keys.
 	KnownOnly bool
 	// Sought, if set, says that a named value is wanted though no rule calls it a credential.

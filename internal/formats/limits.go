@@ -8,7 +8,7 @@ import (
 	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
-// MaxSize is the size of the largest file that is parsed.
+// MaxSize is the size of the largest file that is parsed, unless it is JSON.
 const MaxSize = limits.ParseSize
 
 // The errors for a file that may be valid, and is past a limit.
@@ -21,7 +21,7 @@ var (
 func IsLimit(err error) bool { return errors.Is(err, ErrTooLarge) || errors.Is(err, ErrTooDeep) }
 
 // exceeded tells Parse which limit has stopped a reader, and returns false for the reader to return.
-// Depth outranks size, which in a data file is no gap.
+// Depth outranks size, which in prose is no gap.
 func (v visitor) exceeded(limit error) bool {
 	if v.limit != nil && !errors.Is(*v.limit, ErrTooDeep) {
 		*v.limit = limit
@@ -31,13 +31,18 @@ func (v visitor) exceeded(limit error) bool {
 
 func tooLarge(format Format, data []byte) bool {
 	switch {
+	case format == JSON: // its reader has limits of its own
+		return false
 	case len(data) > MaxSize:
 		return true
-	case format == YAML, format == Shell, format == Plist && strings.HasPrefix(string(data[:min(len(data), len(binaryPlist))]), binaryPlist):
+	case format == Shell, format == Plist && strings.HasPrefix(string(data[:min(len(data), len(binaryPlist))]), binaryPlist):
 		return len(data) > limits.TreeSize
 	}
-	// JSON counts its values itself, and Loose keeps nothing.
-	return format != JSON && format != Loose && len(data) > limits.ParsedValues && wordCount(data) > limits.ParsedValues
+	most := limits.ParsedValues
+	if format == YAML {
+		most = limits.YAMLValues
+	}
+	return format != Loose && len(data) > most && wordCount(data) > most // Loose keeps nothing
 }
 
 // wordCount is about the number of nodes that a parser would make.
@@ -45,7 +50,7 @@ func wordCount(data []byte) (count int) {
 	inWord := false
 	for _, b := range data {
 		between := b <= ' ' || b == ',' || b == '='
-		if b == '[' || b == '{' || !between && !inWord {
+		if b == '[' || b == '{' || b == '<' || !between && !inWord {
 			count++
 		}
 		inWord = !between

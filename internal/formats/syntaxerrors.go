@@ -15,7 +15,7 @@ import (
 // Faults counts what a strict program would hold against data, though Parse
 // lets it pass. An edit must not add to them.
 func Faults(format Format, data []byte) int {
-	if tooLarge(format, data) || len(data) > limits.TreeSize && format != JSON && format != TOML {
+	if tooLarge(format, data) || format == Dotenv && tooLarge(Shell, data) || format == TOML && len(data) > limits.StrictTOML {
 		return 0
 	}
 	faults, valid := 0, true
