@@ -58,7 +58,7 @@ func (r *textReader) assignment(start, end int) {
 		return
 	}
 	how, at := r.linkAfter(end)
-	if how == unlinked || betweenPythonConstants(r.text, at) {
+	if how == unlinked {
 		return
 	}
 	// Most names in prose and code are followed by a short word; stop before the costly part.

@@ -67,9 +67,6 @@ func jwtSample() string {
 	return strings.Join(parts, ".")
 }
 
-// pyc starts a file of Python 3.11.
-const pyc = "\xa7\r\r\n\x00\x00\x00\x00"
-
 func TestFreeText(t *testing.T) {
 	for _, template := range []string{
 		"export A_TOKEN=<OPAQUE>", `{"client_secret": "<HEX>"}`, "password: <PASSWORD>", "-H 'X-Api-Key: <UUID>'", "Authorization: Basic <SHORT|login|base64>",
@@ -79,11 +76,10 @@ func TestFreeText(t *testing.T) {
 		"arn:aws:iam::123456789012:user/a secret:<OPAQUE>", "warn:app:auth:db:secret:<OPAQUE>", "arn=arn:aws:s3:::b&client:secret=<OPAQUE>",
 		"postgres://a.internal:5432,b.internal:5432,app:<PASSWORD|percent>@c.internal/db", "https://shop.internal/checkoutnow?token=<OPAQUE>",
 		"redis://a.internal:6379,:<OPAQUE>@b.internal/0", "postgres://a.internal:5432,app:<OPAQUE>@b:5432/db", "postgres://10.0.0.1:5432,App:<OPAQUE>@10.0.0.2:5432/db",
-		"https://www.paypal.com/checkoutnow?access_token=<OPAQUE>", "https://notpaypal.com/checkoutnow?token=<OPAQUE>", pyc + "z\x2fapi_token: <OPAQUE>\xe9",
+		"https://www.paypal.com/checkoutnow?access_token=<OPAQUE>", "https://notpaypal.com/checkoutnow?token=<OPAQUE>",
 		// None of these holds a key.
 		"mysqldump --password >/backup/db2.sql", "mysqldump --password >>~/db2.sql;", "mysql --password 2>/dev/null",
-		"https://one.example:123,foo:bar@two.example/path", pyc + "z\x11Repeat password: z!Passwords do not match, try again\xe9",
-		pyc + "\xfa\x0aPassword: z\x0eX-Request-Id-2\xe9",
+		"https://one.example:123,foo:bar@two.example/path",
 		"https://www.paypal.com/checkoutnow?token=<OPAQUE|decoy>", "https://www.sandbox.paypal.com/cgi-bin/webscr?cmd=_express-checkout&token=EC-<OPAQUE|decoy>",
 		"--- PASS: TestParse/v2_Empty (0.00s)", "pass := &analysis.Pass{", "url.password = utf8Encode(password, true)", "token = os.Getenv(\"A_TOKEN\")",
 		"print('A_TOKEN='+secrets.token_urlsafe(24))", "commit <HEX|decoy>", "cache_key: <HEX|decoy>", "next_page_token=<OPAQUE|decoy>", "Authorization: Bearer $TOKEN", "https://user:password@host",
@@ -109,8 +105,6 @@ func TestAPasswordMayStartAsSomethingHarmlessDoes(t *testing.T) {
 		"smtp://jo.doe:%s@mail.internal:587/": "2024,ab:" + tail, "imap://jo.doe:%s@h/": "19,a" + strings.ToLower(tail) + ":Z",
 		"app --password %s": ">" + tail + "#", "app --password '%s'": ">" + tail,
 		"https://a.internal:%s@h/": "5432,b.internal:5432," + tail, "\x00z\x0apassword: %s and more words to fill it": "z!" + tail,
-		pyc + "z\x0apassword: %s\xe9":                       "z!" + mint.Opaque(33),
-		pyc + "z\x09password: %s and more words to fill it": "z!" + tail, pyc + "z\x0apassword: %s\xe9 and more words to fill it": "z!" + tail,
 	} {
 		if got := valuesOf(newSet(t).Find(fmt.Appendf(nil, format, password))); !slices.Equal(got, []string{password}) {
 			t.Errorf("%q: found %d values, or not the whole password", format, len(got))

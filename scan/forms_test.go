@@ -105,7 +105,6 @@ func TestWhatOnlyLooksLikeAKeyIsNotReported(t *testing.T) {
 			"PASSWORD_MIN_LENGTH=12\nI_TOKEN=xxxxxxxxxxxxxxxx\nKEYBOARD=us\nSESSION_TIMEOUT=30m\nAUTHOR=Somebody Else\nBYPASS_CACHE=1\nTRACE_ID=<HEX|decoy>\n" +
 			"CLAUDE_CODE_MAX_OUTPUT_TOKENS=32000\nAUTH_TYPE=oauth2\nTERM_SESSION_ID=<UUID|decoy>\nSTARSHIP_SESSION_KEY=1234567890123456\nKMS_KEY=<UUID|decoy>\n"},
 		{"a/.env.example", "DB_PASSWORD=postgres\nDATABASE_URL=postgres://app:secret@localhost/app\nGITHUB_TOKEN=ghp_" + strings.Repeat("x", 36) + "\n"},
-		{"a/data/examples-1.json", `{"input": {"MasterUserPassword": "mypassword"}}`},
 		{"a/config.json", `{"apiKey": "MY_API_KEY", "token": "${input:token}", "secret": {"source": "env", "provider": "default", "id": "X"}, "key": "{env:X}",
 			"password": null, "sessionId": "<UUID|decoy>", "userID": "<HEX|decoy>", "publicKey": "<AWS|decoy>", "passwordHash": "<HEX|decoy>", "auth": "oauth",
 			"apiKeyHelper": "/bin/get-key", "nextPageToken": "<OPAQUE|decoy>", "etag": "<HEX|decoy>", "credsStore": "desktop", "token_type": "Bearer",

@@ -103,7 +103,7 @@ func Identify(name, movedFrom string) File {
 	inDir := func(names []string) bool {
 		return slices.ContainsFunc(steps[:len(steps)-1], func(dir string) bool { return slices.Contains(names, dir) })
 	}
-	file.Sample = !known && inDir(sampleDirs) && base != ".env" || strings.HasPrefix(base, "example.") || base == "examples-1.json" || // botocore's
+	file.Sample = !known && inDir(sampleDirs) && base != ".env" || strings.HasPrefix(base, "example.") ||
 		slices.ContainsFunc(sampleWords, func(word string) bool { return strings.Contains(base+".", word+".") })
 	file.Test = !known && (inDir(testDirs) || strings.Contains(base, "_test.") || strings.Contains(base, ".test."))
 	if file.Role == "" {

@@ -31,7 +31,7 @@ var skippedDirs = []struct{ suffix, marker, what string }{
 	{"uv/python", "", InstalledCode}, {".m2/repository", "", InstalledCode}, {".gradle/caches", "", InstalledCode},
 	{".terraform/providers", "", InstalledCode}, {".vscode/extensions", "", InstalledCode}, {".cursor/extensions", "", InstalledCode},
 	{"var/cache/apt", "", InstalledCode}, {"var/lib/apt/lists", "", InstalledCode}, {"var/lib/dpkg", "", InstalledCode}, {"var/cache/dnf", "", InstalledCode},
-	{"nix/store", "", InstalledCode}, {"var/lib/snapd/snaps", "", InstalledCode},
+	{"etc/conda/test-files", "", InstalledCode}, {"nix/store", "", InstalledCode}, {"var/lib/snapd/snaps", "", InstalledCode},
 	// The folders where runtimes keep copies of their own programs.
 	{".cache/copilot/pkg", "", InstalledCode}, {".copilot/pkg", "", InstalledCode}, {"Caches/copilot/pkg", "", InstalledCode},
 	{"share/claude/versions", "", InstalledCode}, {"share/cursor-agent/versions", "", InstalledCode}, {".claude/local", "", InstalledCode},
@@ -55,6 +55,9 @@ func SkippedDir(dir string, has, parentHas func(name string) bool) string {
 	}
 	switch base := path.Base(dir); {
 	case strings.HasPrefix(base, "python") && has("os.py"), slices.Contains([]string{"/bin", "/sbin", "/lib", "/lib64", "/boot"}, dir):
+		return InstalledCode
+	// Not all of a conda environment: people put keys in its etc/conda/activate.d and conda-meta/state.
+	case (base == "lib" || base == "share" || base == "include") && parentHas("conda-meta"):
 		return InstalledCode
 	case (base == "base" || base == "pg_wal") && parentHas("PG_VERSION"):
 		return Databases

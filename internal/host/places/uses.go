@@ -52,7 +52,7 @@ func IsSystemStartUp(name string) bool {
 func IsInstalledCode(name string, exists func(name string) bool) bool {
 	for dir := path.Dir(name); dir != "/" && dir != "."; dir = path.Dir(dir) {
 		has := func(entry string) bool { return exists(path.Join(dir, entry)) }
-		if SkippedDir(dir, has, func(string) bool { return false }) == InstalledCode {
+		if SkippedDir(dir, has, func(entry string) bool { return exists(path.Join(path.Dir(dir), entry)) }) == InstalledCode {
 			return true
 		}
 	}
