@@ -62,11 +62,10 @@ func TestWhatIsPassedOverIsStated(t *testing.T) {
 	h.Plant("/home/agent/a/node_modules/b/.env", "X=<GH>")
 	h.Plant("/home/agent/.venv/lib/python3.12/site-packages/c.py", "X='<GH>'")
 	h.Plant("/root/state/note", "<GH>")
-	h.Write("/tmp/a.gz", "\x1f\x8b\x08 and so on")
 	own := h.Plant("/home/agent/vendor/acme.env", "X=<GH>")
 	result := sweepHost(t, h, func(o *Options) { o.StateDir = h.Path("/root/state") })
 	result.only(own...)
-	if result.skipped(places.Dependencies) != 2 || result.skipped(places.Compressed) != 1 || result.skipped(skippedState) != 1 ||
+	if result.skipped(places.Dependencies) != 2 || result.skipped(skippedState) != 1 ||
 		!slices.Contains(result.Coverage.NotCovered, "processes") {
 		t.Errorf("coverage: %+v", result.Coverage)
 	}

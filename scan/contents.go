@@ -13,6 +13,7 @@ import (
 	"github.com/keysweep/keysweep/internal/formats/sqlite"
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/scan/internal/unpack"
 )
 
 // A textBuffer is reused from file to file.
@@ -33,20 +34,20 @@ func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File) (*extr
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	unpack := isGzip(head) || formats.IsTar(head)
-	if what, read := places.SkippedFile(opened.Size, head); what != "" && !unpack {
-		if s.skip(what, opened.Path); !read {
-			return nil, nil
-		}
+	packed := unpack.IsPacked(head)
+	if !packed && places.IsLargeProgram(opened.Size, head) {
+		s.skip(places.Programs, opened.Path)
+		return nil, nil
 	}
 	if s.pass.first() {
 		defer func() { s.tally.count(counted.total) }()
 	}
 	switch {
-	case unpack:
-		return s.unpack(v, opened, file, buffer)
+	case packed: // read whole even if it has only grown, as its end means nothing without its start
+		counted.total = opened.Size
+		return s.newPackedSearch(v, opened, &buffer.text).file(file)
 	case sqlite.IsDatabase(head) || sqlite.IsLog(head):
-		extracted, err := s.database(v, opened, *file, sqlite.IsLog(head))
+		extracted, err := s.newPackedSearch(v, opened, &buffer.text).database(*file, sqlite.IsLog(head))
 		if err == nil || len(extracted.Values) > 0 || s.ctx.Err() != nil {
 			counted.total = opened.Size
 			return extracted, err
@@ -64,20 +65,6 @@ func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File) (*extr
 		extracted.Merge(plain)
 	}
 	return extracted, err
-}
-
-func (s *sweep) database(v *view, opened *hostfs.File, file places.File, isLog bool) (*extract.Result, error) {
-	return s.pass.Database(file, func(visit func(sqlite.Cell)) error {
-		if !isLog {
-			return sqlite.ReadDatabase(s.ctx, opened, opened.Size, visit)
-		}
-		var main io.ReaderAt
-		if db, err := v.Open(strings.TrimSuffix(opened.Path, "-wal")); err == nil {
-			defer db.Close()
-			main = db
-		}
-		return sqlite.ReadLog(s.ctx, opened, opened.Size, main, visit)
-	})
 }
 
 type countingReader struct {

@@ -13,7 +13,7 @@ import (
 
 func TestAGapSaysWhyInAFixedWord(t *testing.T) {
 	for _, c := range []struct{ name, path, content, want string }{
-		{"a cut gzip file", "/srv/a.log.gz", "\x1f\x8b\x08 and no more", gapcode.Damaged},
+		{"a cut gzip file", "/srv/a.log.gz", "\x1f\x8b\x08\x00 and no more", gapcode.Damaged},
 		{"a config too large to parse", "/srv/config.ini", strings.Repeat("a=b\n", limits.ParseSize/4+1), gapcode.NotParsed},
 		{"folders too deep", "/srv" + strings.Repeat("/d", limits.FolderDepth+2) + "/f", "text", gapcode.Limit},
 	} {

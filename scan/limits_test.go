@@ -278,14 +278,6 @@ func TestAPatternThatMultipliesThroughLinksIsAGap(t *testing.T) {
 	}
 }
 
-func TestArchivesThatGrowTooMuchShareOneAllowance(t *testing.T) {
-	shared := &sweep{pass: &pass{}}
-	first, second, modest := &unpacker{sweep: shared, left: 100}, &unpacker{sweep: shared, left: 100}, &unpacker{sweep: shared, left: 100}
-	if !first.spend(100+limits.Unpacked) || !second.spend(100) || second.spend(1) || !modest.spend(100) {
-		t.Error("each must have its own allowance, and only one the shared")
-	}
-}
-
 func TestOwnersAreListedWithinABudget(t *testing.T) {
 	tally, shared := newTally(), fileKey{path: "/opt/app"}
 	for i := range 1000 {

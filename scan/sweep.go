@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/keysweep/keysweep/internal/declared"
@@ -20,6 +19,7 @@ import (
 	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/rules"
+	"github.com/keysweep/keysweep/scan/internal/unpack"
 )
 
 // A sweep reads everything twice: first with the rules, and then for the values
@@ -56,7 +56,7 @@ type pass struct {
 	visited map[fileVisit]bool
 	partial map[partialFolder]string
 	// overgrown is how far archives have grown past their own allowances.
-	overgrown atomic.Int64
+	overgrown unpack.Reserve
 }
 
 func (p *pass) first() bool { return p.Known == nil }

@@ -165,7 +165,7 @@ func (w walk) subfolder(parent *hostfs.File, name string, info hostfs.Info, dept
 // enterUnlessSkipped decides on a folder that nobody asked for by name. parent is nil behind a link.
 func (w walk) enterUnlessSkipped(dir, parent *hostfs.File, depth int) {
 	what := places.SkippedDir(dir.Path, dir.Has, func(name string) bool { return parent != nil && parent.Has(name) })
-	if w.Deep && what != places.GitObjects {
+	if w.Deep {
 		what = ""
 	}
 	if w.origin == wholeDisk && places.OfDistribution(dir.Path) {

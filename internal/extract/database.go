@@ -14,6 +14,9 @@ import (
 // maxLoginCell is the size past which a cell of a login store is a chat, which some keep beside their tokens.
 const maxLoginCell = 16 << 10
 
+// unusedSpace is the field of what is in no row.
+const unusedSpace = "(unused space)"
+
 // Database reads the cells that read gives it.
 func (x *Extractor) Database(file places.File, read func(visit func(sqlite.Cell)) error) (*Result, error) {
 	r := x.newReading(file)
@@ -32,7 +35,7 @@ func (x *Extractor) Database(file places.File, read func(visit func(sqlite.Cell)
 			return
 		}
 		for _, m := range append(r.Rules.Find(cell.Value), known...) {
-			residue.add(m.Value, m.Kind, x.wanted(m.Name, m.Value), Location{Field: "(unused space)", Name: m.Name, Encoding: m.Encoding})
+			residue.add(m.Value, m.Kind, x.wanted(m.Name, m.Value), Location{Field: unusedSpace, Name: m.Name, Encoding: m.Encoding})
 		}
 	})
 	// Nothing marks the end of a value in unused space, so one that overlaps a whole value is a bad copy of it.
@@ -52,6 +55,21 @@ func (x *Extractor) Database(file places.File, read func(visit func(sqlite.Cell)
 	r.result.Pointers = nil
 	r.result.cuts.Store(uint32((r.result.Cuts() | residue.Cuts()) &^ tooManyPointers))
 	return r.result, err
+}
+
+// IncludeBlob adds what was packed in a cell, or in a member of it.
+func (r *Result) IncludeBlob(inner *Result, cell sqlite.Cell, member, encoding string) {
+	field := unusedSpace
+	if !cell.Residue {
+		cell.Value = nil
+		field = formats.Field(withShortNames(entryOf(cell)).Path)
+	}
+	for _, found := range inner.Values {
+		for i := range found.Locations {
+			found.Locations[i].Line = 0 // a database has no lines
+		}
+	}
+	r.Include(inner, Location{Field: strings.TrimSpace(field + " " + member), Encoding: encoding})
 }
 
 func entryOf(cell sqlite.Cell) formats.Entry {

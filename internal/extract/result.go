@@ -119,7 +119,9 @@ func (r *Result) Add(value secret.Value, kind string, location Location) {
 
 func (r *Result) add(value secret.Value, kind, wanted string, location Location) {
 	found := r.entryFor(value, kind, wanted)
-	samePlace := func(other Location) bool { return other.Line == location.Line && other.Field == location.Field }
+	samePlace := func(other Location) bool {
+		return other.Line == location.Line && other.Field == location.Field && other.Member == location.Member
+	}
 	if found == nil || found.Count > 0 && samePlace(found.last) || slices.ContainsFunc(found.Locations, samePlace) {
 		return
 	}

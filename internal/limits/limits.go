@@ -67,10 +67,20 @@ const (
 	Inflation = 32
 	Inflated  = 1 << 20
 
-	ArchiveDepth = 4
+	ArchiveDepth = 8
 	// Any archive may grow by Expansion. Those that grow more share Unpacked bytes in each pass.
-	Expansion = 200
-	Unpacked  = 256 << 20
+	// A log of lines that repeat shrinks some thousand times.
+	Expansion = 4000
+	Unpacked  = 1 << 30
+	// Window is how far back zstd or xz may refer. The zstd program refuses more too, unless it is told otherwise.
+	Window = 128 << 20
+	// UnpackMemory is for the windows, git objects and packs within other layers that one file has in memory at once.
+	// Only LargeUnpacks files at a time may have more than LargeUnpack.
+	UnpackMemory = 512 << 20
+	LargeUnpack  = 48 << 20
+	LargeUnpacks = 2
+	// A database within an archive is read by its rows up to PackedDatabase. A larger one is searched as text, with no gap.
+	PackedDatabase = 32 << 20
 )
 
 // Findings.

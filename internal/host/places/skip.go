@@ -9,7 +9,6 @@ import (
 // What a walk passes over, as the report words it.
 const (
 	Dependencies = "dependency trees"
-	GitObjects   = "git object stores"
 	Databases    = "database servers' tables"
 	ImageLayers  = "container images"
 	Programs     = "large programs and media files"
@@ -31,7 +30,6 @@ var skippedDirs = []struct{ suffix, marker, what string }{
 	{"uv/python", "", Dependencies}, {".m2/repository", "", Dependencies}, {".gradle/caches", "", Dependencies},
 	{".terraform/providers", "", Dependencies}, {".vscode/extensions", "", Dependencies}, {".cursor/extensions", "", Dependencies},
 	{".vscode-server/extensions", "", Dependencies}, {"homebrew/Cellar", "", Dependencies}, {"pkgs", "urls.txt", Dependencies},
-	{".git/objects", "", GitObjects}, {".git/lfs", "", GitObjects},
 	{"docker/overlay2", "", ImageLayers}, {"storage/overlay", "", ImageLayers},
 }
 

@@ -3,7 +3,6 @@ package editor
 import (
 	"bytes"
 	"errors"
-	"math"
 	"slices"
 
 	"golang.org/x/text/encoding/unicode"
@@ -40,10 +39,10 @@ var binaryMarks = []string{"bplist0", "LPKSHHRH", "b0VIM ", "REDIS0", "%PDF-", "
 func refuseUnlessText(file places.File, head []byte) error {
 	const headerSize = 32
 	startsWith := func(mark string) bool { return bytes.HasPrefix(head, []byte(mark)) }
-	switch kind, _ := places.SkippedFile(math.MaxInt64, head); {
+	switch {
 	case sqlite.IsDatabase(head) || sqlite.IsLog(head):
 		return refusal("it is a SQLite database")
-	case kind == places.Compressed || formats.IsTar(head):
+	case places.LooksCompressed(head) || formats.IsTar(head):
 		return refusal("it is compressed, or an archive")
 	case fallback.LooksLikeFallback(head):
 		return refusal("it is encrypted")

@@ -1,0 +1,48 @@
+package extract
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"slices"
+
+	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/rules"
+)
+
+// History searches a git object, as text. A history is full of made-up passwords that nobody
+// can take out, so it gives only vendors' shapes and the values that are known or wanted.
+// It overwrites buffer.
+func (x *Extractor) History(ctx context.Context, content io.Reader, buffer *bytes.Buffer) (*Result, error) {
+	r := x.newReading(places.File{})
+	// Only these limits can hide a value that is looked for.
+	defer r.result.cuts.And(uint32(tooManyValues | tooAlike))
+	buffer.Reset()
+	if _, err := buffer.ReadFrom(io.LimitReader(content, ChunkSize)); err != nil {
+		return r.result, err
+	}
+	data := buffer.Bytes()
+	if len(data) == ChunkSize {
+		return r.stream(ctx, io.MultiReader(buffer, content), r.findInHistory)
+	}
+	lines := formats.LineCounter[[]byte]{Text: data}
+	for _, m := range r.findInHistory(data) {
+		location := Location{Name: m.Name, Encoding: m.Encoding}
+		if !isBinary(data) {
+			location.Line = lines.At(m.Start)
+		}
+		r.add(m, location)
+	}
+	return r.result, nil
+}
+
+func (r *entryReader) findInHistory(text []byte) []rules.Match {
+	if r.Known != nil {
+		return r.Known.Find(text)
+	}
+	return slices.DeleteFunc(r.Rules.Find(text), func(m rules.Match) bool {
+		return classify.IsGenericKind(m.Kind) && r.wanted("", m.Value) == ""
+	})
+}

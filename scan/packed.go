@@ -1,0 +1,131 @@
+package scan
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"io"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/extract"
+	"github.com/keysweep/keysweep/internal/formats/sqlite"
+	"github.com/keysweep/keysweep/internal/host/hostfs"
+	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/scan/internal/unpack"
+)
+
+// A packedSearch searches what is packed within one file.
+type packedSearch struct {
+	*sweep
+	view     *view
+	opened   *hostfs.File
+	unpacker *unpack.Unpacker
+	buffer   *bytes.Buffer
+	// err is the first error of the search, as against the unpacking.
+	err error
+}
+
+func (s *sweep) newPackedSearch(v *view, opened *hostfs.File, buffer *bytes.Buffer) *packedSearch {
+	return &packedSearch{sweep: s, view: v, opened: opened, buffer: buffer, unpacker: unpack.New(s.ctx, opened.Stored(), &s.pass.overgrown)}
+}
+
+// file searches a file that is packed as a whole. Pointers in its members are not followed.
+func (p *packedSearch) file(file *places.File) (extracted *extract.Result, err error) {
+	defer func() { err = cmp.Or(p.unpacker.Close(), p.err) }()
+	file.Role, extracted = places.RoleOfPacked(*file), &extract.Result{}
+	p.unpacker.File(file.Name, io.NewSectionReader(p.opened, 0, p.opened.Size), func(at unpack.Place, content *bufio.Reader) {
+		if inner := p.member(at, content, nil); inner != nil {
+			within := extract.Location{Encoding: at.Encoding, Packing: at.Packing}
+			if len(inner.Values) > 0 {
+				within.Member, within.Field = at.Member()
+			}
+			extracted.Include(inner, within)
+		}
+	})
+	return extracted, nil
+}
+
+// member searches plain content, as the given file or else as its name says. It returns nil for what is skipped.
+func (p *packedSearch) member(at unpack.Place, content *bufio.Reader, as *places.File) *extract.Result {
+	head, _ := content.Peek(extract.HeadSize) // the unpacker keeps its errors
+	if places.IsLargeProgram(at.Size, head) {
+		p.skip(places.Programs, p.opened.Path)
+		return nil
+	}
+	var extracted *extract.Result
+	var err error
+	if at.InGit {
+		extracted, err = p.pass.History(p.ctx, content, p.buffer)
+	} else {
+		if as == nil {
+			as = new(places.Identify(at.Name, ""))
+		}
+		if sqlite.IsDatabase(head) {
+			extracted, err = p.packedDatabase(at, *as, content)
+		} else {
+			extracted, err = p.text(p.view, p.opened, as, content, 0, p.buffer)
+		}
+	}
+	p.err = cmp.Or(p.err, err)
+	return extracted
+}
+
+// packedDatabase reads the rows of a database within an archive, or its text if it is large or damaged.
+func (p *packedSearch) packedDatabase(at unpack.Place, file places.File, content io.Reader) (*extract.Result, error) {
+	data, _ := io.ReadAll(io.LimitReader(content, limits.PackedDatabase)) // the unpacker keeps its errors
+	if len(data) < limits.PackedDatabase {
+		extracted, err := p.rows(at, file, func(visit func(sqlite.Cell)) error {
+			return sqlite.ReadDatabase(p.ctx, bytes.NewReader(data), int64(len(data)), visit)
+		})
+		if err == nil || len(extracted.Values) > 0 {
+			return extracted, err
+		}
+	}
+	return p.pass.Stream(p.ctx, file, io.MultiReader(bytes.NewReader(data), content))
+}
+
+// rows searches the cells of the database at outer, and what is packed in them.
+func (p *packedSearch) rows(outer unpack.Place, file places.File, read func(visit func(sqlite.Cell)) error) (*extract.Result, error) {
+	blobs := &extract.Result{}
+	var cell sqlite.Cell
+	searchBlob := func(at unpack.Place, content *bufio.Reader) {
+		// As in a plain cell, a field called "password" holds the application's data.
+		blob := places.File{Name: at.Name, Sample: file.Role != places.Login}
+		if inner := p.member(at, content, &blob); inner != nil {
+			var member string
+			if len(inner.Values) > 0 {
+				_, member = at.Member()
+			}
+			blobs.IncludeBlob(inner, cell, member, at.Encoding)
+		}
+	}
+	extracted, err := p.pass.Database(file, func(visit func(sqlite.Cell)) error {
+		return read(func(next sqlite.Cell) {
+			if cell = next; cell.Residue {
+				p.unpacker.Carve(outer, cell.Value, searchBlob)
+			} else if p.unpacker.Blob(outer, cell.Value, cell.Deleted, searchBlob) {
+				return
+			}
+			visit(cell)
+		})
+	})
+	extracted.Include(blobs, extract.Location{})
+	return extracted, err
+}
+
+// database searches a SQLite file, or its write-ahead log.
+func (p *packedSearch) database(file places.File, isLog bool) (_ *extract.Result, err error) {
+	defer func() { err = cmp.Or(err, p.unpacker.Close(), p.err) }()
+	return p.rows(unpack.Place{}, file, func(visit func(sqlite.Cell)) error {
+		if !isLog {
+			return sqlite.ReadDatabase(p.ctx, p.opened, p.opened.Size, visit)
+		}
+		var main io.ReaderAt
+		if db, err := p.view.Open(strings.TrimSuffix(p.opened.Path, "-wal")); err == nil {
+			defer db.Close()
+			main = db
+		}
+		return sqlite.ReadLog(p.ctx, p.opened, p.opened.Size, main, visit)
+	})
+}
