@@ -35,7 +35,7 @@ func TestDeepReadsEveryFolderButTheDistributions(t *testing.T) {
 		h.Plant("/home/agent/node_modules/a/.env", "X=<GH>"), h.Plant("/var/lib/docker/overlay2/1/diff/app/.env", "X=<GH>"))
 	h.Plant("/usr/share/doc/example", "<GH>")
 	h.Plant("/var/lib/docker/overlay2/1/diff/usr/lib/example", "<GH>")
-	sweepHost(t, h).only(usual...)
+	sweepHost(t, h).only(usual[0], password)
 	result := sweepHost(t, h, deep)
 	result.only(all...)
 	result.noGaps()

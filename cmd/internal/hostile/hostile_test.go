@@ -42,7 +42,7 @@ func TestTrials(t *testing.T) {
 	if output, err := exec.Command("go", "build", "-o", program, "../../keysweep").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	for _, trial := range slices.Concat(parserTrials, readerTrials, archiveTrials, diskTrials, matcherTrials, floodTrials) {
+	for _, trial := range slices.Concat(parserTrials, readerTrials, archiveTrials, packedTrials, diskTrials, matcherTrials, floodTrials) {
 		t.Run(trial.name, func(t *testing.T) {
 			m := &machine{Host: fixture.New(t), t: t, program: program, state: t.TempDir(), wanted: map[string]string{}}
 			trial.build(m)

@@ -250,7 +250,7 @@ func TestGrowth(t *testing.T) {
 	bomb := packtest.Zstd(strings.Repeat(packtest.Zstd(strings.Repeat("a", 1<<20)), 1000))
 	for _, c := range []sample{
 		{"a log that shrinks about 1000 times", packtest.Zstd(log.String() + text), "zstd", ""},
-		{"a bomb", packtest.Zstd(text + "\n") + packtest.Gzip(bomb), "zstd", gapcode.Limit},
+		{"a bomb", packtest.Zstd(text+"\n") + packtest.Gzip(bomb), "zstd", gapcode.Limit},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var found []string
@@ -294,5 +294,7 @@ func FuzzFile(f *testing.F) {
 // FuzzPatch is apart, as few changes to a pack get past the checksum of its delta.
 func FuzzPatch(f *testing.F) {
 	f.Add([]byte("base"), []byte(packtest.Delta(4, 2, "more")[2:]), uint16(12))
-	f.Fuzz(func(_ *testing.T, source, instructions []byte, size uint16) { patch(make([]byte, size), source, instructions) })
+	f.Fuzz(func(_ *testing.T, source, instructions []byte, size uint16) {
+		patch(make([]byte, size), source, instructions)
+	})
 }
