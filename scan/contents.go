@@ -25,7 +25,7 @@ type textBuffer struct {
 var textBuffers = sync.Pool{New: func() any { return &textBuffer{raw: bufio.NewReaderSize(nil, 128<<10)} }}
 
 // contents searches a file in the way that its first bytes call for, and sets its Format.
-func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File) (*extract.Result, error) {
+func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File) (_ *extract.Result, err error) {
 	buffer := textBuffers.Get().(*textBuffer)
 	defer textBuffers.Put(buffer)
 	counted := &countingReader{Reader: opened.Data()}
@@ -45,12 +45,16 @@ func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File) (*extr
 	switch {
 	case packed: // read whole even if it has only grown, as its end means nothing without its start
 		counted.total = opened.Size
-		return s.newPackedSearch(v, opened, &buffer.text).file(file)
+		search := s.newPackedSearch(v, opened, &buffer.text)
+		defer search.end(&err)
+		return search.file(file), nil
 	case sqlite.IsDatabase(head) || sqlite.IsLog(head):
-		extracted, err := s.newPackedSearch(v, opened, &buffer.text).database(*file, sqlite.IsLog(head))
-		if err == nil || len(extracted.Values) > 0 || s.ctx.Err() != nil {
+		search := s.newPackedSearch(v, opened, &buffer.text)
+		defer search.end(&err)
+		extracted, readErr := search.database(*file, sqlite.IsLog(head))
+		if readErr == nil || len(extracted.Values) > 0 || s.ctx.Err() != nil {
 			counted.total = opened.Size
-			return extracted, err
+			return extracted, readErr
 		}
 	case s.Changes != nil && s.Changes.From[v.fromOutside(opened.Path)] > 0:
 		from := s.Changes.From[v.fromOutside(opened.Path)]

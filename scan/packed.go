@@ -30,10 +30,13 @@ func (s *sweep) newPackedSearch(v *view, opened *hostfs.File, buffer *bytes.Buff
 	return &packedSearch{sweep: s, view: v, opened: opened, buffer: buffer, unpacker: unpack.New(s.ctx, opened.Stored(), &s.pass.overgrown)}
 }
 
+// end sets err, if it is nil, to the reason why not all that is packed was searched.
+func (p *packedSearch) end(err *error) { *err = cmp.Or(*err, p.unpacker.Close(), p.err) }
+
 // file searches a file that is packed as a whole. Pointers in its members are not followed.
-func (p *packedSearch) file(file *places.File) (extracted *extract.Result, err error) {
-	defer func() { err = cmp.Or(p.unpacker.Close(), p.err) }()
-	file.Role, extracted = places.RoleOfPacked(*file), &extract.Result{}
+func (p *packedSearch) file(file *places.File) *extract.Result {
+	file.Role = places.RoleOfPacked(*file)
+	extracted := &extract.Result{}
 	p.unpacker.File(file.Name, io.NewSectionReader(p.opened, 0, p.opened.Size), func(at unpack.Place, content *bufio.Reader) {
 		if inner := p.member(at, content, nil); inner != nil {
 			within := extract.Location{Encoding: at.Encoding, Packing: at.Packing}
@@ -43,7 +46,7 @@ func (p *packedSearch) file(file *places.File) (extracted *extract.Result, err e
 			extracted.Include(inner, within)
 		}
 	})
-	return extracted, nil
+	return extracted
 }
 
 // member searches plain content, as the given file or else as its name says. It returns nil for what is skipped.
@@ -115,8 +118,7 @@ func (p *packedSearch) rows(outer unpack.Place, file places.File, read func(visi
 }
 
 // database searches a SQLite file, or its write-ahead log.
-func (p *packedSearch) database(file places.File, isLog bool) (_ *extract.Result, err error) {
-	defer func() { err = cmp.Or(err, p.unpacker.Close(), p.err) }()
+func (p *packedSearch) database(file places.File, isLog bool) (*extract.Result, error) {
 	return p.rows(unpack.Place{}, file, func(visit func(sqlite.Cell)) error {
 		if !isLog {
 			return sqlite.ReadDatabase(p.ctx, p.opened, p.opened.Size, visit)

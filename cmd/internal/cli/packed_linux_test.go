@@ -95,3 +95,16 @@ func TestARemovedKeyIsFoundWhereRealProgramsPackedIt(t *testing.T) {
 		})
 	}
 }
+
+func TestWhatRealProgramsLockedIsAGap(t *testing.T) {
+	for name, script := range map[string]string{
+		"a zip with a password": `note >n; zip -qm -P word a n`,
+		"such a zip in a row":   `note >n; zip -qm -P word z.zip n; sqlite3 a.db "create table t (b); insert into t values (readfile('z.zip'))"; rm z.zip`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			m, key := removed(t)
+			tool(t, key+"\n", "bash", "-ec", packingPrelude+script, m.Path("/home/agent"))
+			m.has(m.run(3, "scan"), "/home/agent/a.", "encrypted entry")
+		})
+	}
+}

@@ -164,8 +164,12 @@ func Delta(baseSize, times int, added string) string {
 
 // The flags of a journal, and those of a field in one.
 const (
-	Compact, Segmented           = 1 << 4, 1<<5 | 1<<4
-	FieldXZ, FieldLZ4, FieldZstd = 1, 2, 4
+	Compact   = 1 << 4
+	Segmented = 1<<5 | Compact
+
+	FieldXZ   = 1
+	FieldLZ4  = 2
+	FieldZstd = 4
 )
 
 // A Field is a data object of a journal, with its payload as it is stored.

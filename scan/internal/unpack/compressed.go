@@ -26,6 +26,9 @@ type codec struct {
 // usualWindow is enough for zstd up to -19 and xz up to -6. Decoders with it are reused.
 const usualWindow = 8 << 20
 
+// clearedPerByte is how many bytes of a new window are cleared in the time that one is unpacked and searched.
+const clearedPerByte = 64
+
 var (
 	errWindow     = gapcode.Errorf(gapcode.Limit, "compressed with a window of more than %d MiB, or larger than at its start", limits.Window>>20)
 	errDictionary = gapcode.Errorf(gapcode.Unsupported, "compressed with a dictionary or a filter that keysweep does not have")
@@ -44,7 +47,7 @@ func (c *codec) open(u *Unpacker, in input, at Place) remainder {
 	}
 	defer u.releaseTo(u.held)
 	// A decoder may keep its window twice, and a large one is cleared before use.
-	if !u.hold(2*window+c.memory) || !u.spend(max(window-usualWindow, 0)/8) {
+	if !u.hold(2*window+c.memory) || !u.spend(max(window-usualWindow, 0)/clearedPerByte) {
 		return nothing
 	}
 	decoder, release := c.decode(in.Reader, window)

@@ -128,7 +128,7 @@ func samples() []sample {
 		{"zip", deflated, "zip b/c", ""},
 		{"zip stored in zip", stored, "zip/zip b!c", ""},
 		{"zip in tar in xz", packtest.XZ(packtest.Tar("a.jar", deflated)), "xz/tar/zip a.jar!b/c", ""},
-		{"zip with no directory yet", deflated[:strings.Index(deflated, "PK\x01\x02")], "zip b/c", ""},
+		{"zip with no directory yet", strings.Split(deflated, "PK\x01\x02")[0], "zip b/c", ""},
 		{"zip behind a script", "#!/usr/bin/python3\n" + deflated, "zip b/c", ""},
 		{"zip with an encrypted entry", withByte(deflated, 6, zipSizeFollows|zipEncrypted), "zip b/c", gapcode.Encrypted},
 		{"zip with an unknown method", withByte(deflated, 8, 14), "zip b/c", gapcode.Unsupported},
