@@ -79,9 +79,6 @@ func (s *sweep) readFile(t target, opened *hostfs.File, file places.File) {
 		if t.origin != installedCode || slices.Contains([]string{gapcode.Unreadable, gapcode.InternalError}, gapcode.Of(err)) {
 			s.tally.failed(where, err)
 		}
-		if s.pass.KnownOnly {
-			s.tally.count(opened.Size)
-		}
 		if extracted == nil {
 			return
 		}

@@ -20,6 +20,7 @@ import (
 	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/rules"
+	"github.com/keysweep/keysweep/scan/internal/unpack"
 )
 
 // A sweep reads everything twice: first with the rules, and then for the values which that found,
@@ -61,7 +62,7 @@ type pass struct {
 	depths  map[folderVisit]int
 	visited map[fileVisit]bool
 	// overgrown is how far archives have grown past their own allowances.
-	overgrown atomic.Int64
+	overgrown unpack.Reserve
 }
 
 func (p *pass) first() bool { return p.Known == nil }

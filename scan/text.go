@@ -19,7 +19,7 @@ import (
 func (s *sweep) text(v *view, opened *hostfs.File, file *places.File, raw *bufio.Reader, size int64, buffer *bytes.Buffer) (*extract.Result, error) {
 	text := withoutBOM(raw)
 	if s.pass.KnownOnly {
-		return s.pass.Stream(s.ctx, *file, text)
+		return s.pass.ShapesAndKnown(s.ctx, text, buffer)
 	}
 	buffer.Reset()
 	if _, err := buffer.ReadFrom(io.LimitReader(text, extract.ChunkSize)); err != nil {

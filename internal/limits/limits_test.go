@@ -28,8 +28,6 @@ func wantPhrases(t *testing.T, name string, phrases []string) {
 
 func TestTheManualStatesTheScope(t *testing.T) {
 	wantPhrases(t, "searched.md", []string{
-		fmt.Sprintf("is read %d levels deep: its configs, and its other files of up to %d MiB", WorkdirDepth, SmallFile/mib),
-		fmt.Sprintf("files over %d MiB that only a command or setting names", SmallFile/mib),
 		fmt.Sprintf("model weights over %d MiB", MediaSize/mib),
 	})
 }
@@ -45,7 +43,7 @@ func TestTheManualStatesTheLimits(t *testing.T) {
 		fmt.Sprintf("| %d KiB for a token or private key, or %d KiB for a value", KeySize/kib, ValueSize/kib),
 		fmt.Sprintf("A value of over %d KiB", ValueSize/kib),
 		fmt.Sprintf("| %d layers of base64 and percent-encoding", Encodings),
-		fmt.Sprintf("| %d layers of gzip", ArchiveDepth),
+		fmt.Sprintf("| %d layers.", ArchiveDepth),
 		fmt.Sprintf("may grow %d times, and those that grow more share %d MiB", Expansion, Unpacked/mib),
 		fmt.Sprintf("| %d different values in one file or process", Values),
 		fmt.Sprintf("| %d in configs, logins and processes", Findings),

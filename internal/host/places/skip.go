@@ -9,11 +9,9 @@ import (
 // What a walk passes over, as the report words it.
 const (
 	InstalledCode = "installed code"
-	GitObjects    = "git object stores"
 	Databases     = "database servers' tables"
 	ImageLayers   = "container images"
 	Programs      = "large programs and media files"
-	Compressed    = "compressed files"
 )
 
 // skippedDirs are matched against the end of a folder's path. One with a marker
@@ -39,7 +37,6 @@ var skippedDirs = []struct{ suffix, marker, what string }{
 	{".opencode/bin", "", InstalledCode}, {".cache/opencode/bin", "", InstalledCode}, {"share/opencode/bin", "", InstalledCode},
 	{".vscode-server/bin", "", InstalledCode}, {".vscode-server/cli", "", InstalledCode}, {".cursor-server/bin", "", InstalledCode}, {".cursor-server/cli", "", InstalledCode},
 	{".vscode-server/extensions", "", InstalledCode}, {"homebrew/Cellar", "", InstalledCode}, {"pkgs", "urls.txt", InstalledCode},
-	{".git/objects", "", GitObjects}, {".git/lfs", "", GitObjects},
 	{"docker/overlay2", "", ImageLayers}, {"docker/vfs", "", ImageLayers}, {"docker/buildkit", "", ImageLayers}, {"storage/overlay", "", ImageLayers},
 	{"io.containerd.snapshotter.v1.overlayfs", "", ImageLayers}, {"io.containerd.content.v1.content", "", ImageLayers},
 	{"mysql", "ibdata1", Databases}, {"mongodb", "WiredTiger", Databases},
