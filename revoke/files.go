@@ -184,6 +184,8 @@ func (p *planner) holdsAnother(t *task, test func(inventory.Row, inventory.Sight
 	return false
 }
 
+const mayBeNeeded = "Remove the file only if nothing needs it, and never one of a database server's own."
+
 func advice(t task, err error, holdsKept bool) string {
 	name, first := t.Path, t.copies[0]
 	switch {
@@ -199,9 +201,9 @@ func advice(t task, err error, holdsKept bool) string {
 	case holdsKept:
 		return "Take the key out by hand, because the file also has a key that is kept."
 	case len(t.Fields) > 0:
-		return fmt.Sprintf("Take out %s with the program that wrote it, or remove the file: %s", strings.Join(t.Fields, ", "), display.Command("rm", "--", name))
+		return fmt.Sprintf("Take out %s with the program that wrote it. %s", strings.Join(t.Fields, ", "), mayBeNeeded)
 	}
-	return "Take the key out with the program that wrote it, or remove the file: " + display.Command("rm", "--", name)
+	return "Take the key out with the program that wrote it. " + mayBeNeeded
 }
 
 // noteReach says who else depends on a file.

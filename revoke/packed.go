@@ -23,6 +23,8 @@ type disposal struct {
 	command []string
 	// ownedLike is the file or folder whose owner runs the command.
 	ownedLike string
+	// repository is set for a command that runs git there.
+	repository string
 }
 
 // takePacked splits off each place in a file that has a packed copy, lest an overwrite of its plain bytes reach that copy too.
@@ -88,6 +90,10 @@ func (d disposal) notes(files *hostfs.FS) []string {
 	if isMasked(d.command...) {
 		return append(d.effects, "keysweep gives no command, because part of the name looks like a key and would be masked. Rename the file or folder, then plan again.")
 	}
+	if d.repository != "" && !hasOneWriter(files, d.repository) {
+		return append(d.effects, "More than one account can change this repository, and git runs what its config names. "+
+			"Never run this as root, but as the least trusted of those accounts: "+display.Command(d.command...))
+	}
 	account, prefix := asOwner(files, d.ownedLike)
 	return append(d.effects, fmt.Sprintf("Run this as root%s: %s", map[bool]string{true: "; it switches to the owner, " + account}[account != "root"], prefix+display.Command(d.command...)))
 }
@@ -131,16 +137,16 @@ func archiveDisposal(files *hostfs.FS, copies []placeToClear) disposal {
 	switch {
 	case isMasked(members...):
 	case packing == "tar":
-		return disposal{effects, append([]string{"tar", "--delete", "--no-wildcards", "--no-unquote", "--no-recursion", "--file", name, "--"}, members...), name}
+		return disposal{effects: effects, command: append([]string{"tar", "--delete", "--no-wildcards", "--no-unquote", "--no-recursion", "--file", name, "--"}, members...), ownedLike: name}
 	case packing == "zip" && path.Ext(name) != "": // zip adds ".zip" to any other name
-		return disposal{effects, append([]string{"zip", "--delete", "--no-wild", name, "--"}, members...), name}
+		return disposal{effects: effects, command: append([]string{"zip", "--delete", "--no-wild", name, "--"}, members...), ownedLike: name}
 	}
 	// Only a folder's owner can delete in it, unless all can.
 	ownedLike := path.Dir(name)
 	if _, folder, err := files.Stat(ownedLike); err == nil && folder.Mode&0o002 != 0 {
 		ownedLike = name
 	}
-	return disposal{[]string{"This deletes the whole file, with all else in it. To keep the rest, first unpack it and pack it again without the key."}, []string{"rm", "-f", "--", name}, ownedLike}
+	return disposal{effects: []string{"This deletes the whole file, with all else in it. To keep the rest, first unpack it and pack it again without the key."}, command: []string{"rm", "-f", "--", name}, ownedLike: ownedLike}
 }
 
 // journalFile has the journal's folder, and the id of the machine that wrote it.
@@ -164,5 +170,5 @@ func journalDisposal(folder string) disposal {
 	if namespace := path.Ext(folder); namespace != "" {
 		command = append(command, "--namespace="+namespace[1:])
 	}
-	return disposal{[]string{"This rotates and vacuums the systemd journal, so all of its entries so far are lost, for every unit. First stop the program from logging the key."}, command, "/"}
+	return disposal{effects: []string{"This rotates and vacuums the systemd journal, so all of its entries so far are lost, for every unit. First stop the program from logging the key."}, command: command, ownedLike: "/"}
 }

@@ -71,7 +71,7 @@ func TestWhereNoSafeEditExistsTheRunIsNotComplete(t *testing.T) {
 	})
 	b.write(b.fill("/home/agent/<KEY>"), "x")
 	plan := b.planned(Request{}, "edit "+dotenv, "manual /home/agent/[redacted]", "manual "+database, "manual /home/agent/it's.bin", "manual "+container)
-	for i, want := range []string{"Rename", "sqlite3 " + database, `rm -- "/home/agent/it's.bin"`, "docker rm --force abc"} {
+	for i, want := range []string{"Rename", "sqlite3 " + database, "only if nothing needs it", "docker rm --force abc"} {
 		if note := plan.Steps[i+1].Notes[0]; !strings.Contains(note, want) {
 			t.Errorf("no %q in %q", want, note)
 		}

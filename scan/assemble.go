@@ -19,7 +19,7 @@ import (
 func (s *sweep) result() *Result {
 	t := s.tally
 	defer t.lock()()
-	m := newMask(s.rules, append(t.distinctValues(), s.Own...))
+	m := s.newMask(append(t.distinctValues(), s.Own...))
 	result := &Result{Host: m.path(s.hostName), KeyID: secret.KeyID(s.FingerprintKey)}
 	var leftOut int
 	result.Readers, result.SkipReaders = t.readers, t.skipReaders
@@ -55,16 +55,25 @@ func compareHoldings(a, b *holding) int {
 	return cmp.Or(a.PID-b.PID, strings.Compare(a.Path, b.Path), strings.Compare(string(a.Source), string(b.Source)))
 }
 
+// withoutSecondViews lists a file that a container shares with the machine only once. That is under the machine's
+// path, unless that is some volume's: then only the container's path tells what the file is, and whose.
+func withoutSecondViews(holdings []*holding) []*holding {
+	onHost, likelyInView := map[hostfs.ID]bool{}, map[hostfs.ID]bool{}
+	for _, held := range holdings {
+		likelyInView[held.file] = likelyInView[held.file] || held.key.view != "" && !held.unlikely
+	}
+	holdings = slices.DeleteFunc(holdings, func(held *holding) bool { return held.key.view == "" && held.unlikely && likelyInView[held.file] })
+	for _, held := range holdings {
+		onHost[held.file] = onHost[held.file] || held.key.path != "" && held.key.view == ""
+	}
+	return slices.DeleteFunc(holdings, func(held *holding) bool { return held.key.view != "" && onHost[held.file] })
+}
+
 // keys also counts the sightings of the caller's own secrets that it left out.
 func (s *sweep) keys(m *mask) (keys []Key, leftOut int) {
-	holdings := slices.SortedFunc(maps.Values(s.tally.holdings), compareHoldings)
+	holdings := withoutSecondViews(slices.SortedFunc(maps.Values(s.tally.holdings), compareHoldings))
 	index := map[string]int{}
-	onHost := map[hostfs.ID]bool{}
 	for _, held := range holdings {
-		if held.key.view != "" && onHost[held.file] {
-			continue // a container's mount of a file that is listed under its own path
-		}
-		onHost[held.file] = held.key.path != "" && held.key.view == ""
 		about := s.describe(held, m)
 		for _, found := range held.Values {
 			value := found.Value.Reveal()

@@ -44,9 +44,9 @@ func (s *sweep) readTarget(t target, opened *hostfs.File) {
 
 // searchName finds a token that has become a file's name, as a stray ">" makes it.
 func (s *sweep) searchName(v *view, name string, info hostfs.Info) {
-	const shortestToken = 20
+	const shortestToken, shortestKnown = 20, 12
 	base := path.Base(name)
-	if len(base) < shortestToken {
+	if len(base) < shortestKnown || len(base) < shortestToken && s.pass.first() {
 		return
 	}
 	find := s.rules.Find
@@ -57,7 +57,7 @@ func (s *sweep) searchName(v *view, name string, info hostfs.Info) {
 	for _, m := range find([]byte(base)) {
 		extracted.Add(m.Value, m.Kind, extract.Location{Field: "(file name)"})
 	}
-	s.keepFile(v, name, info, places.File{}, extracted)
+	s.keepFile(v, name, info, places.File{}, extracted, false)
 }
 
 // readFile hands a file to a worker, which closes it.
@@ -82,7 +82,7 @@ func (s *sweep) readFile(t target, opened *hostfs.File, file places.File) {
 		if extracted == nil {
 			return
 		}
-		if s.keepFile(v, opened.Path, opened.Info, file, extracted); s.pass.first() {
+		if s.keepFile(v, opened.Path, opened.Info, file, extracted, t.origin >= wholeDisk); s.pass.first() {
 			s.tally.addClues(&extracted.Clues)
 			s.followFile(v, opened, file, extracted)
 		}
@@ -116,11 +116,13 @@ func (s *sweep) followFile(v *view, opened *hostfs.File, file places.File, extra
 }
 
 // keepFile records what a file holds.
-func (s *sweep) keepFile(v *view, name string, info hostfs.Info, file places.File, extracted *extract.Result) {
+func (s *sweep) keepFile(v *view, name string, info hostfs.Info, file places.File, extracted *extract.Result, unlikely bool) {
 	if len(extracted.Values) == 0 && extracted.Cuts() == 0 {
 		return
 	}
-	s.tally.keep(s.fileHolder(v, name, info, file), extracted)
+	h := s.fileHolder(v, name, info, file)
+	h.unlikely = unlikely
+	s.tally.keep(h, extracted)
 }
 
 func (s *sweep) fileHolder(v *view, name string, info hostfs.Info, file places.File) holder {

@@ -34,9 +34,10 @@ type part struct {
 	whole bool
 }
 
-func newMask(set *rules.Set, values []secret.Value) *mask {
-	known, _ := rules.NewKnown(nil, values) // fails only for a trace
-	m := &mask{set, known, map[string][]part{}, map[string]string{}}
+// newMask also hides the keys that the sweep was told of, though it may have seen one only in the path of a gap.
+func (s *sweep) newMask(values []secret.Value) *mask {
+	known, _ := rules.NewKnown(s.FingerprintKey, values, slices.Concat(s.Traces, s.Fingerprints)...) // newSweep has checked the traces
+	m := &mask{s.rules, known, map[string][]part{}, map[string]string{}}
 	for _, value := range values {
 		// Masking a plain word, such as "postgres" in a path, would give it away.
 		text := value.Reveal()

@@ -12,6 +12,7 @@ import (
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/scan/internal/unpack"
 )
 
@@ -31,7 +32,13 @@ func (s *sweep) newPackedSearch(v *view, opened *hostfs.File, buffer *bytes.Buff
 }
 
 // end sets err, if it is nil, to the reason why not all that is packed was searched.
-func (p *packedSearch) end(err *error) { *err = cmp.Or(*err, p.unpacker.Close(), p.err) }
+func (p *packedSearch) end(err *error) {
+	fault := p.unpacker.Close()
+	if gapcode.Of(fault) == gapcode.Damaged && p.opened.IsBeingWritten() { // a backup under way, or a log that is compressed as it goes
+		fault = nil
+	}
+	*err = cmp.Or(*err, fault, p.err)
+}
 
 // file searches a file that is packed as a whole. Pointers in its members are not followed.
 func (p *packedSearch) file(file *places.File) *extract.Result {
@@ -64,7 +71,7 @@ func (p *packedSearch) member(at unpack.Place, content *bufio.Reader, as *places
 		if as == nil {
 			as = new(places.Identify(at.Name, ""))
 		}
-		if sqlite.IsDatabase(head) {
+		if sqlite.IsDatabase(head) || sqlite.IsLog(head) {
 			extracted, err = p.packedDatabase(at, *as, content)
 		} else {
 			extracted, err = p.text(p.view, p.opened, as, content, 0, p.buffer)
@@ -74,16 +81,23 @@ func (p *packedSearch) member(at unpack.Place, content *bufio.Reader, as *places
 	return extracted
 }
 
-// packedDatabase reads the rows of a database within an archive, or its text if it is large or damaged.
+var errLargeDatabase = gapcode.Errorf(gapcode.Limit, "a packed database of more than %d MiB, whose compressed rows were not searched", limits.PackedDatabase>>20)
+
+// packedDatabase reads the rows of a database or its log within an archive, or its text if it is large or damaged.
 func (p *packedSearch) packedDatabase(at unpack.Place, file places.File, content io.Reader) (*extract.Result, error) {
 	data, _ := io.ReadAll(io.LimitReader(content, limits.PackedDatabase)) // the unpacker keeps its errors
 	if len(data) < limits.PackedDatabase {
 		extracted, err := p.rows(at, file, func(visit func(sqlite.Cell)) error {
+			if sqlite.IsLog(data) {
+				return sqlite.ReadLog(p.ctx, bytes.NewReader(data), int64(len(data)), nil, visit)
+			}
 			return sqlite.ReadDatabase(p.ctx, bytes.NewReader(data), int64(len(data)), visit)
 		})
 		if err == nil || len(extracted.Values) > 0 {
 			return extracted, err
 		}
+	} else {
+		p.err = cmp.Or(p.err, errLargeDatabase)
 	}
 	return p.pass.Stream(p.ctx, file, io.MultiReader(bytes.NewReader(data), content))
 }

@@ -40,7 +40,7 @@ func (s *sweep) noteReaders(accounts map[string]hostfs.Account) {
 		if s.remoteMounts[name] { // its server decides, and even a stat can hang
 			ofSkipped[name] = slices.Sorted(maps.Keys(accounts))
 		} else {
-			ofSkipped[name] = s.whoCanEnter(name, accounts)
+			ofSkipped[name] = s.host.whoCanEnter(name, accounts)
 		}
 	}
 	unlock := s.tally.lock()

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/keysweep/keysweep/internal/host/hostfs"
@@ -31,6 +32,16 @@ func (s *sweep) isSkipped(v *view, name string) bool {
 	})
 }
 
+// isSkippedInView goes by the folders above name, as a container may have a skipped one under any path.
+func (s *sweep) isSkippedInView(v *view, name string) bool {
+	for ; v != s.host && len(s.skipped) > 0 && name != "/"; name = path.Dir(name) {
+		if _, info, err := v.Stat(name); err == nil && slices.Contains(s.skipped, info.ID) {
+			return true
+		}
+	}
+	return false
+}
+
 // putOffFolder notes a folder of installed code or of a server's data. A quick look leaves those to the next full sweep.
 func (w walk) putOffFolder(what, dir string) {
 	if !w.pass.first() || w.Changes != nil || w.LikelyPlacesOnly {
@@ -54,7 +65,7 @@ func (s *sweep) visitWhatWasPutOff(agents map[string]hostfs.Account) (installed 
 		for _, t := range s.putOff {
 			switch {
 			case decided[t]:
-			case s.Deep, t.origin == serverData && (t.view != s.host || len(s.whoCanEnter(t.Path, agents)) > 0):
+			case s.Deep, t.origin == serverData && len(t.view.whoCanEnter(t.Path, agents)) > 0:
 				now = append(now, t)
 			case t.origin == installedCode:
 				installed = append(installed, t)
@@ -71,9 +82,9 @@ func (s *sweep) visitWhatWasPutOff(agents map[string]hostfs.Account) (installed 
 }
 
 // whoCanEnter counts a folder that cannot be listed too, since the names in it may be known.
-func (s *sweep) whoCanEnter(name string, accounts map[string]hostfs.Account) (names []string) {
+func (v *view) whoCanEnter(name string, accounts map[string]hostfs.Account) (names []string) {
 	for user, account := range accounts {
-		if s.host.Can(hostfs.Read|hostfs.Execute, name, account.UID, account.Groups) {
+		if v.Can(hostfs.Read|hostfs.Execute, name, account.UID, account.Groups) {
 			names = append(names, user)
 		}
 	}

@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -126,4 +128,29 @@ func TestAFileThatIsRenamedDuringTheWalkIsStillRead(t *testing.T) {
 			}
 		}
 	}).at(key, "/srv/logs/b.log.1")
+}
+
+func TestARemovedKeyIsMaskedInThePathOfAGap(t *testing.T) {
+	h, removed := fixture.New(t), mint.Opaque(16)
+	h.Write("/data/"+removed+"/a.7z", "7z\xbc\xaf\x27\x1c and so on")
+	result := sweepHost(t, h, func(o *Options) { declared.GuideOf(o).Traces = []string{rules.Trace(testKey, rules.NewValue(removed))} })
+	if shown := fmt.Sprint(result.Result); len(result.Gaps) != 1 || strings.Contains(shown, removed) || len(result.key(removed).Sightings) != 1 {
+		t.Errorf("a folder named after a removed key gives %s, want one gap and one sighting, with the name masked", shown)
+	}
+}
+
+func TestACompressedFileThatEndsEarlyIsAGapOnlyOnceItIsClosed(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux tells whether a file is being written")
+	}
+	h, whole := fixture.New(t), zipped("a log\n")
+	writer, err := os.Create(h.Path("/var/backups/a.gz"))
+	h.Must(err)
+	_, err = writer.WriteString(whole[:len(whole)-4])
+	h.Must(err)
+	sweepHost(t, h).noGaps()
+	h.Must(writer.Close())
+	if gaps := sweepHost(t, h).Gaps; len(gaps) != 1 {
+		t.Errorf("once it is closed, the gaps are %+v, want one", gaps)
+	}
 }

@@ -27,6 +27,8 @@ type holder struct {
 	// key and file are set for a file that has a path.
 	key  fileKey
 	file hostfs.ID
+	// unlikely says that only the walk of the whole disk led to it.
+	unlikely bool
 }
 
 func (h holder) gap() Gap { return Gap{Path: h.Path, PID: h.PID} }

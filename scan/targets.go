@@ -116,7 +116,7 @@ func (s *sweep) givenTargets() ([]target, error) {
 		}
 		resolved, info, err := s.host.Stat(name)
 		if hostfs.Absent(err) {
-			return nil, fmt.Errorf("cannot read %q: %w", newMask(s.rules, nil).path(written), err)
+			return nil, fmt.Errorf("cannot read %q: %w", s.newMask(nil).path(written), err)
 		} else if err != nil {
 			resolved = name // reading it will give the gap
 		}

@@ -121,7 +121,8 @@ func TestAContainersFilesAreReadAsItsProcessSeesThem(t *testing.T) {
 	defer run(t, h, "", "umount", h.Path("/proc"))
 	keys := slices.Concat(h.Plant("/images/a/app/.env", "A_TOKEN=<SHORT>"), h.Plant("/images/a/cfg/kube", "user: {token: <SHORT>}"))
 	h.Link("/images/a/cfg/linked", "/cfg/kube")
-	h.Plant("/cfg/kube", "X=<GH>")
+	keys = append(keys, h.Plant("/cfg/kube", "X=<GH>")...)
+	keys = append(keys, h.Plant("/images/a/var/log/far/away.log", "<GH>")...)
 	pid, _ := startHolder(t, h, "contained", func(cmd *exec.Cmd) {
 		cmd.Dir, cmd.Env = h.Path("/images/a/app"), append(cmd.Env, "KUBECONFIG=/cfg/linked")
 		cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNS}

@@ -88,7 +88,7 @@ func (s *sweep) admits(t target, name, resolved string, info hostfs.Info) bool {
 		return false
 	}
 	switch {
-	case s.isSkipped(t.view, resolved):
+	case s.isSkipped(t.view, resolved), s.isSkippedInView(t.view, resolved):
 		return false
 	case !s.inScope(t.view, resolved):
 		return skip(skippedOutside)

@@ -95,7 +95,7 @@ func (w walk) list(dir *hostfs.File, depth int, readBefore bool, met map[hostfs.
 			w.passRemote(full)
 		default:
 			info, err := dir.Lstat(name)
-			if err == nil && (!again || !met[info.ID]) {
+			if err == nil && (!again || !met[info.ID]) && (w.view == w.host || !slices.Contains(w.skipped, info.ID)) {
 				err = w.entry(dir, name, info, depth, readBefore)
 				met[info.ID] = err == nil
 			}
@@ -193,8 +193,8 @@ func (w walk) enterUnlessSkipped(dir, parent *hostfs.File, depth int) {
 		medium = dir.Medium()
 	}
 	switch {
-	case w.view != w.host && slices.Contains(w.skipped, dir.ID), w.view == w.host && w.isProcFolder(dir.Path):
-	case w.origin >= wholeDisk && places.OfDistribution(dir.Path):
+	case w.view == w.host && w.isProcFolder(dir.Path):
+	case w.origin >= wholeDisk && places.OfDistribution(dir.Path, w.what == places.ImageLayers):
 		w.skip(skippedDistribution, dir.Path)
 	case medium == hostfs.Network:
 		w.passRemote(dir.Path)

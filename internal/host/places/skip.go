@@ -72,10 +72,10 @@ func InSystem(name string) bool {
 	return slices.ContainsFunc(systemTrees, func(tree string) bool { return Within(name, tree) })
 }
 
-// OfDistribution reports whether dir is one of the system's own trees, on the machine or in a container's layer.
-func OfDistribution(dir string) bool {
+// OfDistribution reports whether dir is one of the system's own trees, on the machine or, if inImages, in a layer.
+func OfDistribution(dir string, inImages bool) bool {
 	for _, top := range []string{"/diff/usr/", "/fs/usr/"} {
-		if _, inLayer, ok := strings.Cut(dir, top); ok && strings.Contains(dir, "overlay") {
+		if _, inLayer, ok := strings.Cut(dir, top); ok && inImages {
 			dir = "/usr/" + inLayer
 		}
 	}

@@ -1,0 +1,4 @@
+package hostfs
+
+// IsBeingWritten cannot tell on macOS, which has no leases.
+func (*File) IsBeingWritten() bool { return false }
