@@ -47,6 +47,9 @@ func guideByHistory(history *ledger.Ledger, root string, guide *declared.Guide) 
 		} else {
 			guide.Fingerprints = append(guide.Fingerprints, k.Fingerprint)
 		}
+		if k.Guessable {
+			guide.Guessable = append(guide.Guessable, k.Fingerprint)
+		}
 		if classify.IsEnvName(k.Name) {
 			guide.Names = append(guide.Names, k.Name)
 		}

@@ -10,17 +10,20 @@ import (
 
 // known prepares a search for all that has been found so far, in this sweep or an earlier one.
 func (s *sweep) known() *rules.Known {
-	values, quicker := s.tally.values(), map[string]bool{}
+	values, needless := s.tally.values(), map[string]bool{}
 	for _, value := range values {
-		quicker[secret.Fingerprint(s.FingerprintKey, value)] = true
+		needless[secret.Fingerprint(s.FingerprintKey, value)] = true
+	}
+	for _, fingerprint := range s.Guessable {
+		needless[fingerprint] = true
 	}
 	for _, trace := range s.Traces {
 		if fingerprint, _, hasWindows := strings.Cut(trace, ":"); hasWindows {
-			quicker[fingerprint] = true
+			needless[fingerprint] = true
 		}
 	}
-	// The search by a fingerprint alone is slow, so it is only for the keys that nothing else would find.
-	traces := slices.DeleteFunc(slices.Concat(s.Traces, s.Fingerprints), func(trace string) bool { return quicker[trace] })
+	// The search by a fingerprint alone is slow, so it is only for the keys that it can find and nothing else would.
+	traces := slices.DeleteFunc(slices.Concat(s.Traces, s.Fingerprints), func(trace string) bool { return needless[trace] })
 	known, _ := rules.NewKnown(s.FingerprintKey, values, traces...) // newSweep has checked the traces
 	return known
 }

@@ -62,7 +62,7 @@ spec:
             seLinuxOptions: {type: spc_t}
           resources:
             requests: {cpu: 50m, memory: 128Mi}
-            limits: {memory: 1Gi}
+            limits: {memory: 2Gi}
           volumeMounts:
             # Without propagation, a disk that is mounted later would pass for an empty folder.
             - {name: host, mountPath: /host, readOnly: true, mountPropagation: HostToContainer}

@@ -8,6 +8,8 @@ type Guide struct {
 	Globs []string
 	// Names and Fingerprints are looked for even where no rule sees a credential.
 	Names, Fingerprints []string
+	// Guessable has those of the Fingerprints that are known to stand for no random value.
+	Guessable []string
 	// Traces are those of an earlier sweep's keys, and Revisit the files that held them.
 	Traces, Revisit []string
 	// ToRemove are keys to remove that are known from elsewhere, and may not be in the ledger yet.

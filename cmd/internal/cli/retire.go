@@ -39,6 +39,7 @@ func (f *fingerprintFlags) retire(store ledger.Store, value secret.Value, kind s
 		Fingerprint: secret.Fingerprint(store.Key, value), Declaration: ledger.Declaration{Agent: f.agent, Name: name, Action: "delete"},
 		Kind: kind, Trace: rules.Trace(store.Key, value), Root: hostfs.Absolute(f.root),
 	}
+	retired.Guessable = retired.Trace == ""
 	if err := f.editLedger(store, "retire", retired, func(l *ledger.Ledger) { l.Retire(retired, kept, time.Now().UTC()) }); err != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ const (
 	oneHex
 )
 
-// pairCounts takes a pair for odd if oddPair can, whatever follows it.
+// pairCounts has, in three bits, whether two bytes are a pair, an odd one if no letter follows, and end in a hex digit.
 var pairCounts = sync.OnceValue(func() *[1 << 16]uint8 {
 	table := new([1 << 16]uint8)
 	for i := range table {
@@ -32,7 +32,7 @@ var pairCounts = sync.OnceValue(func() *[1 << 16]uint8 {
 			table[i] |= 4
 		}
 		if isAlnum(a) && isAlnum(b) && (!isDigit(a) || !isDigit(b)) {
-			if table[i] |= 1; oddPair(string([]byte{a, b})) || oddPair(string([]byte{a, b, 'a'})) {
+			if table[i] |= 1; oddPair(string([]byte{a, b})) {
 				table[i] |= 2
 			}
 		}
@@ -45,7 +45,8 @@ var countsOf = [8]uint64{0, onePair, 0, onePair + oneOdd, oneHex, oneHex + onePa
 // mayBeRandom is true for the counts of every stretch that IsUnguessable takes, and of few others.
 func mayBeRandom(counts, length uint64) bool {
 	pairs, odd, hex := counts&0xffff, counts>>16&0xffff, counts>>32&0xffff
-	return odd > 0 && 100*odd >= 100*oddShareOfMany*pairs || odd >= oddInWindow || hex >= shortestUnguessable && hex == length || hex >= 16
+	return pairs >= 5 && 100*odd >= 100*oddShare*pairs || pairs >= manyPairs && 100*odd >= 100*oddShareOfMany*pairs ||
+		odd >= oddInWindow || hex >= shortestUnguessable && hex == length || hex >= 16
 }
 
 // alphabets says how many of a token's alphabets a sign is outside of: those of identifiers, of base64, and of unquoted text.
@@ -63,8 +64,8 @@ var alphabets = func() (outside [256]uint8) {
 	return outside
 }()
 
-// RandomWords yields the start and end of each unguessable word in text: a stretch
-// without spaces that has no letter or digit just before it or just after it.
+// RandomWords yields the start and end of each unguessable word in text, and of a few others. A word is
+// a stretch without spaces that has no letter or digit just before it or just after it.
 func RandomWords(text []byte) iter.Seq2[int, int] {
 	return func(yield func(start, end int) bool) {
 		var (
@@ -79,7 +80,6 @@ func RandomWords(text []byte) iter.Seq2[int, int] {
 			}
 			last byte = ' '
 		)
-		offer := func(start, end int) bool { return !IsUnguessable(string(text[start:end])) || yield(start, end) }
 		for i := 0; i <= len(text); i++ {
 			b := byte(' ')
 			if i < len(text) {
@@ -88,7 +88,7 @@ func RandomWords(text []byte) iter.Seq2[int, int] {
 			if !alnum[b] {
 				for fit := starts & (1<<longestWithSigns - 1) >> (shortestUnguessable - 1); fit != 0; fit &= fit - 1 {
 					start := i - shortestUnguessable - bits.TrailingZeros64(fit)
-					if mayBeRandom(counts-before[start&(ring-1)], uint64(i-start)) && !offer(start, i) {
+					if mayBeRandom(counts-before[start&(ring-1)], uint64(i-start)) && !yield(start, i) {
 						return
 					}
 				}
@@ -96,7 +96,7 @@ func RandomWords(text []byte) iter.Seq2[int, int] {
 					run := &runs[alphabet]
 					if length := i - run.start; length > longestWithSigns && length <= longestWord && mayBeRandom(counts-run.counts, uint64(length)) {
 						for end := i; end == i || alphabet == 1 && end <= min(i+2, len(text)) && text[end-1] == '='; end++ { // base64's padding
-							if !offer(run.start, end) {
+							if !yield(run.start, end) {
 								return
 							}
 						}
@@ -110,7 +110,13 @@ func RandomWords(text []byte) iter.Seq2[int, int] {
 			} else if !alnum[last] {
 				starts |= 1
 			}
-			counts += countsOf[table[uint16(last)<<8|uint16(b)]&7]
+			pair := table[uint16(last)<<8|uint16(b)]
+			if isUpper(b) && pair&1 != 0 { // it may start a word in camelCase
+				if pair &^= 2; oddPair(string(text[i-1 : min(i+3, len(text))])) {
+					pair |= 2
+				}
+			}
+			counts += countsOf[pair&7]
 			last = b
 		}
 	}

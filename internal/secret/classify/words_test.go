@@ -20,8 +20,8 @@ func TestRandomWordsMissesNoShortWordThatIsUnguessable(t *testing.T) {
 			for end := start + 1; end <= min(start+longestWithSigns, len(text)); end++ {
 				word := text[start:end]
 				isWord := (start == 0 || !isAlnum(text[start-1])) && (end == len(text) || !isAlnum(text[end])) && !bytes.Contains(word, []byte(" "))
-				if want := isWord && IsUnguessable(string(word)); got[[2]int{start, end}] != want {
-					t.Fatalf("in %q, %q is yielded: %v, want %v", text, word, !want, want)
+				if yielded := got[[2]int{start, end}]; yielded != isWord && (yielded || IsUnguessable(string(word))) {
+					t.Fatalf("in %q, %q is yielded: %v, want %v", text, word, yielded, isWord)
 				}
 			}
 		}

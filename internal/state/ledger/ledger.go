@@ -30,8 +30,9 @@ type Key struct {
 	Fingerprint string `json:"fingerprint"`
 	Declaration
 	Kind string `json:"kind,omitempty"`
-	// Trace is empty for a short or guessable value.
-	Trace string `json:"trace,omitempty"`
+	// Trace is empty for a guessable value, and for a short one that an earlier release recorded. Guessable tells them apart.
+	Trace     string `json:"trace,omitempty"`
+	Guessable bool   `json:"guessable,omitempty"`
 	// Root is the --root of the sweep that saw it. Only such a sweep can see it gone.
 	Root string `json:"root,omitempty"`
 	// Paths are the files that have held it.
@@ -131,7 +132,7 @@ func (k *Key) see(seen Key, o Observation) {
 	if k.FirstSeen.IsZero() {
 		k.FirstSeen, k.Kind = o.Started, seen.Kind
 	}
-	if k.Trace = seen.Trace; k.Root != o.Root {
+	if k.Trace, k.Guessable = seen.Trace, seen.Trace == ""; k.Root != o.Root {
 		return
 	}
 	if o.Started.After(k.LastSeen) {
