@@ -110,9 +110,9 @@ func TestTheGitCommandRemovesTheObjects(t *testing.T) {
 		},
 		"with SHA-256 ids":     {`export GIT_DEFAULT_HASH=sha256; ` + start + history, "app/.git", subjects},
 		"under a hostile name": {start + history + `cd ..; mv app "./$1"`, hostile + "/.git", `test -z "$(find . -name pwned)"`},
-		"with a hook": {
+		"with a hook, which must not run": {
 			start + history + `printf '#!/bin/sh\necho "$(id -un)$OPERATORS_TOKEN" >%s/hook' "$PWD" >.git/hooks/reference-transaction; chmod +x .git/hooks/ref*`, "app/.git",
-			`test "$(cat app/hook)" = nobody`,
+			`test ! -e app/hook`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
