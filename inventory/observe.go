@@ -2,7 +2,6 @@ package inventory
 
 import (
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/keysweep/keysweep/internal/state/ledger"
@@ -13,7 +12,7 @@ import (
 func (s *Sweep) Refresh() error {
 	history, err := s.store.Load()
 	if err == nil {
-		s.history, s.table = history, sync.OnceValue(func() *Report { return s.Diff(DiffOptions{}) })
+		s.setHistory(history)
 	}
 	return err
 }

@@ -39,8 +39,8 @@ func (inv *Inventory) Sweep(ctx context.Context, options scan.Options) (*Sweep, 
 	if err != nil {
 		return nil, err
 	}
-	s := &Sweep{Values: map[string]rules.Value{}, inventory: &cmp.Or(inv, &Inventory{}).parsed, store: &store, history: history, started: time.Now().UTC()}
-	s.table = sync.OnceValue(func() *Report { return s.Diff(DiffOptions{}) })
+	s := &Sweep{Values: map[string]rules.Value{}, inventory: &cmp.Or(inv, &Inventory{}).parsed, store: &store, started: time.Now().UTC()}
+	s.setHistory(history)
 
 	guide := declared.GuideOf(&options)
 	for _, key := range guide.ToRemove {
@@ -61,6 +61,10 @@ func (inv *Inventory) Sweep(ctx context.Context, options scan.Options) (*Sweep, 
 		return nil, err
 	}
 	return s, nil
+}
+
+func (s *Sweep) setHistory(history *ledger.Ledger) {
+	s.history, s.table = history, sync.OnceValue(func() *Report { return s.Diff(DiffOptions{}) })
 }
 
 // Diff makes the key table: each key that was seen or is declared, with its status. It reads and changes nothing.

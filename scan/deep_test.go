@@ -2,8 +2,6 @@ package scan
 
 import (
 	"archive/tar"
-	"bytes"
-	"compress/gzip"
 	"slices"
 	"strings"
 	"testing"
@@ -11,18 +9,13 @@ import (
 	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/testkit/fixture"
 	"github.com/keysweep/keysweep/internal/testkit/mint"
+	"github.com/keysweep/keysweep/internal/testkit/packtest"
 	"github.com/keysweep/keysweep/rules"
 )
 
 func deep(o *Options) { o.Deep = true }
 
-func zipped(text string) string {
-	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
-	_, _ = w.Write([]byte(text + strings.Repeat("\n", 100))) // a Buffer does not fail
-	_ = w.Close()
-	return packed.String()
-}
+func zipped(text string) string { return packtest.Gzip(text + strings.Repeat("\n", 100)) }
 
 func TestDeepReadsTheFilesInAnArchive(t *testing.T) {
 	h := fixture.New(t)

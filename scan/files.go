@@ -11,6 +11,7 @@ import (
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/limits/gapcode"
+	"github.com/keysweep/keysweep/internal/secret/classify"
 )
 
 // readTarget reads a file that was named, unless a walk has read it in the same way.
@@ -44,9 +45,9 @@ func (s *sweep) readTarget(t target, opened *hostfs.File) {
 
 // searchName finds a token that has become a file's name, as a stray ">" makes it.
 func (s *sweep) searchName(v *view, name string, info hostfs.Info) {
-	const shortestToken, shortestKnown = 20, 12
+	const shortestToken = 20
 	base := path.Base(name)
-	if len(base) < shortestKnown || len(base) < shortestToken && s.pass.first() {
+	if len(base) < classify.ShortestUnguessable || len(base) < shortestToken && s.pass.first() {
 		return
 	}
 	find := s.rules.Find

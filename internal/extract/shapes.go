@@ -27,10 +27,10 @@ func (x *Extractor) ShapesAndKnown(ctx context.Context, content io.Reader, buffe
 	if len(data) == ChunkSize {
 		return r.stream(ctx, io.MultiReader(buffer, content), r.findShapesOrKnown)
 	}
-	lines := formats.LineCounter[[]byte]{Text: data}
+	lines, binary := formats.LineCounter[[]byte]{Text: data}, isBinary(data)
 	for _, m := range r.findShapesOrKnown(data) {
 		location := Location{Name: m.Name, Encoding: m.Encoding}
-		if !isBinary(data) {
+		if !binary {
 			location.Line = lines.At(m.Start)
 		}
 		r.add(m, location)

@@ -90,9 +90,6 @@ func folded(decoded origin.Text, value string) origin.Tracer {
 
 var pairNames = []string{"name", "key", "ParameterKey"}
 
-// IsPairName reports whether a field with this key names the one beside it, as in {"name": ..., "value": ...}.
-func IsPairName(key string) bool { return isOneOf(key, pairNames) }
-
 // IsPairValue reports whether a field with this key is the one so named.
 func IsPairValue(key string) bool { return strings.EqualFold(key, "value") || key == "ParameterValue" }
 

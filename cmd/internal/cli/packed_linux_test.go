@@ -1,10 +1,7 @@
 package cli
 
 import (
-	"bytes"
-	"compress/gzip"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"sync/atomic"
@@ -12,18 +9,11 @@ import (
 
 	"github.com/keysweep/keysweep/cmd/internal/monitor/alert"
 	"github.com/keysweep/keysweep/internal/issuer/issuertest"
+	"github.com/keysweep/keysweep/internal/testkit/packtest"
 	"github.com/keysweep/keysweep/inventory"
 )
 
 const appLog = "/home/agent/app.log"
-
-func gzipped(text string) string {
-	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
-	_, _ = io.WriteString(w, text) // a Buffer does not fail
-	_ = w.Close()
-	return packed.String()
-}
 
 func (m *machine) declareIssuer(url string) {
 	m.Must(os.WriteFile(m.file("default-inventory.yaml"), fmt.Appendf(nil,
@@ -37,7 +27,7 @@ func onlyInARotatedLog(t *testing.T) (m *machine, server *issuertest.Server, key
 	m.secrets = append(m.secrets, key)
 	m.declareIssuer(m.Serve(server.ServeHTTP))
 	m.Write(dotenv, "GITHUB_TOKEN="+key+"\n")
-	m.Write(appLog+".1.gz", gzipped("using "+key))
+	m.Write(appLog+".1.gz", packtest.Gzip("using "+key))
 	m.has(m.revokeNow(1), "incomplete: only packed copies are left", "rm -f -- "+appLog+".1.gz", "plan again with --at-issuer")
 	return m, server, key
 }
@@ -94,7 +84,7 @@ func TestCompressingALogIsNeitherARecoveryNorNews(t *testing.T) {
 	m.Write(appLog, "using "+key+"\n")
 	m.run(1, "verify")
 	m.alerted("1 new", appLog)
-	packed := gzipped("using " + key + "\n")
+	packed := packtest.Gzip("using " + key + "\n")
 	for _, stage := range []struct {
 		name string
 		do   func()
@@ -117,7 +107,7 @@ func TestCompressingALogIsNeitherARecoveryNorNews(t *testing.T) {
 
 func TestASweepThatMissesARenamedLogIsNotBelieved(t *testing.T) {
 	m, key := removed(t)
-	m.Write(appLog+".1.gz", gzipped(key))
+	m.Write(appLog+".1.gz", packtest.Gzip(key))
 	s := &sweeper{sharedFlags: &sharedFlags{root: m.Root, processTree: m.top, stateDir: m.file("state")}}
 	inv, err := inventory.Load(m.file("default-inventory.yaml"))
 	m.Must(err)
@@ -129,7 +119,7 @@ func TestASweepThatMissesARenamedLogIsNotBelieved(t *testing.T) {
 	// The next sweep finds the log under neither name.
 	m.Must(os.Remove(m.Path(appLog + ".1.gz")))
 	s.inDoubt = func(report *inventory.Report) bool {
-		m.Write(appLog+".2.gz", gzipped(key))
+		m.Write(appLog+".2.gz", packtest.Gzip(key))
 		return open.LosesSightOfKey(report)
 	}
 	seen, err = s.sweepTwiceIfInDoubt(t.Context(), inv)

@@ -4,21 +4,14 @@ package hostile_test
 
 import (
 	"archive/tar"
-	"compress/gzip"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
-)
 
-func gzipped(text string) string {
-	var packed strings.Builder
-	w := gzip.NewWriter(&packed)
-	_, _ = io.WriteString(w, text) // a Builder does not fail
-	_ = w.Close()
-	return packed.String()
-}
+	"github.com/keysweep/keysweep/internal/testkit/packtest"
+)
 
 func deep(build func(*machine)) func(*machine) {
 	return func(m *machine) {
@@ -29,7 +22,7 @@ func deep(build func(*machine)) func(*machine) {
 
 // bomb is gzip of gzip of a terabyte of lines.
 func bomb() string {
-	return gzipped(strings.Repeat(gzipped(strings.Repeat(gzipped(fill(64<<20, "a line\n")), 128)), 128))
+	return packtest.Gzip(strings.Repeat(packtest.Gzip(strings.Repeat(packtest.Gzip(fill(64<<20, "a line\n")), 128)), 128))
 }
 
 var archiveTrials = []trial{
@@ -42,7 +35,7 @@ var archiveTrials = []trial{
 	}), "grows"},
 	{"gzip-layers", deep(file("a.gz", func() (text string) {
 		for range 100 {
-			text = gzipped(text + "x")
+			text = packtest.Gzip(text + "x")
 		}
 		return text
 	})), "deep"},
@@ -52,7 +45,7 @@ var archiveTrials = []trial{
 		_ = w.WriteHeader(&tar.Header{Name: "a.json", Size: 2}) // a Builder does not fail
 		_, _ = io.WriteString(w, "{}")
 		_ = w.Flush()
-		return gzipped(strings.Repeat(gzipped(strings.Repeat(archive.String(), 10_000)), 100))
+		return packtest.Gzip(strings.Repeat(packtest.Gzip(strings.Repeat(archive.String(), 10_000)), 100))
 	})), "grows"},
 }
 

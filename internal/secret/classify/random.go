@@ -133,7 +133,7 @@ func IsMixed(value string) bool {
 // IsUnguessable reports whether value is long and random enough to be searched
 // for in any text: it will not turn up there by chance.
 func IsUnguessable(value string) bool {
-	return len(value) >= shortestUnguessable && (IsRandom(value) || IsHex(value) && !strings.Contains(value, "-") && !patterned(value))
+	return len(value) >= ShortestUnguessable && (IsRandom(value) || IsHex(value) && !strings.Contains(value, "-") && !patterned(value))
 }
 
 func isLower(b byte) bool { return 'a' <= b && b <= 'z' }

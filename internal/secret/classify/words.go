@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// shortestUnguessable is the length from which a random value will not turn up in text by chance.
-	shortestUnguessable = 12
+	// ShortestUnguessable is the length from which a random value will not turn up in text by chance.
+	ShortestUnguessable = 12
 	// A word of up to longestWithSigns may have any sign in it. A longer one, of up to longestWord, is a whole run of one alphabet.
 	longestWithSigns = 23
 	longestWord      = 256
@@ -46,7 +46,7 @@ var countsOf = [8]uint64{0, onePair, 0, onePair + oneOdd, oneHex, oneHex + onePa
 func mayBeRandom(counts, length uint64) bool {
 	pairs, odd, hex := counts&0xffff, counts>>16&0xffff, counts>>32&0xffff
 	return pairs >= 5 && 100*odd >= 100*oddShare*pairs || pairs >= manyPairs && 100*odd >= 100*oddShareOfMany*pairs ||
-		odd >= oddInWindow || hex >= shortestUnguessable && hex == length || hex >= 16
+		odd >= oddInWindow || hex >= ShortestUnguessable && hex == length || hex >= 16
 }
 
 // alphabets says how many of a token's alphabets a sign is outside of: those of identifiers, of base64, and of unquoted text.
@@ -86,8 +86,8 @@ func RandomWords(text []byte) iter.Seq2[int, int] {
 				b = text[i]
 			}
 			if !alnum[b] {
-				for fit := starts & (1<<longestWithSigns - 1) >> (shortestUnguessable - 1); fit != 0; fit &= fit - 1 {
-					start := i - shortestUnguessable - bits.TrailingZeros64(fit)
+				for fit := starts & (1<<longestWithSigns - 1) >> (ShortestUnguessable - 1); fit != 0; fit &= fit - 1 {
+					start := i - ShortestUnguessable - bits.TrailingZeros64(fit)
 					if mayBeRandom(counts-before[start&(ring-1)], uint64(i-start)) && !yield(start, i) {
 						return
 					}

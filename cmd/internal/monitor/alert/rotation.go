@@ -45,7 +45,7 @@ func withoutHalfWritten(gaps []scan.Gap, keys []Finding) []scan.Gap {
 func isDamaged(gap scan.Gap) bool { return gap.Code == gapcode.Damaged }
 
 // LosesSightOfKey reports whether a report would end a finding because its key is in none of its files any more.
-// A sweep misses a file that is renamed between the listing of its folder and its reading, so that takes a second one.
+// A sweep can miss a file that is moved to a folder which it has already read, so that takes a second one.
 func (t *Tracker) LosesSightOfKey(report *inventory.Report) bool {
 	here := map[string]bool{}
 	for _, row := range report.Keys {
