@@ -48,7 +48,7 @@ func writeCSV(w io.Writer, f *fleet.Fleet) error {
 		}
 	}
 	for p := range problemsOf(f) {
-		write(p.host, map[string]string{"type": p.sort, "agent": p.agent, "name": p.name, "places": p.path, "notes": p.say})
+		write(p.host, map[string]string{"type": p.sort, "agent": p.agent, "name": p.name, "places": p.path, "notes": joined(". ", p.say, p.advice)})
 	}
 	for _, h := range f.Hosts {
 		if !mentioned[h] {

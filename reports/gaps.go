@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/scan"
 )
@@ -26,13 +27,10 @@ func describeGap(gap scan.Gap) string {
 	return where + ": " + gap.Reason
 }
 
-// howToAcceptAGap names no path of the machine's, which as a pattern could take in more than it seems to.
-const howToAcceptAGap = `To accept a gap and still report any key there, add to the inventory's "ignore": {path: PATH, only: gaps, reason: WHY}`
-
 // gapAdvice is empty if no gap has a place by which it could be accepted.
 func gapAdvice(gaps []scan.Gap) string {
 	if slices.ContainsFunc(gaps, func(gap scan.Gap) bool { return gap.Path != "" || gap.Unit != "" }) {
-		return howToAcceptAGap
+		return gapcode.HowToAccept
 	}
 	return ""
 }

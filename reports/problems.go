@@ -7,6 +7,7 @@ import (
 
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/reports/internal/fleet"
+	"github.com/keysweep/keysweep/scan"
 )
 
 // A problem is anything but a key that keeps a verdict from being clean. CSV and SARIF list
@@ -17,6 +18,8 @@ type problem struct {
 	sort, agent, name, say string
 	path                   string
 	line                   int
+	// advice is for CSV. SARIF has it in the rule.
+	advice string
 }
 
 func problemsOf(f *fleet.Fleet) iter.Seq[problem] {
@@ -66,7 +69,7 @@ func problemsOn(h *fleet.Host) (problems []problem) {
 		}
 	}
 	for _, gap := range r.Gaps {
-		problems = append(problems, problem{sort: "gap", say: describeGap(gap), path: gap.Path})
+		problems = append(problems, problem{sort: "gap", say: describeGap(gap), path: gap.Path, advice: gapAdvice([]scan.Gap{gap})})
 	}
 	for _, skip := range r.Skip {
 		problems = append(problems, problem{sort: "skipped-path", say: describeSkipped(skip), path: skip.Path})

@@ -110,7 +110,7 @@ func (r *run) begin(ctx context.Context, options ApplyOptions) (err error) {
 	if options.Agree != nil && !options.Agree() {
 		return errUnconfirmed
 	}
-	r.show("Sweeping again, including process memory.")
+	r.show("Sweeping again, to see the machine as it is now.")
 	if r.fresh, err = r.Machine.plan(ctx, r.plan.Request, r.plan.Steps); err != nil {
 		return err
 	}

@@ -140,7 +140,7 @@ func (r *run) beginFinalize(ctx context.Context, identities []age.Identity, agre
 	if agree != nil && !agree() {
 		return errUnconfirmed
 	}
-	r.show("Sweeping again, including process memory.")
+	r.show("Sweeping again, to see the machine as it is now.")
 	if r.fresh, err = r.planFinalize(ctx, r.plan.Request, credentials); err != nil {
 		return err
 	}

@@ -183,7 +183,7 @@ func TestAContainersLogIsOverwrittenInPlace(t *testing.T) {
 			log, err := os.OpenFile(b.Path(test.path), os.O_WRONLY|os.O_APPEND, 0)
 			b.Must(err)
 			defer log.Close()
-			plan := b.planned(Request{Deep: true}, "edit "+dotenv, "blank "+test.path)
+			plan := b.planned(Request{}, "edit "+dotenv, "blank "+test.path)
 			b.apply(plan, Done, "")
 			_, err = log.WriteString("next\n")
 			b.Must(err)

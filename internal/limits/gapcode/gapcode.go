@@ -60,3 +60,6 @@ func Of(err error) string {
 	}
 	return Unreadable
 }
+
+// HowToAccept names no path of the machine's, which as a pattern could take in more than it seems to.
+const HowToAccept = `To accept a gap and still report any key there, add to the inventory's "ignore": {path: PATH, only: gaps, reason: WHY}`

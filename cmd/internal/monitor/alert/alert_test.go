@@ -165,3 +165,21 @@ func TestTheWebhooksAddressIsGuarded(t *testing.T) {
 		}
 	}
 }
+
+func TestTheAlertOfAGapSaysHowToAcceptIt(t *testing.T) {
+	for _, c := range []struct {
+		name string
+		gap  scan.Gap
+		want bool
+	}{
+		{"a file", scan.Gap{Path: "/srv/a.7z", Reason: "r"}, true},
+		{"the sweep as a whole, which no item can name", scan.Gap{Reason: "r"}, false},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			message := new(Tracker).Update(withGap(c.gap), "host").Message()
+			if got := strings.Contains(message, "only: gaps"); got != c.want {
+				t.Errorf("the gap %+v gives %q, want the advice: %v", c.gap, message, c.want)
+			}
+		})
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
 )
@@ -189,7 +190,11 @@ func (c Change) Message() string {
 	if c.Open == 0 && !slices.ContainsFunc(c.Resolved, func(f Finding) bool { return f.Remains != "" }) {
 		headline = "recovered, and clean again"
 	}
-	return fmt.Sprintf("keysweep on %s: %s", display.Escape(c.Host), headline) + list(c.New, "", false) + list(c.Resolved, "resolved, was ", false)
+	text := fmt.Sprintf("keysweep on %s: %s", display.Escape(c.Host), headline) + list(c.New, "", false) + list(c.Resolved, "resolved, was ", false)
+	if slices.ContainsFunc(c.New, func(f Finding) bool { return f.Status == statusGap && cmp.Or(f.Places...) != "" }) {
+		text += "\n" + gapcode.HowToAccept
+	}
+	return text
 }
 
 var stillHere = map[inventory.Status]string{
