@@ -23,11 +23,12 @@ func (u *Unpacker) Blob(outer Place, value []byte, leftover bool, visit Visitor)
 	if f == nil || !u.spend(layerCost) || u.tooDeep(outer) {
 		return false
 	}
-	raw, release := buffered(u.flow(bytes.NewReader(value), nil))
+	source := &countingReader{Reader: u.flow(bytes.NewReader(value), nil)}
+	raw, release := buffered(source)
 	defer release()
-	before, at := u.err, Place{Name: "/", InGit: outer.InGit, depth: outer.depth, visit: visit}
+	before, at := u.err, Place{Name: "/", InGit: outer.InGit, Part: outer.Part, inPart: true, depth: outer.depth, visit: visit}
 	u.err = nil
-	f.open(u, input{Reader: raw}, at.within(f))
+	f.open(u, input{Reader: raw, source: source}, at.within(f))
 	whole = u.err == nil && len(peek(raw, 1)) == 0
 	if before != nil || leftover && !u.stopped {
 		u.err = before

@@ -32,7 +32,7 @@ func (p *pack) resolveDeltas(complete bool) {
 	for _, e := range p.entries {
 		if !e.resolved && len(p.byBaseID) > 0 && p.spend(layerCost) {
 			_, content := p.open(e.offset)
-			p.text(content, p.at)
+			p.text(content, p.placeAt(e.offset))
 		}
 	}
 }
@@ -81,7 +81,7 @@ func (p *pack) resolveFrom(root int32, kind string) {
 		}
 		size := int64(len(object))
 		id := sync.OnceValue(func() []byte { return objectID(p.hash(), kind, size, bytes.NewReader(object)) })
-		p.gitObject(kind, size, bytes.NewReader(object), id, p.at)
+		p.gitObject(kind, size, bytes.NewReader(object), id, p.placeAt(p.entries[index].offset))
 		if deltas := p.deltasOn(index, id); len(deltas) > 0 {
 			stack = append(stack, base{object, deltas})
 		} else {

@@ -31,7 +31,7 @@ func objectID(hash crypto.Hash, kind string, size int64, content io.Reader) []by
 
 // gitObject reads the content of an object of any kind.
 func (u *Unpacker) gitObject(kind string, size int64, content io.Reader, id func() []byte, at Place) {
-	if kind == gitTree {
+	if kind == gitTree || at.inPart && !u.wants(at.Part) {
 		return
 	}
 	at.Name, at.Size, at.InGit = "/", size, true

@@ -7,7 +7,10 @@ import (
 	"crypto"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
+	"maps"
+	"path"
 	"slices"
 	"sync"
 )
@@ -49,9 +52,11 @@ func (u *Unpacker) bundle(in input, at Place) remainder {
 // wrong: in order for its whole objects, and then from each of those to its deltas.
 type pack struct {
 	*Unpacker
-	file    *io.SectionReader
-	at      Place
-	entries []packEntry
+	file *io.SectionReader
+	at   Place
+	// firstPart is added to an entry's offset to give its Part.
+	firstPart int64
+	entries   []packEntry
 	// byBaseID has the deltas that name their base by its id, until that is found.
 	byBaseID map[string][]int32
 	hash     func() crypto.Hash
@@ -78,9 +83,15 @@ const entryMemory, idMemory = 48, 128
 func (u *Unpacker) pack(in input, at Place) remainder {
 	defer u.releaseTo(u.held)
 	count := binary.BigEndian.Uint32(peek(in.Reader, packHeaderSize)[8:])
+	name := at.Name
 	at.Name, at.InGit = "/", true
 	p := &pack{Unpacker: u, file: u.seekable(in), at: at, byBaseID: map[string][]int32{}}
-	p.hash, p.seeker = sync.OnceValue(p.hashOfTrailer), p.newCursor(4<<10)
+	p.hash, p.seeker = sync.OnceValue(func() crypto.Hash { return p.hashOfTrailer(name) }), p.newCursor(4<<10)
+	base, end := u.numberFrom(at)
+	defer end(p.file.Size())
+	if p.firstPart = base; u.mayJump(at) && p.readWanted() {
+		return nothing
+	}
 	c := p.newCursor(pageSize)
 	c.seek(packHeaderSize)
 	for count > 0 && p.readEntry(c) {
@@ -91,12 +102,44 @@ func (u *Unpacker) pack(in input, at Place) remainder {
 	return nothing
 }
 
+func (p *pack) placeAt(offset int64) Place { return p.at.part(p.firstPart + offset) }
+
+// readWanted reads only the wanted entries and those that they are made from. It
+// does nothing if one names its base by its id, which only a full reading can find.
+func (p *pack) readWanted() bool {
+	needed := map[int64]bool{}
+	for _, part := range p.wantedAfter(p.firstPart) {
+		for offset := part - p.firstPart; packHeaderSize <= offset && offset < p.file.Size() && !needed[offset]; {
+			p.seeker.seek(offset)
+			header, err := p.seeker.header()
+			if err != nil || header.kind == refDelta {
+				return false
+			}
+			needed[offset] = true
+			offset -= header.distance
+		}
+	}
+	c := p.newCursor(4 << 10)
+	for _, offset := range slices.Sorted(maps.Keys(needed)) {
+		c.seek(offset)
+		p.readEntry(c)
+	}
+	p.resolveDeltas(false)
+	return true
+}
+
 // hashOfTrailer tells which hash the repository uses, which nothing else in a pack does.
-func (p *pack) hashOfTrailer() crypto.Hash {
+func (p *pack) hashOfTrailer(name string) crypto.Hash {
 	h, trailer := crypto.SHA256.New(), make([]byte, crypto.SHA256.Size())
 	body := max(p.file.Size()-int64(len(trailer)), 0)
-	_, _ = io.Copy(h, io.NewSectionReader(p.file, 0, body)) // the file notes its own errors
-	if _, _ = p.file.ReadAt(trailer, body); bytes.Equal(h.Sum(nil), trailer) {
+	_, _ = p.file.ReadAt(trailer, body) // the file notes its own errors
+	// Git names a pack for its trailer, which saves hashing all of it.
+	for _, hash := range []crypto.Hash{crypto.SHA1, crypto.SHA256} {
+		if path.Base(name) == fmt.Sprintf("pack-%x.pack", trailer[len(trailer)-hash.Size():]) {
+			return hash
+		}
+	}
+	if _, _ = io.Copy(h, io.NewSectionReader(p.file, 0, body)); bytes.Equal(h.Sum(nil), trailer) {
 		return crypto.SHA256
 	}
 	return crypto.SHA1
@@ -125,7 +168,7 @@ func (p *pack) readEntry(c *cursor) bool {
 		p.byBaseID[header.baseID] = append(p.byBaseID[header.baseID], index)
 	default:
 		entry.resolved = true
-		p.gitObject(packKinds[header.kind], header.size, content, func() []byte { return p.idAt(offset) }, p.at)
+		p.gitObject(packKinds[header.kind], header.size, content, func() []byte { return p.idAt(offset) }, p.placeAt(offset))
 	}
 	p.entries = append(p.entries, entry)
 	drain(content)

@@ -19,7 +19,13 @@ type Place struct {
 	Size int64
 	// InGit says that it is a git object, or within one.
 	InGit bool
+	// Part stands for the member of the outermost tar, zip or git pack that it
+	// lies in, and is the same in each reading of the same bytes. It is 0 for all
+	// that lies in none, such as an archive's names, or a file that is one stream.
+	Part int64
 
+	// inPart says that Part is settled, whatever containers lie within.
+	inPart bool
 	// member is put off, since a git object's id is costly and seldom needed.
 	member func() (full, short string)
 	depth  int

@@ -39,6 +39,9 @@ func (u *Unpacker) tar(in input, at Place) remainder {
 	// A name, a link or an attribute can be a key too.
 	var names bytes.Buffer
 	defer u.text(&names, at.unnamed())
+	base, end := u.numberFrom(at)
+	var count int64
+	defer func() { end(count) }()
 	for !u.stopped {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
@@ -56,7 +59,13 @@ func (u *Unpacker) tar(in input, at Place) remainder {
 			u.text(&names, at.unnamed())
 			names.Reset()
 		}
-		u.read(u.flow(archive, u.failAs(fault)), nil, at.entry(header.Name, header.Size))
+		count++
+		if member := at.part(base + count); u.wants(member.Part) {
+			u.read(u.flow(archive, u.failAs(fault)), nil, member.entry(header.Name, header.Size))
+		}
+		if u.mayJump(at) {
+			u.stopAfter(base + count)
+		}
 	}
 	return nothing
 }

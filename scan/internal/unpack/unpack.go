@@ -28,6 +28,7 @@ type Visitor func(at Place, content *bufio.Reader)
 type Unpacker struct {
 	ctx context.Context
 	budget
+	parts
 	// err is the first fault. stopped says that nothing more may be read.
 	err     error
 	stopped bool
@@ -58,6 +59,8 @@ type input struct {
 	*bufio.Reader
 	// file has the same bytes, if they can be read at any offset.
 	file *io.SectionReader
+	// source is what the Reader reads.
+	source *countingReader
 }
 
 var buffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, pageSize) }}
@@ -83,7 +86,8 @@ func drain(r io.Reader) { _, _ = io.Copy(io.Discard, r) } // as for peek
 
 // read opens each packed thing in r in turn, as "cat" and ">>" join them, and visits what is left.
 func (u *Unpacker) read(r io.Reader, file *io.SectionReader, at Place) {
-	raw, release := buffered(r)
+	source := &countingReader{Reader: r}
+	raw, release := buffered(source)
 	defer release()
 	rest := at
 	for u.spend(layerCost) {
@@ -95,7 +99,7 @@ func (u *Unpacker) read(r io.Reader, file *io.SectionReader, at Place) {
 			return
 		}
 		rest = at.within(f)
-		next := f.open(u, input{raw, file}, rest)
+		next := f.open(u, input{raw, file, source}, rest)
 		if rest.Name, file = "/", nil; next == nothing {
 			return
 		}
@@ -122,7 +126,7 @@ func (u *Unpacker) text(r io.Reader, at Place) {
 
 // visit goes on after a stop, with what had been read before it.
 func (u *Unpacker) visit(raw *bufio.Reader, at Place) {
-	if len(peek(raw, HeadSize)) > 0 && u.ctx.Err() == nil {
+	if u.wants(at.Part) && len(peek(raw, HeadSize)) > 0 && u.ctx.Err() == nil {
 		at.visit(at, raw)
 	}
 }

@@ -68,18 +68,29 @@ func readZipHeader(raw *bufio.Reader) (zipHeader, error) {
 }
 
 func (u *Unpacker) zip(in input, at Place) remainder {
+	// A member's number comes from its offset, as only inflating all before it would tell its ordinal.
+	base, end := u.numberFrom(at)
+	defer func() { end(in.offset()) }()
 	for u.spend(layerCost) {
+		if u.mayJump(at) {
+			wanted := u.wantedAfter(base + in.offset())
+			if len(wanted) == 0 {
+				break
+			}
+			in.skip(wanted[0] - 1 - base - in.offset())
+		}
 		between := &upTo{raw: in.Reader, mark: zipEntryMagic, isEnd: func(head []byte, _ int64) bool { return isZipEntry(head) }}
 		u.text(between, at.unnamed())
 		if drain(between); !between.found {
 			break
 		}
+		member := at.part(base + in.offset() + 1)
 		header, err := readZipHeader(in.Reader)
 		if err != nil {
 			u.fail(errZip)
 			break
 		}
-		u.zipEntry(in.Reader, header, at.entry(header.name, header.size))
+		u.zipEntry(in.Reader, header, member.entry(header.name, header.size))
 		if hasPrefix(peek(in.Reader, len(zipDescriptorMagic)), zipDescriptorMagic) {
 			discard(in.Reader, zipDescriptorSize)
 		}
@@ -105,7 +116,7 @@ func (u *Unpacker) zipEntry(raw *bufio.Reader, h zipHeader, at Place) {
 		u.fail(gapcode.Errorf(gapcode.Unsupported, "a zip file with a method of compression that keysweep cannot undo"))
 	}
 	content := u.flow(data, u.failAs(errZip))
-	if readable {
+	if readable && u.wants(at.Part) {
 		u.read(content, nil, at)
 	}
 	drain(content)
