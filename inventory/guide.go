@@ -2,11 +2,13 @@ package inventory
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/internal/state/ledger"
+	"github.com/keysweep/keysweep/scan"
 )
 
 // This file tells a sweep what to look for, besides what the rules find.
@@ -25,6 +27,11 @@ func (inv *declarations) guide(guide *declared.Guide) {
 	for _, s := range inv.Skip {
 		guide.Skip = append(guide.Skip, s.Path)
 	}
+	if rotating := slices.DeleteFunc(inv.entries(), func(e *entry) bool { return !e.Rotates }); len(rotating) > 0 {
+		guide.Rotates = func(place declared.Place, kind string) bool {
+			return slices.ContainsFunc(rotating, func(e *entry) bool { return e.rotatesAt(place, kind) })
+		}
+	}
 	for _, e := range inv.entries() {
 		// A field's name, such as "url", is too common to make a key of whatever it holds.
 		if classify.IsEnvName(e.Name) {
@@ -37,6 +44,15 @@ func (inv *declarations) guide(guide *declared.Guide) {
 			}
 		}
 	}
+}
+
+func (e *entry) rotatesAt(place declared.Place, kind string) bool {
+	s := scan.Sighting{Path: place.Path, Name: place.Name, Field: place.Field, Aliases: place.Aliases}
+	if classify.IsEnvName(e.Name) && calls(s, e.Name) {
+		return true
+	}
+	ofItsKind := e.Kind == kind || isGeneric(e.Kind) && isGeneric(kind)
+	return (e.Kind == "" || ofItsKind) && e.hasInItsFile(s) || len(e.In) == 0 && place.IsLogin && ofItsKind && !isGeneric(kind)
 }
 
 // guideByHistory has a sweep look for what the history knows.

@@ -81,6 +81,9 @@ func (p *page) summary() {
 		processes += fmt.Sprintf(" (%s of memory)", display.Size(c.MemoryBytes))
 	}
 	item("Read", plain, fmt.Sprintf("%s (%s) and %s in %.1f s", display.Count(c.Files, "file"), display.Size(c.Bytes), processes, r.Seconds))
+	if c.Index != nil {
+		item("Index", plain, describeIndex(c, r.Started))
+	}
 	item("Root", plain, c.Root)
 	item("Folders", plain, p.some(c.Folders, 2*listedGaps))
 	var skipped []string

@@ -151,23 +151,33 @@ func (k *Known) Find(data []byte) []Match {
 	if k.Empty() {
 		return nil
 	}
-	outermost := true
-	found := throughEncodings(data, k.onLimit, func(text []byte, runs decode.Runs) []candidate {
-		if !outermost {
-			return k.detectWithUnread(text)
-		}
-		outermost = false
-		return append(k.detectWithUnread(text), k.inBase64(runs)...)
-	})
+	found := throughEncodings(data, k.onLimit, k.inLayers())
 	for i, c := range found {
 		if start := c.end - len(c.value); start > c.start && string(data[start:c.end]) == c.value { // the backslash before it was no escape
 			found[i].start, found[i].place = start, nil
 		}
 	}
-	if bytes.IndexByte(data, 0) >= 0 { // in binary data, a backslash is no escape
-		found = append(found, inStrings(data, k.plainOrBase64)...)
+	return distinctMatches(append(found, k.inBinary(data)...))
+}
+
+// inLayers returns the detector for one text.
+func (k *Known) inLayers() detector {
+	outermost := true
+	return func(text []byte, runs decode.Runs) []candidate {
+		if !outermost {
+			return k.detectWithUnread(text)
+		}
+		outermost = false
+		return append(k.detectWithUnread(text), k.inBase64(runs)...)
 	}
-	return distinctMatches(found)
+}
+
+// inBinary searches binary data as it stands, since there a backslash is no escape.
+func (k *Known) inBinary(data []byte) []candidate {
+	if bytes.IndexByte(data, 0) < 0 {
+		return nil
+	}
+	return inStrings(data, k.plainOrBase64)
 }
 
 // plainOrBase64 leaves out the other encodings, which a program undoes before it uses a value.

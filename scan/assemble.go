@@ -150,7 +150,7 @@ func (s *sweep) coverage(m *mask, processes int) Coverage {
 	t := s.tally
 	c := Coverage{
 		Whole: s.whole(), Deep: s.Deep, Memory: !s.SkipMemory && s.whole() && (s.ProcessTree == 0 || s.Root != ""), MemoryBytes: t.memory,
-		Root: hostfs.Absolute(s.Root), Files: t.files, Bytes: t.bytes, Processes: processes,
+		Root: hostfs.Absolute(s.Root), Files: t.files, Bytes: t.bytes, Processes: processes, Index: s.indexUse(),
 		Folders: []string{}, Skipped: []Skip{},
 	}
 	c.Folders = m.paths(append(c.Folders, outermost(t.folders)...))

@@ -11,7 +11,6 @@ import (
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/formats/sqlite"
-	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/scan/internal/unpack"
 )
@@ -25,7 +24,8 @@ type textBuffer struct {
 var textBuffers = sync.Pool{New: func() any { return &textBuffer{raw: bufio.NewReaderSize(nil, 128<<10)} }}
 
 // contents searches a file in the way that its first bytes call for, and sets its Format.
-func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File) (_ *extract.Result, err error) {
+func (r *fileReader) contents(file *places.File) (_ *extract.Result, err error) {
+	v, opened := r.view, r.opened
 	buffer := textBuffers.Get().(*textBuffer)
 	defer textBuffers.Put(buffer)
 	counted := &countingReader{Reader: opened.Data()}
@@ -36,36 +36,40 @@ func (s *sweep) contents(v *view, opened *hostfs.File, file *places.File) (_ *ex
 	}
 	packed := unpack.IsPacked(head)
 	if !packed && places.IsLargeProgram(opened.Size, head) {
-		s.skip(places.Programs, opened.Path)
+		r.isProgram = true
 		return nil, nil
 	}
-	if s.pass.first() || s.pass.KnownOnly {
-		defer func() { s.tally.count(counted.total) }()
+	if !r.pass.isSecondLook() {
+		defer func() { r.tally.count(counted.total) }()
 	}
 	switch {
 	case packed: // read whole even if it has only grown, as its end means nothing without its start
 		counted.total = opened.Size
-		search := s.newPackedSearch(v, opened, &buffer.text)
+		search := r.newPackedSearch(&buffer.text)
 		defer search.end(&err)
 		return search.file(file), nil
 	case sqlite.IsDatabase(head) || sqlite.IsLog(head):
-		search := s.newPackedSearch(v, opened, &buffer.text)
+		search := r.newPackedSearch(&buffer.text)
 		defer search.end(&err)
 		extracted, readErr := search.database(*file, sqlite.IsLog(head))
-		if readErr == nil || len(extracted.Values) > 0 || s.ctx.Err() != nil {
+		if readErr == nil || len(extracted.Values) > 0 || r.ctx.Err() != nil {
 			counted.total = opened.Size
 			return extracted, readErr
 		}
-	case s.Changes != nil && s.Changes.From[v.fromOutside(opened.Path)] > 0:
-		from := s.Changes.From[v.fromOutside(opened.Path)]
+	case r.Changes != nil && r.Changes.From[v.fromOutside(opened.Path)] > 0:
+		from := r.Changes.From[v.fromOutside(opened.Path)]
 		// The zero byte marks it as binary, as its lines are not known.
-		return s.pass.Stream(s.ctx, *file, io.MultiReader(strings.NewReader("\x00"), io.NewSectionReader(opened, from, max(opened.Size-from, 0))))
+		return r.Stream(r.ctx, *file, io.MultiReader(strings.NewReader("\x00"), io.NewSectionReader(opened, from, max(opened.Size-from, 0))))
 	}
 	wide := formats.IsUTF16(head)
-	extracted, err := s.text(v, opened, file, buffer.raw, opened.Size, &buffer.text)
+	if r.memo != nil && opened.Size >= extract.ChunkSize && !hasBOM(head) && !opened.HasHoles() { // the text is the file's own bytes
+		r.Memo = r.memo
+		defer func() { counted.total = opened.Size }()
+	}
+	extracted, err := r.text(file, buffer.raw, opened.Size, &buffer.text)
 	if wide && extracted != nil && err == nil { // ">>" adds plain text to a file of any encoding
 		var plain *extract.Result
-		plain, err = s.pass.Stream(s.ctx, *file, opened.Data())
+		plain, err = r.Stream(r.ctx, *file, opened.Data())
 		extracted.Merge(plain)
 	}
 	return extracted, err

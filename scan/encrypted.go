@@ -43,7 +43,7 @@ func (s *sweep) openStore(opened *hostfs.File, file places.File, data []byte) *e
 	switch {
 	case ok:
 		return withEncoding(s.pass.Store(file, plaintext), "encrypted")
-	case s.pass.first():
+	case s.pass.discovers():
 		return standIn(data, KindSealedStore)
 	}
 	return nil
@@ -73,7 +73,7 @@ func isDopplerCache(file places.File) bool {
 }
 
 func (s *sweep) noteCache(v *view, opened *hostfs.File, file places.File, data []byte, whole bool) {
-	if !s.pass.first() {
+	if !s.pass.discovers() {
 		return
 	}
 	if file.Tool = places.Doppler; file.Role != places.Backup {

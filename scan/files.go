@@ -2,92 +2,157 @@ package scan
 
 import (
 	"cmp"
+	"io"
 	"path"
 	"slices"
+	"sync/atomic"
+	"time"
 
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
-	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/scan/internal/index"
 )
 
-// readTarget reads a file that was named, unless a walk has read it in the same way.
-func (s *sweep) readTarget(t target, opened *hostfs.File) {
-	usual := ""
-	if t.Usual != "" {
-		usual = path.Join("/", t.Usual)
+// A fileReader searches one file, in the way of the present pass.
+type fileReader struct {
+	*sweep
+	extract.Extractor
+	view   *view
+	opened *hostfs.File
+	// memo is nil for a small file.
+	memo *partsMemo
+	// notes counts the reasons, besides its Result, why a later search cannot pass over the file.
+	notes atomic.Int64
+	// cutShort says that an archive ended early, which is no gap while it is being written.
+	isProgram, cutShort bool
+}
+
+func (s *sweep) newFileReader(v *view, opened *hostfs.File) *fileReader {
+	r := &fileReader{sweep: s, Extractor: s.pass.Extractor, view: v, opened: opened}
+	r.Spotted = r.note
+	return r
+}
+
+func (r *fileReader) note() { r.notes.Add(1) }
+
+// read searches an item's name, and hands its content to a worker.
+func (s *sweep) read(it item, dir *hostfs.File, key index.Key, before index.Entry) (err error) {
+	r := s.newFileReader(it.from.view, nil)
+	if r.searchName(it); !it.hasContent() {
+		r.record(it, key, before, index.Entry{Read: s.index.Now(), Flags: index.Quiet})
+		return nil
 	}
-	file := places.Identify(opened.Path, usual)
-	// A pointer knows how its file is read better than the file's name does.
-	if file.Path == "" && t.Bare != "" {
-		file.Bare, file.Sample = t.Bare, false
+	if s.ctx.Err() != nil {
+		s.noteUnread(*it.from, it.path)
+		return nil
 	}
-	if file.Path == "" && t.Format != "" && formats.Detect(file.Name, nil) == "" {
-		file.Format = t.Format
+	if dir != nil {
+		r.opened, err = dir.OpenEntry(path.Base(it.path), it.info)
+	} else {
+		r.opened, err = r.view.Open(it.path)
 	}
-	file.Sample = file.Sample && t.Format == ""
-	file.Loaded = t.Format != "" && opened.Size > limits.ShellLine
-	visit := fileVisit{opened.ID, file.Place}
-	_, folder, err := t.view.Stat(path.Dir(opened.Path))
-	walked := s.pass.walkedWhole(folder.ID)
-	readAlready := s.pass.visited[visit] && t.origin != given || err == nil && walked && t.view == s.host && file == places.Identify(opened.Path, "")
-	if readAlready || folder.ID == s.stateDir && t.origin != given {
-		_ = opened.Close()
-		return
+	if err != nil {
+		if s.pass.discovers() {
+			s.searched[index.None].add(it) // for its name
+		}
+		return err
 	}
-	s.pass.visited[visit] = true
-	s.searchName(t.view, opened.Path, opened.Info)
-	s.readFile(t, opened, file)
+	if r.opened.Info != it.info {
+		it.info, key, before = r.opened.Info, s.keyOf(it, r.opened.Info), index.Entry{}
+	}
+	if s.pass.discovers() {
+		s.index.Put(key, index.Entry{Read: s.index.Now()}) // so that it is not read twice
+	}
+	s.spawn(Gap{Path: it.path, PID: r.view.holder.PID}, func() {
+		defer r.opened.Close()
+		r.readContent(it, key, before)
+	})
+	return nil
 }
 
 // searchName finds a token that has become a file's name, as a stray ">" makes it.
-func (s *sweep) searchName(v *view, name string, info hostfs.Info) {
+func (r *fileReader) searchName(it item) {
 	const shortestToken = 20
-	base := path.Base(name)
-	if len(base) < classify.ShortestUnguessable || len(base) < shortestToken && s.pass.first() {
-		return
+	base := []byte(path.Base(it.path))
+	switch {
+	case len(base) < classify.ShortestUnguessable:
+	case len(base) < shortestToken && r.pass.discovers():
+		r.Watch(base)
+	default:
+		extracted := &extract.Result{}
+		for _, m := range r.Text(base) {
+			extracted.Add(m.Value, m.Kind, extract.Location{Field: "(file name)"})
+			r.note()
+		}
+		r.keepFile(r.view, it.path, it.info, places.File{}, extracted, false)
 	}
-	find := s.rules.Find
-	if !s.pass.first() {
-		find = s.pass.Known.Find
-	}
-	extracted := &extract.Result{}
-	for _, m := range find([]byte(base)) {
-		extracted.Add(m.Value, m.Kind, extract.Location{Field: "(file name)"})
-	}
-	s.keepFile(v, name, info, places.File{}, extracted, false)
 }
 
-// readFile hands a file to a worker, which closes it.
-func (s *sweep) readFile(t target, opened *hostfs.File, file places.File) {
-	v := t.view
-	where := Gap{Path: opened.Path, PID: v.holder.PID}
-	if s.ctx.Err() != nil {
-		s.noteUnread(t, opened.Path)
-		_ = opened.Close()
+func (r *fileReader) readContent(it item, key index.Key, before index.Entry) {
+	after := index.Entry{Read: r.index.Now()}
+	if (before.Has(index.Quiet) || !before.Has(index.Met)) && r.isQuiet(r.opened) {
+		after.Flags |= index.Quiet
+	}
+	var place index.Key
+	if it.info.Size >= smallestInParts && !r.KnownOnly {
+		place = r.keyOf(it, hostfs.Info{})
+		r.memo = &partsMemo{sweep: r.sweep, file: io.NewSectionReader(r.opened, 0, it.info.Size), after: index.Parts{File: key}}
+		if parts := r.index.Parts(place); parts != nil {
+			r.memo.before, r.memo.unchanged = *parts, parts.File == key && before != index.Entry{}
+		}
+	}
+	file := it.identify()
+	extracted, err := r.contents(&file)
+	if r.ctx.Err() != nil {
+		r.noteUnread(*it.from, it.path)
+	}
+	// Libraries keep damaged and locked archives, and bombs, for their tests.
+	if it.from.origin == installedCode && !slices.Contains([]string{gapcode.Unreadable, gapcode.InternalError}, gapcode.Of(err)) {
+		err = nil
+	}
+	r.tally.failed(Gap{Path: it.path, PID: r.view.holder.PID}, err)
+	if extracted == nil {
+		extracted = &extract.Result{}
+	}
+	inFull := err == nil && r.ctx.Err() == nil && extracted.Cuts() == 0 && !r.cutShort
+	if !inFull || !extracted.IsBlank() || extract.Launches(file) && r.pass.discovers() {
+		r.note()
+	}
+	if r.keepFile(r.view, it.path, it.info, file, extracted, it.from.origin >= wholeDisk); r.pass.discovers() {
+		r.tally.addClues(&extracted.Clues)
+		r.followFile(r.view, r.opened, file, extracted)
+	}
+	if r.memo != nil && r.memo.relied || r.pass.isSecondLook() && before.Has(index.Met) {
+		after.Read, r.isProgram = before.Read, r.isProgram || before.Has(index.Program)
+	}
+	if r.isProgram {
+		after.Flags |= index.Program
+		r.skipProgram(it.path)
+	}
+	if r.ctx.Err() != nil {
 		return
 	}
-	s.spawn(where, func() {
-		defer opened.Close()
-		extracted, err := s.contents(v, opened, &file)
-		if s.ctx.Err() != nil {
-			s.noteUnread(t, opened.Path)
-		}
-		// Libraries keep damaged and locked archives, and bombs, for their tests.
-		if t.origin != installedCode || slices.Contains([]string{gapcode.Unreadable, gapcode.InternalError}, gapcode.Of(err)) {
-			s.tally.failed(where, err)
-		}
-		if extracted == nil {
-			return
-		}
-		if s.keepFile(v, opened.Path, opened.Info, file, extracted, t.origin >= wholeDisk); s.pass.first() {
-			s.tally.addClues(&extracted.Clues)
-			s.followFile(v, opened, file, extracted)
-		}
-	})
+	if r.memo != nil {
+		r.index.PutParts(place, r.memo.outcome(inFull, r.notes.Load() == 0))
+	}
+	r.record(it, key, before, after)
+}
+
+// record tells the index what the reading has found, and lists the item for a second look.
+func (r *fileReader) record(it item, key index.Key, before, after index.Entry) {
+	if r.notes.Load() == 0 {
+		after.Search = r.pass.labelAfter(before.Search)
+	}
+	if r.index.Put(key, after); r.pass.discovers() {
+		r.searched[after.Search].add(it)
+	}
+	if before.Has(index.Unchanged) && it.hasContent() {
+		r.tally.countReadAfterAll(it.info.Stored)
+	}
 }
 
 func (s *sweep) followFile(v *view, opened *hostfs.File, file places.File, extracted *extract.Result) {
@@ -132,7 +197,7 @@ func (s *sweep) fileHolder(v *view, name string, info hostfs.Info, file places.F
 			v = s.host
 		}
 	}
-	h := holder{Sighting: v.holder, key: fileKey{v.id, name}, file: info.ID}
+	h := holder{Sighting: v.holder, key: fileKey{v.id, name}, file: info.ID, changed: time.Unix(0, info.Changed)}
 	h.Source, h.Path, h.Tool, h.Role, h.Format = SourceFile, name, file.Tool, file.Role, string(file.Format)
 	h.User = cmp.Or(h.User, s.userName(info.UID))
 	switch {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/formats/sqlite"
-	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/limits/gapcode"
@@ -18,24 +17,22 @@ import (
 
 // A packedSearch searches what is packed within one file.
 type packedSearch struct {
-	*sweep
-	view     *view
-	opened   *hostfs.File
+	*fileReader
 	unpacker *unpack.Unpacker
 	buffer   *bytes.Buffer
 	// err is the first error of the search, as against the unpacking.
 	err error
 }
 
-func (s *sweep) newPackedSearch(v *view, opened *hostfs.File, buffer *bytes.Buffer) *packedSearch {
-	return &packedSearch{sweep: s, view: v, opened: opened, buffer: buffer, unpacker: unpack.New(s.ctx, opened.Stored(), &s.pass.overgrown)}
+func (r *fileReader) newPackedSearch(buffer *bytes.Buffer) *packedSearch {
+	return &packedSearch{fileReader: r, buffer: buffer, unpacker: unpack.New(r.ctx, r.opened.Stored, r.pass.overgrown)}
 }
 
 // end sets err, if it is nil, to the reason why not all that is packed was searched.
 func (p *packedSearch) end(err *error) {
 	fault := p.unpacker.Close()
 	if gapcode.Of(fault) == gapcode.Damaged && p.opened.IsBeingWritten() { // a backup under way, or a log that is compressed as it goes
-		fault = nil
+		fault, p.cutShort = nil, true
 	}
 	*err = cmp.Or(*err, fault, p.err)
 }
@@ -44,8 +41,17 @@ func (p *packedSearch) end(err *error) {
 func (p *packedSearch) file(file *places.File) *extract.Result {
 	file.Role = places.RoleOfPacked(*file)
 	extracted := &extract.Result{}
+	if p.memo != nil {
+		if only, some := p.memo.members(); some {
+			p.unpacker.Only(only)
+		}
+	}
 	p.unpacker.File(file.Name, io.NewSectionReader(p.opened, 0, p.opened.Size), func(at unpack.Place, content *bufio.Reader) {
+		notes := p.notes.Load()
 		if inner := p.member(at, content, nil); inner != nil {
+			if inner.Pointers, inner.Users = nil, nil; p.memo != nil && (!inner.IsBlank() || p.notes.Load() != notes) {
+				p.memo.noteMember(at.Part)
+			}
 			within := extract.Location{Encoding: at.Encoding, Packing: at.Packing}
 			if len(inner.Values) > 0 {
 				within.Member, within.Field = at.Member()
@@ -60,13 +66,13 @@ func (p *packedSearch) file(file *places.File) *extract.Result {
 func (p *packedSearch) member(at unpack.Place, content *bufio.Reader, as *places.File) *extract.Result {
 	head, _ := content.Peek(extract.HeadSize) // the unpacker keeps its errors
 	if places.IsLargeProgram(at.Size, head) {
-		p.skip(places.Programs, p.opened.Path)
+		p.isProgram = true
 		return nil
 	}
 	var extracted *extract.Result
 	var err error
 	if at.InGit {
-		extracted, err = p.pass.ShapesAndKnown(p.ctx, content, p.buffer)
+		extracted, err = p.ShapesAndKnown(p.ctx, content, p.buffer)
 	} else {
 		if as == nil {
 			as = new(places.Identify(at.Name, ""))
@@ -74,7 +80,7 @@ func (p *packedSearch) member(at unpack.Place, content *bufio.Reader, as *places
 		if sqlite.IsDatabase(head) || sqlite.IsLog(head) {
 			extracted, err = p.packedDatabase(at, *as, content)
 		} else {
-			extracted, err = p.text(p.view, p.opened, as, content, 0, p.buffer)
+			extracted, err = p.text(as, content, 0, p.buffer)
 		}
 	}
 	p.err = cmp.Or(p.err, err)
@@ -99,7 +105,7 @@ func (p *packedSearch) packedDatabase(at unpack.Place, file places.File, content
 	} else {
 		p.err = cmp.Or(p.err, errLargeDatabase)
 	}
-	return p.pass.Stream(p.ctx, file, io.MultiReader(bytes.NewReader(data), content))
+	return p.Stream(p.ctx, file, io.MultiReader(bytes.NewReader(data), content))
 }
 
 // rows searches the cells of the database at outer, and what is packed in them.
@@ -117,7 +123,7 @@ func (p *packedSearch) rows(outer unpack.Place, file places.File, read func(visi
 			blobs.IncludeBlob(inner, cell, member, at.Encoding)
 		}
 	}
-	extracted, err := p.pass.Database(file, func(visit func(sqlite.Cell)) error {
+	extracted, err := p.Database(file, func(visit func(sqlite.Cell)) error {
 		return read(func(next sqlite.Cell) {
 			if cell = next; cell.Residue {
 				p.unpacker.Carve(outer, cell.Value, searchBlob)
@@ -137,6 +143,7 @@ func (p *packedSearch) database(file places.File, isLog bool) (*extract.Result, 
 		if !isLog {
 			return sqlite.ReadDatabase(p.ctx, p.opened, p.opened.Size, visit)
 		}
+		p.note() // the names of its columns are in another file
 		var main io.ReaderAt
 		if db, err := p.view.Open(strings.TrimSuffix(p.opened.Path, "-wal")); err == nil {
 			defer db.Close()

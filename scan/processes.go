@@ -91,7 +91,7 @@ func (s *sweep) readProcesses() {
 }
 
 func (s *sweep) readProcess(p *procs.Process, deleted heldFiles) {
-	if s.pass.first() {
+	if s.pass.discovers() {
 		if procs.Inspect(s.ctx, s.live.dir, s.live.viewsFrom, p); p.Unread != nil {
 			s.tally.gap(Gap{PID: p.PID}.because(p.Unread))
 		} else if p.Twin {
@@ -113,13 +113,13 @@ func (s *sweep) readProcess(p *procs.Process, deleted heldFiles) {
 		}
 		extracted, err := deleted.read(open, func(opened *hostfs.File) (*extract.Result, error) {
 			file := places.Identify(open.Name, "")
-			return s.contents(s.host, opened, &file)
+			return s.newFileReader(s.host, opened).contents(&file)
 		})
 		if s.tally.failed(Gap{PID: p.PID, Path: open.Name}, err); extracted != nil {
 			keep(SourceOpenFile, open.Name, extracted)
 		}
 	}
-	if !s.pass.first() || s.Changes != nil {
+	if !s.pass.discovers() || s.Changes != nil {
 		return
 	}
 	s.tally.addClues(&env.Clues)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
@@ -71,13 +70,9 @@ func (s *sweep) wanted() func(name string, value secret.Value) string {
 	if len(s.Names)+len(s.Fingerprints)+len(s.Traces) == 0 {
 		return nil
 	}
-	names, fingerprints, earlier := map[string]bool{}, map[string]bool{}, map[string]string{}
+	names, fingerprints, earlier := map[string]bool{}, s.toldFingerprints(), map[string]string{}
 	for _, name := range s.Names {
 		names[name] = true
-	}
-	for _, text := range slices.Concat(s.Fingerprints, s.Traces) {
-		fingerprint, _, _ := strings.Cut(text, ":") // a trace starts with one
-		fingerprints[fingerprint] = true
 	}
 	unlock := s.tally.lock()
 	maps.Copy(earlier, s.tally.wanted)

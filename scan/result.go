@@ -150,12 +150,27 @@ type Coverage struct {
 	Processes int      `json:"processes"`
 	// MemoryBytes is how much of their memory was read.
 	MemoryBytes int64 `json:"memory_bytes"`
+	// Index is set if the sweep kept an index. Files and Bytes include what that spared it.
+	Index *IndexUse `json:"index,omitempty"`
 	// Skipped is what the walk met and passed over.
 	Skipped []Skip `json:"skipped"`
 	// Unread are the folders that had not been read in full when the sweep was cut short.
 	Unread []string `json:"unread,omitempty"`
 	// NotCovered names the scope that was not asked for, such as "process memory".
 	NotCovered []string `json:"not_covered"`
+}
+
+// IndexUse says how far a sweep relied on what earlier ones had read.
+type IndexUse struct {
+	// State is "used", or else why all files were read: "new", "outdated" or "damaged".
+	State string `json:"state"`
+	// The unchanged files were not read at all.
+	UnchangedFiles int   `json:"unchanged_files"`
+	UnchangedBytes int64 `json:"unchanged_bytes"`
+	// OldestRead is when the file that has gone unread for longest was last read.
+	OldestRead time.Time `json:"oldest_read"`
+	// NotSaved says why the next sweep cannot build on this one.
+	NotSaved string `json:"not_saved,omitempty"`
 }
 
 // A Skip counts the places of one sort that were passed over.

@@ -44,7 +44,7 @@ func (s *sweep) isSkippedInView(v *view, name string) bool {
 
 // putOffFolder notes a folder of installed code or of a server's data. A quick look leaves those to the next full sweep.
 func (w walk) putOffFolder(what, dir string) {
-	if !w.pass.first() || w.Changes != nil || w.LikelyPlacesOnly {
+	if !w.course.isFirst() || w.Changes != nil || w.LikelyPlacesOnly {
 		return
 	}
 	why := serverData

@@ -6,30 +6,29 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/host/hostfs"
+	"github.com/keysweep/keysweep/internal/host/procs"
 	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/secret"
-	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/rules"
-	"github.com/keysweep/keysweep/scan/internal/unpack"
+	"github.com/keysweep/keysweep/scan/internal/index"
 )
 
-// A sweep reads everything twice: first with the rules, and then for the values which that found,
-// under any name or none. Last it reads installed code, for those values alone. One goroutine walks, and hands
-// files to workers, which write only to the tally.
+// A sweep searches each file with the rules and for the known values, under any name or none; see pass.
+// Last it reads installed code, for those values alone. One goroutine walks, and hands files
+// to workers, which write only to the tally, the index and the backlogs.
 type sweep struct {
 	Options
 	declared.Guide
 	ctx      context.Context
+	started  time.Time
 	host     *view
 	hostName string
 	accounts []hostfs.Account
@@ -41,8 +40,23 @@ type sweep struct {
 	remoteMounts map[string]bool
 	tally        *tally
 	pass         *pass
-	// followed lists the targets of the first pass, in order, for the second.
+	course       *course
+	// followed lists the targets of discovery, in order, for a walk that repeats it.
 	followed []target
+	// waiting has the files that are left until the configs have been read. searched
+	// has those that discovery is done with, by the search that found nothing in them.
+	waiting  backlog
+	searched [index.MaxSearches]backlog
+	// lastKnown is the search for lastValues.
+	lastKnown  *rules.Known
+	lastValues []secret.Value
+
+	index    *index.Index
+	notSaved error
+	mapped   procs.Mappings
+	// stamping has the hostfs.Stamping of each device.
+	stamping sync.Map
+
 	// putOff are the folders that a walk has met and not entered: installed code, and servers' data.
 	putOff []target
 	views  map[string]*view
@@ -55,22 +69,9 @@ type sweep struct {
 	busy sync.WaitGroup
 }
 
-// A pass is one reading of everything.
-type pass struct {
-	extract.Extractor
-	// depths has, for each folder that was entered, how many more levels were read below it.
-	depths  map[folderVisit]int
-	visited map[fileVisit]bool
-	// overgrown is how far archives have grown past their own allowances.
-	overgrown unpack.Reserve
-}
-
-func (p *pass) first() bool { return p.Known == nil }
-
 // Sweep reads the machine. What it cannot read is a Gap and no error, and so is
 // the end of ctx: Sweep then returns at once with what it has.
 func Sweep(ctx context.Context, options Options) (*Result, error) {
-	started := time.Now()
 	s, err := newSweep(ctx, options)
 	if err != nil {
 		return nil, err
@@ -80,6 +81,7 @@ func Sweep(ctx context.Context, options Options) (*Result, error) {
 		_ = s.host.Close()
 		return nil, err
 	}
+	s.index = s.openIndex()
 	done := make(chan struct{})
 	// A read on a dead network mount cannot be interrupted, only left behind.
 	go func() {
@@ -89,8 +91,9 @@ func Sweep(ctx context.Context, options Options) (*Result, error) {
 		s.guarded(Gap{}, func() { s.run(first) })
 	}()
 	s.await(done)
+	s.notSaved = s.saveIndex(ctx.Err() == nil)
 	result := s.result()
-	result.Started, result.Duration = started.UTC().Truncate(time.Second), time.Since(started)
+	result.Started, result.Duration = s.started.UTC().Truncate(time.Second), time.Since(s.started)
 	return result, nil
 }
 
@@ -105,7 +108,7 @@ func newSweep(ctx context.Context, options Options) (*sweep, error) {
 	if len(options.FingerprintKey) != secret.KeySize {
 		return nil, fmt.Errorf("the fingerprint key must have %d bytes", secret.KeySize)
 	}
-	s := &sweep{Options: options, Guide: *declared.GuideOf(&options), ctx: ctx, tally: newTally(), views: map[string]*view{}}
+	s := &sweep{Options: options, Guide: *declared.GuideOf(&options), ctx: ctx, started: time.Now(), tally: newTally(), views: map[string]*view{}}
 	var err error
 	if s.rules, err = rules.New(options.Rules...); err != nil {
 		return nil, err
@@ -149,14 +152,15 @@ func newSweep(ctx context.Context, options Options) (*sweep, error) {
 }
 
 func (s *sweep) await(done <-chan struct{}) {
-	ticker := time.NewTicker(100 * time.Millisecond)
-	defer ticker.Stop()
+	progress, checkpoints := time.Tick(100*time.Millisecond), time.Tick(checkpoint)
 	for finished := false; !finished && s.ctx.Err() == nil; {
 		select {
 		case <-done:
 			finished = true
 		case <-s.ctx.Done():
-		case <-ticker.C:
+		case <-checkpoints:
+			_ = s.saveIndex(false) // the last one is reported
+		case <-progress:
 			if s.Progress != nil {
 				s.Progress(s.tally.progress())
 			}
@@ -174,11 +178,16 @@ func (s *sweep) await(done <-chan struct{}) {
 
 // run reads the likely places first. The rest of the disk then also gains from what a pointer has said of a file.
 func (s *sweep) run(first []target) {
-	s.startPass(nil)
+	s.pass, s.course = s.newPass(), newCourse(false)
 	s.readProcesses()
+	s.noteMappings()
+	s.pass.configsOnly = true
+	s.watchKnownValues()
 	s.visitAndFollow(first)
+	s.readWhatWaits()
 	var agents []hostfs.Account
 	if s.whole() {
+		s.watchKnownValues()
 		s.visitAndFollow(s.restOfTheDisk())
 		if s.ctx.Err() == nil {
 			s.guarded(Gap{Path: "/", Of: GapOfAgents}, func() { agents = s.findAgents() })
@@ -189,12 +198,11 @@ func (s *sweep) run(first []target) {
 	s.openCaches()
 	s.readMemory()
 	if known := s.known(); !known.Empty() {
-		s.startPass(known)
+		s.searchForKnown(known, false)
 		s.readProcesses()
-		s.visitAll(s.followed)
+		s.lookAgain()
 		s.readCaches()
-		s.startPass(known)
-		s.pass.KnownOnly = true
+		s.searchForKnown(known, true)
 		s.visitAll(installed)
 	}
 	s.noteReaders(readers)
@@ -213,17 +221,3 @@ func (s *sweep) visitAndFollow(targets []target) {
 }
 
 func (s *sweep) whole() bool { return len(s.Paths) == 0 && s.Changes == nil }
-
-func (s *sweep) startPass(known *rules.Known) {
-	s.pass = &pass{
-		Extractor: extract.Extractor{Rules: s.rules, Known: known, Wanted: s.wanted()},
-		depths:    map[folderVisit]int{}, visited: map[fileVisit]bool{},
-	}
-	if len(s.Names)+len(s.Fingerprints) == 0 {
-		return
-	}
-	s.pass.Sought = func(name string, value secret.Value) bool {
-		return slices.Contains(s.Names, name) || len(s.Fingerprints) > 0 && classify.IsUnguessable(value.Reveal()) &&
-			slices.Contains(s.Fingerprints, secret.Fingerprint(s.FingerprintKey, value))
-	}
-}

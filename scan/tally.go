@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/keysweep/keysweep/internal/doppler/fallback"
 	"github.com/keysweep/keysweep/internal/extract"
@@ -25,8 +26,9 @@ const listedPaths = 5
 type holder struct {
 	Sighting
 	// key and file are set for a file that has a path.
-	key  fileKey
-	file hostfs.ID
+	key     fileKey
+	file    hostfs.ID
+	changed time.Time
 	// unlikely says that only the walk of the whole disk led to it.
 	unlikely bool
 }
@@ -59,6 +61,9 @@ type tally struct {
 	files    int
 	bytes    int64
 	memory   int64
+	// The unchanged files are among the others.
+	unchangedFiles int
+	unchangedBytes int64
 
 	settings, texts pool
 	// reserved counts the places of each wanted key, and wanted has the key of each such value.
@@ -133,7 +138,9 @@ func (t *tally) values() []secret.Value {
 func (t *tally) distinctValues() (all []secret.Value) {
 	for _, held := range t.holdings {
 		for _, found := range held.Values {
-			all = append(all, found.Value)
+			if found.Kind != KindSealedCache && found.Kind != KindSealedStore { // a stand-in is written nowhere
+				all = append(all, found.Value)
+			}
 		}
 	}
 	compare := func(a, b secret.Value) int { return strings.Compare(a.Reveal(), b.Reveal()) }
@@ -190,6 +197,18 @@ func (t *tally) wasWalked(folder string) bool {
 func (t *tally) count(size int64) {
 	defer t.lock()()
 	t.files, t.bytes = t.files+1, t.bytes+size
+}
+
+func (t *tally) countUnchanged(size int64) {
+	defer t.lock()()
+	t.files, t.bytes = t.files+1, t.bytes+size
+	t.unchangedFiles, t.unchangedBytes = t.unchangedFiles+1, t.unchangedBytes+size
+}
+
+// countReadAfterAll is for an unchanged file that a new value leads back to.
+func (t *tally) countReadAfterAll(size int64) {
+	defer t.lock()()
+	t.unchangedFiles, t.unchangedBytes = t.unchangedFiles-1, t.unchangedBytes-size
 }
 
 func (t *tally) countMemory(size int64) {

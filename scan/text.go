@@ -11,15 +11,14 @@ import (
 	"github.com/keysweep/keysweep/internal/doppler/fallback"
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/formats"
-	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
 )
 
 // text reads a file or a member of it, whose size is 0 as it is not known.
-func (s *sweep) text(v *view, opened *hostfs.File, file *places.File, raw *bufio.Reader, size int64, buffer *bytes.Buffer) (*extract.Result, error) {
+func (r *fileReader) text(file *places.File, raw *bufio.Reader, size int64, buffer *bytes.Buffer) (*extract.Result, error) {
 	text := withoutBOM(raw)
-	if s.pass.KnownOnly {
-		return s.pass.ShapesAndKnown(s.ctx, text, buffer)
+	if r.KnownOnly {
+		return r.ShapesAndKnown(r.ctx, text, buffer)
 	}
 	buffer.Reset()
 	if _, err := buffer.ReadFrom(io.LimitReader(text, extract.ChunkSize)); err != nil {
@@ -42,15 +41,17 @@ func (s *sweep) text(v *view, opened *hostfs.File, file *places.File, raw *bufio
 	}
 	data := buffer.Bytes()
 	if fallback.LooksLikeFallback(data) || isDopplerCache(*file) && len(data) > 0 {
-		s.noteCache(v, opened, *file, data, whole)
+		r.note()
+		r.noteCache(r.view, r.opened, *file, data, whole)
 	}
 	if !whole {
-		return s.pass.Large(s.ctx, *file, data, text)
+		return r.Large(r.ctx, *file, data, text)
 	}
-	extracted := s.pass.Document(*file, data)
+	extracted := r.Document(*file, data)
 	if file.Sealed && len(extracted.Values) == 0 && len(data) > 0 {
-		stored := s.openStore(opened, *file, data)
-		if s.pass.first() {
+		r.note()
+		stored := r.openStore(r.opened, *file, data)
+		if r.pass.discovers() {
 			return stored, nil
 		} else if stored != nil {
 			extracted.Merge(stored) // extracted may have a gap
@@ -63,8 +64,12 @@ func (s *sweep) text(v *view, opened *hostfs.File, file *places.File, raw *bufio
 func withoutBOM(raw *bufio.Reader) io.Reader {
 	// The caller has had these bytes, and any error, from a longer Peek.
 	head, _ := raw.Peek(min(raw.Buffered(), 3))
-	if formats.IsUTF16(head) || string(head) == "\xef\xbb\xbf" {
+	if hasBOM(head) {
 		return transform.NewReader(raw, unicode.BOMOverride(transform.Nop))
 	}
 	return raw
+}
+
+func hasBOM(head []byte) bool {
+	return formats.IsUTF16(head) || bytes.HasPrefix(head, []byte("\xef\xbb\xbf"))
 }

@@ -56,7 +56,7 @@ func (s *sweep) visit(t target, name string) {
 		return
 	}
 	key := fileKey{t.view.id, resolved}
-	if s.pass.first() && (!info.IsDir() || !places.IsSharedFolder(resolved)) {
+	if s.course.isFirst() && (!info.IsDir() || !places.IsSharedFolder(resolved)) {
 		s.tally.claim(key, t.owner)
 	}
 	if name = path.Clean(name); name != resolved && t.Usual == "" {
@@ -65,18 +65,19 @@ func (s *sweep) visit(t target, name string) {
 	if t.Usual != "" && strings.HasSuffix(resolved, path.Join("/", t.Usual)) {
 		t.Usual = ""
 	}
-	if s.pass.first() && name != resolved && t.origin != pointedAt {
+	if s.course.isFirst() && name != resolved && t.origin != pointedAt {
 		s.tally.alias(key, name)
 	}
 	opened, err := t.view.Open(resolved)
 	switch {
 	case err != nil:
-		s.failedAt(t, resolved, err)
 	case opened.IsDir():
 		s.walkFrom(t, opened)
 	default:
-		s.readTarget(t, opened)
+		_ = opened.Close()
+		err = s.examineNamed(t, opened.Path, opened.Info)
 	}
+	s.failedAt(t, resolved, err)
 }
 
 // admits keeps a link or a pointer from widening the sweep without bound.
@@ -110,13 +111,13 @@ func (s *sweep) admits(t target, name, resolved string, info hostfs.Info) bool {
 
 // visited leaves out the rest of the disk, where logs and databases change all the time.
 func (s *sweep) visited(t target, name string, folder bool) {
-	if s.Visited != nil && s.pass.first() && s.ctx.Err() == nil && t.origin < wholeDisk {
+	if s.Visited != nil && s.course.isFirst() && s.ctx.Err() == nil && t.origin < wholeDisk {
 		s.Visited(t.view.fromOutside(name), folder)
 	}
 }
 
 func (s *sweep) skip(what, name string) {
-	if s.pass.first() {
+	if s.course.isFirst() {
 		s.tally.skip(what, name)
 	}
 }

@@ -17,8 +17,23 @@ type folderVisit struct {
 	moved, whole bool
 }
 
-func (p *pass) walkedWhole(folder hostfs.ID) bool {
-	_, walked := p.depths[folderVisit{ID: folder, whole: true}]
+// A course is one going over of all the targets.
+type course struct {
+	// depths has, for each folder that was entered, how many more levels were read below it.
+	depths  map[folderVisit]int
+	visited map[fileVisit]bool
+	// repeats says that links, owners and what is passed over have been noted before.
+	repeats bool
+}
+
+func newCourse(repeats bool) *course {
+	return &course{map[folderVisit]int{}, map[fileVisit]bool{}, repeats}
+}
+
+func (c *course) isFirst() bool { return !c.repeats }
+
+func (c *course) walkedWhole(folder hostfs.ID) bool {
+	_, walked := c.depths[folderVisit{ID: folder, whole: true}]
 	return walked
 }
 
@@ -30,20 +45,20 @@ type fileVisit struct {
 // A walk reads the tree under one target.
 type walk struct {
 	*sweep
-	target
+	*target
 	top string
 	// extras counts the files of a working folder that are no configs.
 	extras *int
 }
 
 func (s *sweep) walkFrom(t target, dir *hostfs.File) {
-	w := walk{s, t, dir.Path, new(int)}
+	w := walk{s, &t, dir.Path, new(int)}
 	depth := limits.FolderDepth
 	if t.Extent == extract.Workdir {
 		if depth = limits.WorkdirDepth; places.IsSystemTree(dir.Path) {
 			depth = 0
 		}
-	} else if !s.pass.walkedWhole(dir.ID) && s.pass.first() && t.view == s.host {
+	} else if !s.course.walkedWhole(dir.ID) && s.course.isFirst() && t.view == s.host {
 		s.tally.walked(dir.Path)
 	}
 	if t.origin == linkedTo || t.origin == revisited {
@@ -60,33 +75,33 @@ func (w walk) folder(dir *hostfs.File, depth int) {
 		w.skip(skippedState, dir.Path)
 		return
 	}
-	readWhole := w.pass.walkedWhole(dir.ID)
+	readWhole := w.course.walkedWhole(dir.ID)
 	visit := folderVisit{dir.ID, w.Usual != "" && readWhole, w.Extent == extract.Tree}
-	depthBefore, readBefore := w.pass.depths[visit]
+	depthBefore, readBefore := w.course.depths[visit]
 	if readWhole && !visit.moved || readBefore && (visit.whole || depthBefore >= depth) {
 		return
 	}
-	if w.pass.depths[visit] = depth; w.ctx.Err() != nil && !places.IsSystemTree(dir.Path) {
-		w.noteUnread(w.target, dir.Path)
+	if w.course.depths[visit] = depth; w.ctx.Err() != nil && !places.IsSystemTree(dir.Path) {
+		w.noteUnread(*w.target, dir.Path)
 		return
 	}
 	w.walking.Store(&dir.Path)
-	w.visited(w.target, dir.Path, true)
-	w.searchName(w.view, dir.Path, dir.Info)
+	w.visited(*w.target, dir.Path, true)
+	w.examineName(dir.Path, dir.Info)
 	// A log that is rotated or compressed meanwhile would slip between its old name and its new one.
 	met, changed := map[hostfs.ID]bool{}, dir.ChangeTime()
 	err := w.list(dir, depth, readWhole, met, false)
 	if err == nil && dir.ChangeTime() != changed && dir.Rewind() == nil {
 		err = w.list(dir, depth, readWhole, met, true)
 	}
-	w.failedAt(w.target, dir.Path, err)
+	w.failedAt(*w.target, dir.Path, err)
 }
 
 // list reads the entries of dir, and notes them in met. When it lists them again, it reads only the others.
 func (w walk) list(dir *hostfs.File, depth int, readBefore bool, met map[hostfs.ID]bool, again bool) error {
 	return dir.List(func(name string) bool {
 		if w.ctx.Err() != nil && !places.IsSystemTree(dir.Path) {
-			w.noteUnread(w.target, dir.Path)
+			w.noteUnread(*w.target, dir.Path)
 			return false
 		}
 		switch full := path.Join(dir.Path, name); {
@@ -96,57 +111,58 @@ func (w walk) list(dir *hostfs.File, depth int, readBefore bool, met map[hostfs.
 		default:
 			info, err := dir.Lstat(name)
 			if err == nil && (!again || !met[info.ID]) && (w.view == w.host || !slices.Contains(w.skipped, info.ID)) {
-				err = w.entry(dir, name, info, depth, readBefore)
+				err = w.entry(dir, full, info, depth, readBefore)
 				met[info.ID] = err == nil
 			}
-			w.failedAt(w.target, full, err)
+			w.failedAt(*w.target, full, err)
 		}
 		return true
 	})
 }
 
-func (w walk) entry(dir *hostfs.File, name string, info hostfs.Info, depth int, readBefore bool) (err error) {
-	switch full := path.Join(dir.Path, name); {
+func (w walk) entry(dir *hostfs.File, full string, info hostfs.Info, depth int, readBefore bool) (err error) {
+	switch {
 	case info.IsLink():
 		switch {
-		case !w.pass.first(), w.origin == installedCode:
+		case w.origin == installedCode:
 		case w.Extent == extract.Tree || isConfig(w.identify(full)):
-			w.searchName(w.view, full, info)
+			w.examineName(full, info)
 			w.link(full)
 		}
 	case info.IsDir():
-		err = w.subfolder(dir, name, info, depth)
+		err = w.subfolder(dir, path.Base(full), info, depth)
 	case !info.IsRegular():
 		if !readBefore {
 			w.skip(skippedSpecial, full)
 		}
 	default:
-		file := w.identify(full)
-		if readBefore && file.Place == places.Identify(full, "").Place {
+		if readBefore && w.identify(full).Place == places.Identify(full, "").Place {
 			return nil
 		}
-		if w.Extent == extract.Workdir && !isConfig(file) && !w.takesExtra(full, info) {
+		if w.Extent == extract.Workdir && !isConfig(w.identify(full)) && !w.takesExtra(full, info) {
 			return nil
 		}
 		if info.Shared { // its folder learns nothing of a write through another name
-			w.visited(w.target, full, false)
+			w.visited(*w.target, full, false)
 		}
-		if w.searchName(w.view, full, info); info.Size == 0 {
-			return nil
-		}
-		var opened *hostfs.File
-		if opened, err = dir.OpenEntry(name, info); err == nil {
-			w.readFile(w.target, opened, file)
-		}
+		err = w.examine(w.item(full, info), dir)
 	}
 	return err
+}
+
+func (w walk) item(name string, info hostfs.Info) item {
+	return item{from: w.target, path: name, info: info, usual: w.usualPath(name)}
+}
+
+func (w walk) examineName(name string, info hostfs.Info) {
+	_ = w.examine(item{from: w.target, path: name, info: info}, nil) // nothing is opened
 }
 
 // link puts a link off until the walk is over, so that a file is reported at its own path.
 func (w walk) link(name string) {
 	linked := treeAt(w.view, name, linkedTo, claim{from: fileKey{w.view.id, name}})
-	if w.origin == wholeDisk || w.origin == serverData {
-		return // its target is on a local disk, and read there, or is out of scope
+	if w.course.repeats || w.origin == wholeDisk || w.origin == serverData {
+		return // its target has been queued, or is on a local disk and read there, or is out of scope
 	}
 	if linked.Usual = w.usualPath(name); w.Extent == extract.Workdir {
 		linked.Extent = extract.OneFile
@@ -175,7 +191,8 @@ func (w walk) subfolder(parent *hostfs.File, name string, info hostfs.Info, dept
 	}
 	dir, err := parent.OpenEntry(name, info)
 	if err == nil && !dir.IsDir() { // it was swapped for a file
-		w.readFile(w.target, dir, w.identify(dir.Path))
+		_ = dir.Close()
+		err = w.examine(w.item(dir.Path, dir.Info), parent)
 	} else if err == nil {
 		w.enterUnlessSkipped(dir, parent, depth-1)
 	}
@@ -189,7 +206,7 @@ func (w walk) enterUnlessSkipped(dir, parent *hostfs.File, depth int) {
 		what = ""
 	}
 	medium := hostfs.Disk
-	if !w.pass.walkedWhole(dir.ID) && (parent == nil || parent.Device != dir.Device) {
+	if !w.course.walkedWhole(dir.ID) && (parent == nil || parent.Device != dir.Device) {
 		medium = dir.Medium()
 	}
 	switch {

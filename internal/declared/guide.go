@@ -21,10 +21,19 @@ type Guide struct {
 	Agents []KnownAgent
 	// LikelyPlacesOnly leaves out the rest of the disk, for a caller that wants a kept key and gives no verdict.
 	LikelyPlacesOnly bool
+	// Rotates, if set, reports whether a value of that kind in that place is the present one of a kept login that rotates.
+	Rotates func(place Place, kind string) bool
 	// Skip has the paths that are not to be read.
 	Skip []string
 	// DopplerScopes are "project/config" pairs to try on Doppler's caches.
 	DopplerScopes []string
+}
+
+// A Place is where a value was seen. It has no Path in a process.
+type Place struct {
+	Path, Name, Field string
+	Aliases           []string
+	IsLogin           bool
 }
 
 // A KnownAgent is what a sweep is told of a declared agent. User and Unit may be empty.

@@ -34,7 +34,7 @@ func (x *Extractor) Database(file places.File, read func(visit func(sqlite.Cell)
 			}
 			return
 		}
-		if !cell.Residue {
+		if r.Watch(cell.Value); !cell.Residue {
 			// Elsewhere a column called "password" holds the application's data.
 			r.file.Sample = file.Role != places.Login || len(cell.Value) > maxLoginCell
 			r.value(entryOf(cell))

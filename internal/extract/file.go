@@ -62,7 +62,8 @@ func (r *entryReader) document(data []byte) *Result {
 	r.pointFromFolders()
 	lines := formats.LineCounter[[]byte]{Text: data}
 	binary := isBinary(data)
-	for _, m := range append(r.Rules.Find(data), known...) {
+	matches, _ := r.byRules(data)
+	for _, m := range append(matches, known...) {
 		location := Location{Name: m.Name, Encoding: m.Encoding}
 		if !binary {
 			location.Line = lines.At(m.Start)

@@ -38,7 +38,7 @@ func (x *Extractor) Large(ctx context.Context, file places.File, start []byte, r
 	if file.Format != "" {
 		r.notParsed(formats.ErrTooLarge)
 	}
-	return r.stream(ctx, text, r.textSearch())
+	return r.stream(ctx, text, r.textSearch(), x.Memo)
 }
 
 // A jsonStream gives a parser the chunks that have been searched as text. As in a whole document, a match
@@ -64,7 +64,7 @@ type matchOnLine struct {
 }
 
 func (r *entryReader) streamJSON(ctx context.Context, text io.Reader) (*Result, error) {
-	s := &jsonStream{entryReader: r, chunks: searchChunks(ctx, text, r.textSearch(), true)}
+	s := &jsonStream{entryReader: r, chunks: searchChunks(ctx, cutter{text: text, find: r.textSearch(), withText: true})}
 	defer s.chunks.drain()
 	reached := &progress{entryReader: r}
 	loosely := func(e formats.Entry) {

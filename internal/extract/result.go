@@ -24,6 +24,12 @@ type Extractor struct {
 	Known *rules.Known
 	// KnownOnly leaves out the rules, even in a file that has a Known value. It is for installed code, which is full of test keys.
 	KnownOnly bool
+	// Watched, if set, is searched for along with the rules. That adds nothing to a Result: Spotted is
+	// called, perhaps from several cores, if a reading with those as its Known values might find one.
+	Watched *rules.Known
+	Spotted func()
+	// Memo, if set, is of the one text that Large is given.
+	Memo ChunkMemo
 	// Sought, if set, says that a named value is wanted though no rule calls it a credential.
 	Sought func(name string, value secret.Value) bool
 	// Wanted, if set, returns the declared or removed key that a value may be, or "".
@@ -46,6 +52,11 @@ type Result struct {
 	pointed  map[Pointer]bool
 	// cuts is set by all the cores that search a stream.
 	cuts atomic.Uint32
+}
+
+// IsBlank reports whether the source has nothing at all to tell.
+func (r *Result) IsBlank() bool {
+	return len(r.Values)+len(r.Pointers)+len(r.Users) == 0 && r.Cuts() == 0 && r.Clues.IsEmpty()
 }
 
 // FoundValue is one value in one source.

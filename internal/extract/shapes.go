@@ -25,10 +25,11 @@ func (x *Extractor) ShapesAndKnown(ctx context.Context, content io.Reader, buffe
 	}
 	data := buffer.Bytes()
 	if len(data) == ChunkSize {
-		return r.stream(ctx, io.MultiReader(buffer, content), r.findShapesOrKnown)
+		return r.stream(ctx, io.MultiReader(buffer, content), r.findShapesOrKnown, nil)
 	}
 	lines, binary := formats.LineCounter[[]byte]{Text: data}, isBinary(data)
-	for _, m := range r.findShapesOrKnown(data) {
+	matches, _ := r.findShapesOrKnown(data)
+	for _, m := range matches {
 		location := Location{Name: m.Name, Encoding: m.Encoding}
 		if !binary {
 			location.Line = lines.At(m.Start)
@@ -38,11 +39,12 @@ func (x *Extractor) ShapesAndKnown(ctx context.Context, content io.Reader, buffe
 	return r.result, nil
 }
 
-func (r *entryReader) findShapesOrKnown(text []byte) []rules.Match {
+func (r *entryReader) findShapesOrKnown(text []byte) ([]rules.Match, bool) {
 	if r.Known != nil {
-		return r.Known.Find(text)
+		return r.Known.Find(text), false
 	}
-	return slices.DeleteFunc(r.Rules.Find(text), func(m rules.Match) bool {
+	matches, spotted := r.byRules(text)
+	return slices.DeleteFunc(matches, func(m rules.Match) bool {
 		return classify.IsGenericKind(m.Kind) && r.wanted("", m.Value) == ""
-	})
+	}), spotted
 }

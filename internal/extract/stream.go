@@ -30,14 +30,28 @@ var (
 // errSearchFailed stands in for a panic, whose message could quote the text.
 var errSearchFailed = gapcode.Errorf(gapcode.InternalError, "the search failed")
 
+// A ChunkMemo knows in which chunks of a text an earlier search has found nothing. Chunks are numbered from zero.
+type ChunkMemo interface {
+	// Passes is asked before each chunk but the first is read. If ok, the chunk is not the last, has that many line ends, and is left unread.
+	Passes(number int) (lines int, ok bool)
+	// From returns the text from an offset.
+	From(offset int64) io.Reader
+	// Recognises is told of each chunk that is read, and reports whether it needs no search.
+	Recognises(number int, text []byte, lines int) bool
+	// Blank is told, on another goroutine, of each chunk that was searched and has nothing.
+	Blank(number int)
+}
+
 type chunk struct {
-	text []byte
+	number int
+	text   []byte
 	// The matches that start in text[start:end] are this chunk's. The rest is overlap.
 	start, end int
 	firstLine  int
 	done       chan struct{}
 	matches    []matchOnLine
-	failed     bool
+	// blank says that the search found nothing, even in the overlap.
+	blank, failed bool
 	// own is a copy of text[start:end], if that was asked for. The text itself is reused once it has been searched.
 	own []byte
 }
@@ -46,19 +60,15 @@ type chunk struct {
 // the Result has what came before it.
 func (x *Extractor) Stream(ctx context.Context, file places.File, text io.Reader) (*Result, error) {
 	r := x.newReading(file)
-	return r.stream(ctx, text, r.textSearch())
+	return r.stream(ctx, text, r.textSearch(), nil)
 }
 
-func (r *entryReader) textSearch() func([]byte) []rules.Match {
-	if r.Known != nil {
-		return r.Known.OnLimit(r.result.cutByRules).Find
-	}
-	return r.Rules.Find
-}
-
-func (r *entryReader) stream(ctx context.Context, text io.Reader, find func([]byte) []rules.Match) (*Result, error) {
-	chunks := searchChunks(ctx, text, find, false)
+func (r *entryReader) stream(ctx context.Context, text io.Reader, find textSearch, memo ChunkMemo) (*Result, error) {
+	chunks := searchChunks(ctx, cutter{text: text, find: find, memo: memo})
 	for c := chunks.next(); c != nil; c = chunks.next() {
+		if memo != nil && c.blank {
+			memo.Blank(c.number)
+		}
 		for _, m := range c.matches {
 			r.addFromText(m)
 		}
@@ -76,11 +86,11 @@ type chunkQueue struct {
 	readErr, searchErr error
 }
 
-func searchChunks(ctx context.Context, text io.Reader, find func([]byte) []rules.Match, withText bool) *chunkQueue {
+func searchChunks(ctx context.Context, from cutter) *chunkQueue {
 	q := &chunkQueue{chunks: make(chan *chunk, cap(searching))}
 	go func() {
 		defer close(q.chunks)
-		q.readErr = cut(ctx, text, find, withText, q.chunks)
+		q.readErr = from.cut(ctx, q.chunks)
 	}()
 	return q
 }
@@ -106,34 +116,52 @@ func (q *chunkQueue) drain() {
 // err is for the end of the queue.
 func (q *chunkQueue) err() error { return errors.Join(q.readErr, q.searchErr) }
 
+type cutter struct {
+	text io.Reader
+	find textSearch
+	// withText has each chunk keep a copy of its own part.
+	withText bool
+	memo     ChunkMemo
+}
+
 // cut reads text into overlapping chunks, starts the search of each, and sends them on in order.
 //
 // A file is read as far as the size that it had when it was opened. A private key, a JWT or a
 // known value that a chunk's edge cuts, because its encoding makes it longer than the overlap,
 // is a gap. So is a zlib stream that starts over 16 KiB before the edge and goes on past it.
-func cut(ctx context.Context, text io.Reader, find func([]byte) []rules.Match, withText bool, chunks chan<- *chunk) error {
+func (from *cutter) cut(ctx context.Context, chunks chan<- *chunk) error {
 	var carried []byte
-	for line := 1; ctx.Err() == nil; {
+	for number, line := 0, 1; ctx.Err() == nil; number++ {
+		if lines, passed := from.pass(number); passed {
+			if carried = nil; line > 0 {
+				line += lines
+			}
+			continue
+		}
 		searching <- struct{}{}
 		buffer := chunkBuffers.Get().(*[limits.Overlap + ChunkSize + limits.Overlap]byte)
-		c := &chunk{start: len(carried) / 2, done: make(chan struct{})}
-		n, err := io.ReadFull(text, buffer[copy(buffer[:], carried):])
+		c := &chunk{number: number, start: min(number, 1) * limits.Overlap, done: make(chan struct{})}
+		n, err := io.ReadFull(from.text, buffer[copy(buffer[:], carried):])
 		c.text = buffer[:len(carried)+n]
+		c.start = min(c.start, len(c.text)) // the file may have shrunk
 		if c.end = len(c.text); err == nil {
 			c.end -= limits.Overlap
 			carried = append(carried[:0], c.text[c.end-limits.Overlap:]...)
 		}
-		if c.start == 0 && isBinary(c.text) {
+		if number == 0 && isBinary(c.text) {
 			line = 0
 		}
 		if c.firstLine = line; line > 0 {
 			line += bytes.Count(c.text[c.start:c.end], []byte("\n"))
 		}
-		if withText {
+		if from.withText {
 			c.own = bytes.Clone(c.text[c.start:c.end])
 		}
+		recognised := from.memo != nil && from.memo.Recognises(number, c.text, line-c.firstLine)
 		go func() {
-			c.search(find)
+			if !recognised {
+				c.search(from.find)
+			}
 			chunkBuffers.Put(buffer)
 			<-searching
 			close(c.done)
@@ -147,11 +175,25 @@ func cut(ctx context.Context, text io.Reader, find func([]byte) []rules.Match, w
 	return ctx.Err()
 }
 
-func (c *chunk) search(find func([]byte) []rules.Match) {
+// pass moves on to the next chunk, if this one need not be read.
+func (from *cutter) pass(number int) (lines int, passed bool) {
+	if from.memo != nil && number > 0 {
+		if lines, passed = from.memo.Passes(number); passed {
+			from.text = from.memo.From(int64(number+1) * ChunkSize)
+		}
+	}
+	return lines, passed
+}
+
+func (c *chunk) search(find textSearch) {
 	defer func() { c.failed = recover() != nil }()
+	matches, spotted := find(c.text)
+	if c.blank = len(matches) == 0 && !spotted; len(matches) == 0 {
+		return
+	}
 	lines := formats.LineCounter[[]byte]{Text: c.text}
 	startLine := lines.At(c.start)
-	for _, m := range find(c.text) {
+	for _, m := range matches {
 		if !c.owns(m) {
 			continue
 		}
@@ -172,7 +214,7 @@ func (c *chunk) owns(m rules.Match) bool {
 func (x *Extractor) Memory(ctx context.Context, memory io.Reader) (*Result, error) {
 	r := x.newReading(places.File{})
 	// The zero byte marks it as binary, so that it has no lines.
-	return r.stream(ctx, io.MultiReader(bytes.NewReader([]byte{0}), memory), func(data []byte) []rules.Match {
+	return r.stream(ctx, io.MultiReader(bytes.NewReader([]byte{0}), memory), watchingNothing(func(data []byte) []rules.Match {
 		return r.Rules.FindInMemory(data, r.Known)
-	})
+	}), nil)
 }

@@ -143,6 +143,16 @@ const (
 	CopiedProcFile = 16 << 20
 )
 
+// The index.
+//
+// Each unchanged file is due to be read afresh once a day. A sweep reads up to RefreshedFiles and
+// RefreshedBytes of those, and leaves the rest to the next. After TrustedDays a file is read whatever that costs.
+const (
+	RefreshedFiles = 50_000
+	RefreshedBytes = 2 << 30
+	TrustedDays    = 7
+)
+
 // Doppler's caches, which choose their own cost of key derivation.
 //
 // A cache that these limits keep shut is a gap. If it ran out of guesses or clues, it is also

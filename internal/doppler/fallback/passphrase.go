@@ -55,6 +55,11 @@ func IsOwnFile(name string) bool {
 	return slices.Contains([]string{"doppler.yaml", "doppler.yml", "doppler.json"}, strings.TrimPrefix(path.Base(name), "."))
 }
 
+// IsEmpty reports whether there is no clue.
+func (c *Clues) IsEmpty() bool {
+	return len(c.tokens)+len(c.passphrases)+len(c.projects)+len(c.configs) == 0
+}
+
 // Merge adds other's clues.
 func (c *Clues) Merge(other *Clues) {
 	for _, token := range other.tokens {

@@ -26,6 +26,10 @@ type Info struct {
 	ID
 	Mode, UID, GID uint32
 	Size           int64
+	// Stored is about how much of Size is on the disk, which leaves out its holes.
+	Stored int64
+	// Changed is the ctime, in nanoseconds.
+	Changed int64
 	// Shared says that the file has other names, as hard links.
 	Shared bool
 }
@@ -52,6 +56,19 @@ const (
 	Pseudo         // made up by the kernel; a read may block or have effects
 	Network        // FUSE too: a read may never return
 	Image          // the layers of a container, or a packed program
+)
+
+// Stamping is how far a file's ctime can be trusted to show a change.
+type Stamping int
+
+// The degrees of trust.
+const (
+	// Unstamped is for tmpfs, where a write through a mapping leaves no trace, for
+	// FAT, whose ctime anyone can set, for servers, and for all that is not known.
+	Unstamped Stamping = iota
+	Stamped
+	// Layered is for an overlay, where it depends on the layer that has the file.
+	Layered
 )
 
 // A File is an open regular file or folder. Its Info is from when it was opened.
@@ -114,6 +131,12 @@ func (f *File) ChangeTime() int64 {
 	var stat unix.Stat_t
 	_ = Retry(func() error { return unix.Fstat(f.fd, &stat) }) // reading it will show what is wrong
 	return stat.Ctim.Nano()
+}
+
+// HasHoles reports whether Data is shorter than the file.
+func (f *File) HasHoles() bool {
+	hole, err := unix.Seek(f.fd, 0, unix.SEEK_HOLE)
+	return err == nil && hole < f.Size
 }
 
 // Rewind has List start again.

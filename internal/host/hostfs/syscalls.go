@@ -40,5 +40,9 @@ func readlinkAt(dir int, name string) (string, error) {
 
 //nolint:unconvert // the fields' types differ from system to system
 func infoOf(stat *unix.Stat_t) Info {
-	return Info{ID{uint64(stat.Dev), stat.Ino}, uint32(stat.Mode), stat.Uid, stat.Gid, stat.Size, stat.Nlink > 1}
+	const blockSize, inInode = 512, 4 << 10
+	return Info{
+		ID: ID{uint64(stat.Dev), stat.Ino}, Mode: uint32(stat.Mode), UID: stat.Uid, GID: stat.Gid,
+		Size: stat.Size, Stored: min(stat.Size, stat.Blocks*blockSize+inInode), Changed: stat.Ctim.Nano(), Shared: stat.Nlink > 1,
+	}
 }

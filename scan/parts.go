@@ -1,0 +1,100 @@
+package scan
+
+import (
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/keysweep/keysweep/scan/internal/index"
+)
+
+// This file lets the reading of a large file leave out the parts in which nothing was found before.
+
+// smallestInParts is the size below which a file costs little to read whole.
+const smallestInParts = 64 << 10
+
+// A partsMemo has the parts of one file as the index knew them, and as this reading finds them.
+type partsMemo struct {
+	*sweep
+	file   *io.SectionReader
+	before index.Parts
+	// unchanged says that before is of the same bytes, and relied that some of those were left unread for that.
+	unchanged, relied bool
+
+	mu    sync.Mutex
+	after index.Parts
+	// labels has the search that each chunk of after gets, if this one finds nothing in it.
+	labels []index.Search
+}
+
+// labelAfter returns what the index may say of something in which this pass has found
+// nothing. A second look has not used the rules, so it needs an earlier search that has.
+func (p *pass) labelAfter(earlier index.Search) index.Search {
+	if p.isSecondLook() && !p.discovered.Has(earlier) {
+		return index.None
+	}
+	return p.search
+}
+
+// Passes implements extract.ChunkMemo, as do the next three.
+func (m *partsMemo) Passes(number int) (lines int, ok bool) {
+	if !m.unchanged || number >= len(m.before.Chunks)-1 || !m.pass.covering.Has(m.before.Chunks[number].Search) {
+		return 0, false
+	}
+	m.relied = true
+	m.addChunk(m.before.Chunks[number], index.None)
+	return int(m.before.Chunks[number].Lines), true
+}
+
+func (m *partsMemo) From(offset int64) io.Reader {
+	return io.NewSectionReader(m.file, offset, max(m.file.Size()-offset, 0))
+}
+
+func (m *partsMemo) Recognises(number int, text []byte, lines int) bool {
+	chunk, earlier := index.Chunk{Digest: m.index.DigestOf(text), Lines: int32(lines)}, index.None
+	if number < len(m.before.Chunks) && chunk.Digest == m.before.Chunks[number].Digest && (m.unchanged || chunk.Digest != index.Digest{}) {
+		earlier = m.before.Chunks[number].Search
+	}
+	if m.pass.covering.Has(earlier) {
+		chunk.Search = earlier
+	}
+	m.addChunk(chunk, m.pass.labelAfter(earlier))
+	return chunk.Search != index.None
+}
+
+func (m *partsMemo) Blank(number int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.after.Chunks[number].Search = m.labels[number]
+}
+
+func (m *partsMemo) addChunk(chunk index.Chunk, label index.Search) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.after.Chunks, m.labels = append(m.after.Chunks, chunk), append(m.labels, label)
+}
+
+// members returns the only members of a packed file that need a search, or false for all.
+func (m *partsMemo) members() ([]int64, bool) {
+	earlier := index.None
+	if m.unchanged {
+		earlier = m.before.Search
+	}
+	if m.after.Search = m.pass.labelAfter(earlier); m.pass.covering.Has(earlier) {
+		m.after.Search, m.relied = earlier, true
+	}
+	if m.relied || m.pass.isSecondLook() {
+		m.after.Members = slices.Clone(m.before.Members)
+	}
+	return m.before.Members, m.relied
+}
+
+func (m *partsMemo) noteMember(part int64) { m.after.Members = append(m.after.Members, part) }
+
+// outcome returns what is worth keeping of the reading, or nil. A packed file with nothing in it has its entry.
+func (m *partsMemo) outcome(inFull, blank bool) *index.Parts {
+	if !inFull || len(m.after.Chunks) == 0 && (m.after.Search == index.None || blank) {
+		return nil
+	}
+	return &index.Parts{File: m.after.File, Chunks: m.after.Chunks, Members: slices.Compact(slices.Sorted(slices.Values(m.after.Members))), Search: m.after.Search}
+}

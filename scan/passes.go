@@ -1,0 +1,102 @@
+package scan
+
+import (
+	"slices"
+
+	"github.com/keysweep/keysweep/internal/extract"
+	"github.com/keysweep/keysweep/internal/secret"
+	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/rules"
+	"github.com/keysweep/keysweep/scan/internal/index"
+	"github.com/keysweep/keysweep/scan/internal/unpack"
+)
+
+// A pass is one way of searching files. It changes only while no worker is busy.
+//
+// Discovery uses the rules, and watches for the values that are known by then. A second look
+// lists the copies of known values. It goes only to the files in which discovery has found
+// or spotted something, and to those that were read before a value turned up.
+type pass struct {
+	extract.Extractor
+	// search is what the index records of a file in which this pass finds nothing.
+	search index.Search
+	// covering has the searches that have done all that this pass does, and discovered those that have done what discovery does.
+	covering, discovered index.Searches
+	// configsOnly leaves all other files waiting.
+	configsOnly bool
+	// overgrown is how far archives have grown past their own allowances.
+	overgrown *unpack.Reserve
+}
+
+func (p *pass) discovers() bool { return p.Known == nil }
+
+// isSecondLook is false for the one reading of installed code.
+func (p *pass) isSecondLook() bool { return !p.discovers() && !p.KnownOnly }
+
+// passesOver reports whether a file in which an earlier search found nothing can be left unread.
+// For a new value alone, a second look costs less than discovery.
+func (p *pass) passesOver(earlier index.Search) bool {
+	if p.discovers() {
+		return p.discovered.Has(earlier)
+	}
+	return p.covering.Has(earlier)
+}
+
+func (s *sweep) newPass() *pass {
+	p := &pass{Extractor: extract.Extractor{Rules: s.rules, Wanted: s.wanted()}, overgrown: new(unpack.Reserve)}
+	if len(s.Names)+len(s.Fingerprints) > 0 {
+		p.Sought = func(name string, value secret.Value) bool {
+			return slices.Contains(s.Names, name) || len(s.Fingerprints) > 0 && classify.IsUnguessable(value.Reveal()) &&
+				slices.Contains(s.Fingerprints, secret.Fingerprint(s.FingerprintKey, value))
+		}
+	}
+	return p
+}
+
+// watchKnownValues has discovery watch for all that has been found so far.
+func (s *sweep) watchKnownValues() {
+	if known := s.known(); known != s.pass.Watched {
+		s.pass.Watched = known
+		s.beginSearch(known)
+	}
+}
+
+// searchForKnown starts a second look, or with knownOnly the search of installed code.
+func (s *sweep) searchForKnown(known *rules.Known, knownOnly bool) {
+	s.pass, s.course = s.newPass(), newCourse(true)
+	s.pass.Known, s.pass.KnownOnly = known, knownOnly
+	s.beginSearch(known)
+}
+
+func (s *sweep) beginSearch(known *rules.Known) {
+	s.exemptRotated()
+	forRules := s.needlesOfDiscovery()
+	all := index.NewNeedles(append(needlesOf(known), forRules...))
+	s.pass.search = s.index.Begin(all)
+	s.pass.covering, s.pass.discovered = s.index.Covering(all), s.index.Covering(forRules)
+}
+
+// readWhatWaits reads the likely places' other files, now that their configs have given their values.
+func (s *sweep) readWhatWaits() {
+	s.pass.configsOnly = false
+	s.watchKnownValues()
+	s.revisit(&s.waiting)
+	for t, name := range s.waiting.unlisted {
+		if s.ctx.Err() != nil {
+			s.noteUnread(*t, name)
+		}
+	}
+	s.waiting = backlog{}
+	s.visitAndFollow(s.tally.takePending())
+}
+
+// lookAgain goes back to the files that may have a known value which is not listed yet.
+func (s *sweep) lookAgain() {
+	var due []*backlog
+	for search := range s.searched {
+		if !s.pass.covering.Has(index.Search(search)) {
+			due = append(due, &s.searched[search])
+		}
+	}
+	s.revisit(due...)
+}
