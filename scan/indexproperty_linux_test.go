@@ -65,7 +65,7 @@ func (h *history) content(name string) string {
 	case strings.Contains(name, ".log") || strings.HasSuffix(name, ".jsonl"):
 		return padding() + h.line() + padding() + h.line() + padding()
 	}
-	return h.line() + h.line()
+	return h.line() + strings.Repeat("\n", 200) // room to write in place
 }
 
 func (h *history) files() (names []string) {
@@ -90,7 +90,7 @@ func (h *history) change() string {
 	writeAt := func(offset int64) {
 		file, err := os.OpenFile(h.Path(name), os.O_WRONLY, 0)
 		h.Must(err)
-		_, err = file.WriteAt([]byte("\n"+h.line()), offset)
+		_, err = file.WriteAt([]byte("\n"+pick(h, []string{h.line(), "saw " + h.shaped[0] + " too\n"})), offset)
 		h.Must(err)
 		h.Must(file.Close())
 	}
