@@ -12,6 +12,7 @@ import (
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/internal/host/runtimes"
 	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/scan/internal/keystore"
@@ -37,7 +38,7 @@ func (s *sweep) openStore(opened *hostfs.File, file places.File, data []byte) *e
 	switch file.Tool {
 	case places.MySQL:
 		plaintext, ok = keystore.OpenMySQL(data)
-	case places.Gemini:
+	case runtimes.Gemini.Title:
 		plaintext, ok = keystore.OpenGemini(data, s.hostName, s.userName(opened.UID))
 	}
 	switch {

@@ -6,60 +6,19 @@ import (
 	"testing"
 
 	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/internal/host/runtimes"
 	"github.com/keysweep/keysweep/internal/testkit/fixture"
 )
 
 // sealed stands for a file that is encrypted, and so counts as a key itself.
 const sealed = "\x00\x01 not to be read"
 
-// Each row of the table of places has a sample here.
+// Each row of the table of places has a sample here, or in testdata/runtimes.
 var placeSamples = []planting{
-	{".claude/.credentials.json", `{"mcpOAuth": {"linear|1a": {"accessToken": "<OPAQUE>", "serverUrl": "https://m"}}}`},
-	{".claude/projects/a/tool-results/1.txt", "<GH>"},
-	{".claude/backups/.claude.json.backup.1760000000000", `{"mcpServers": {"a": {"env": {"A_PASSWORD": "<PASSWORD>"}}}}`},
-	{".claude/history.jsonl", `{"display": "use <GH>"}`},
-	{".claude/debug/1.txt", "<GH>"},
-	{".claude/shell-snapshots/snapshot-bash-1.sh", "export A_TOKEN=<SHORT>"},
-	{"p/.claude/settings.local.json", `{"env": {"A_TOKEN": "<SHORT>"}, "permissions": {"allow": ["Bash(B_TOKEN=<OPAQUE> make:*)"]}}`},
-	{".claude.json", `{"projects": {"/p": {"mcpServers": {"a": {"env": {"KEY": "<OPAQUE>"}}}}}}`},
-	{"/Library/Application Support/ClaudeCode/managed-mcp.json", `{"token": "<OPAQUE>"}`},
-	{"/etc/claude-code/managed-settings.json", `{"env": {"A_TOKEN": "<OPAQUE>"}}`},
-	{"/tmp/claude-resume-1a/.credentials.json", `{"accessToken": "<OPAQUE>"}`},
 	{".config/Claude/claude_desktop_config.json", `{"mcpServers": {"a": {"args": ["--key", "<OPAQUE>"]}}}`},
-	{".codex/auth.json", `{"OPENAI_API_KEY": null, "tokens": {"refresh_token": "<OPAQUE>", "account_id": "<UUID|decoy>"}, "agent_identity": "<OPAQUE>"}`},
-	{".openclaw/agents/a/agent/codex-home/auth.json", `{"agent_identity": "<OPAQUE>"}`},
-	{".codex/shell_snapshots/1.sh", `declare -x A_PASSWORD="<PASSWORD>"`},
-	{".codex/config.toml", "[mcp_servers.a.env]\nA_TOKEN = '<SHORT>'"},
-	{".codex/sessions/2026/rollout-1.jsonl", `{"output": "<GH>"}`},
-	{".gemini/gemini-credentials.json", sealed},
-	{".gemini/mcp-oauth-tokens.json", `[{"serverName": "a", "token": {"accessToken": "<OPAQUE>", "tokenType": "Bearer"}}]`},
-	{".gemini/tmp/1/shell_history", "A_TOKEN=<SHORT> make"},
-	{".gemini/tmp/1/chats/1.json", `{"content": "<GH>"}`},
-	{".gemini/.env", "GEMINI_API_KEY=<OPAQUE>"},
-	{"/Library/Application Support/GeminiCli/settings.json", `{"token": "<OPAQUE>"}`},
-	{".openclaw/openclaw.json", "{channels: {slack: {botToken: '<SLACK>', signingSecret: '<HEX>'}}}"},
-	{".openclaw/secrets.json", `{"providers": {"acme": "<SHORT>"}}`},
-	{".openclaw/credentials/a/creds.json", `{"token": "<SHORT>"}`},
-	{".openclaw/agents/a/agent/auth-profiles.json", `{"profiles": {"a:b": {"type": "api_key", "key": "<HEX>"}, "c": {"access": "<OPAQUE>"}}}`},
-	{".config/Cursor/User/globalStorage/state.vscdb", "<JWT>"},
-	{".config/cursor/auth.json", `{"refreshToken": "<OPAQUE>"}`},
-	{".cursor/mcp.json", `{"mcpServers": {"a": {"headers": {"x-api-key": "<UUID>"}}}}`},
-	{".local/share/opencode/auth.json", `{"a": {"type": "api", "key": "<HEX>"}, "b": {"type": "oauth", "access": "<OPAQUE>", "refresh": "<OPAQUE>", "expires": 1}}`},
-	{".local/share/opencode/storage/part/1.json", `{"text": "<GH>"}`},
-	{".config/opencode/opencode.jsonc", `{"mcp": {"a": {"environment": {"A_KEY": "<HEX>"}}}}`},
-	{".config/goose/secrets.yaml", "ANYTHING: <SHORT>"},
-	{"goose/config/secrets.yaml", "a: <SHORT>"},
-	{".aider.conf.yml", "api-key:\n- acme=<OPAQUE>\nopenai-api-key: <OPAQUE>"},
-	{".aider/oauth-keys.env", "OPENROUTER_API_KEY=\"<OPAQUE>\""},
-	{"p/.aider.chat.history.md", "> <GH>"},
-	{".continue/config.yaml", "models:\n- apiKey: <OPAQUE>"},
-	{".continue/sessions/1.json", `{"text": "<GH>"}`},
-	{".copilot/mcp-config.json", `{"mcpServers": {"a": {"env": {"A_TOKEN": "<OPAQUE>"}}}}`},
-	{".copilot/config.json", `{"copilot_tokens": {"https://github.com:me": "<SHORT>"}}`},
 	{".config/Code/User/History/1a/x.json", `{"token": "<OPAQUE>"}`},
 	{"p/.vscode/mcp.json", `{"servers": {"a": {"env": {"A_TOKEN": "<SHORT>"}}}}`},
 	{".mcp-auth/mcp-remote-0.1.0/1a_tokens.json", `{"access_token": "<OPAQUE>", "token_type": "bearer"}`},
-	{".n8n/config", `{"encryptionKey": "<OPAQUE>"}`},
 	{".doppler/fallback/.secrets-1.json", ""},
 	{".doppler/.doppler.yaml", "scoped:\n  /a:\n    token: <DOPPLER>"},
 	{".vault-token", "<UUID>"},
@@ -129,13 +88,16 @@ func TestEachPlaceGivesItsKeys(t *testing.T) {
 }
 
 func TestAnEncryptedStoreCountsAsAKey(t *testing.T) {
+	checkSealed(t, slices.DeleteFunc(slices.Clone(placeSamples), func(p planting) bool { return p.template != sealed }))
+}
+
+func checkSealed(t *testing.T, stores []planting) {
+	t.Helper()
 	h := fixture.New(t)
 	var want, got []string
-	for _, p := range placeSamples {
-		if p.template == sealed {
-			h.Write(p.path(), sealed+p.name)
-			want = append(want, p.path())
-		}
+	for _, p := range stores {
+		h.Write(p.path(), sealed+p.name)
+		want = append(want, p.path())
 	}
 	for _, key := range sweepHost(t, h).Keys {
 		if key.Kinds[0] == KindSealedStore {
@@ -148,8 +110,13 @@ func TestAnEncryptedStoreCountsAsAKey(t *testing.T) {
 }
 
 func TestEachPlaceHasASample(t *testing.T) {
+	samples := slices.Clone(placeSamples)
+	for _, profile := range runtimes.All() {
+		sample := sampleOf(t, profile)
+		samples = slices.Concat(samples, sample.files["keys"], sample.files["sealed"])
+	}
 	for _, place := range places.Table() {
-		if !slices.ContainsFunc(placeSamples, func(p planting) bool { return places.Identify(p.path(), "").Path == place.Path }) {
+		if !slices.ContainsFunc(samples, func(p planting) bool { return places.Identify(p.path(), "").Path == place.Path }) {
 			t.Errorf("no sample is identified as %s", place.Path)
 		}
 	}

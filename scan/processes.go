@@ -14,6 +14,7 @@ import (
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/host/procs"
+	"github.com/keysweep/keysweep/internal/host/runtimes"
 	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
 
@@ -159,7 +160,7 @@ func (h heldFiles) read(open procs.OpenFile, search func(*hostfs.File) (*extract
 }
 
 // upward lists what agents look for in each folder above their working one.
-var upward = []string{".env", ".envrc", ".mcp.json", ".gemini/.env", ".aider.conf.yml", ".npmrc"}
+var upward = append([]string{".env", ".envrc", ".npmrc"}, runtimes.Upward()...)
 
 func (s *sweep) followProcess(p *procs.Process, about Sighting, pointers []extract.Pointer) {
 	from := base{view: s.viewOf(p, about), home: p.Getenv("HOME"), owner: claim{user: about.User, unit: p.Unit}, outside: s.outsideRoot()}

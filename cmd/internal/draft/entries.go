@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/internal/host/runtimes"
 	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/scan"
@@ -88,7 +89,9 @@ func labelOf(row inventory.Row) string {
 // rotates is true of a login that its program refreshes by itself.
 func rotates(row inventory.Row) bool {
 	words := classify.Words(row.Name + " " + row.Kind)
-	return !classify.IsEnvName(row.Name) && anywhere(row, func(s inventory.Sighting) bool { return s.Role == places.Login && slices.Contains(modelTools, s.Tool) }) &&
+	return !classify.IsEnvName(row.Name) && anywhere(row, func(s inventory.Sighting) bool {
+		return s.Role == places.Login && runtimes.Titled(s.Tool).LoginIsForModel
+	}) &&
 		slices.ContainsFunc(words, func(word string) bool { return word == "refresh" || word == "access" || word == "jwt" })
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/internal/host/runtimes"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/scan"
 )
@@ -29,8 +30,6 @@ var (
 	modelKind = regexp.MustCompile(`^(anthropic|openai|openrouter|gemini|mistral|groq|deepseek|xai|cohere|togetherai|cerebras)-`)
 	modelName = regexp.MustCompile(`(^|_)(ANTHROPIC_(API_KEY|AUTH_TOKEN)|CLAUDE_CODE_OAUTH_TOKEN|AWS_BEARER_TOKEN_BEDROCK|` +
 		`(OPENAI|CODEX|OPENROUTER|GEMINI|MISTRAL|GROQ|DEEPSEEK|XAI|CURSOR)_API_KEY)$`)
-	// modelTools keep no other login than that of their model, but for their MCP servers'.
-	modelTools = []string{"Claude Code", "Codex", places.Gemini, "Copilot CLI", "Cursor"}
 	// Not a payment gateway's key, nor OpenClaw's own "gateway.auth.token".
 	gatewayName  = regexp.MustCompile(`^((\w+_)?MCP_)?GATEWAY_(\w+_)?(TOKEN|KEY|SECRET)$`)
 	gatewayField = regexp.MustCompile(`(?i)^mcp_?servers\.(mcp[-_])?gateway\.(http_)?headers\.`)
@@ -69,7 +68,7 @@ func (a *agent) propose(row inventory.Row) proposal {
 	case atHome(forItself) && (slackKind.MatchString(row.Kind) || strings.HasSuffix(row.Name, "SLACK_SIGNING_SECRET")):
 		return proposal{action: keep, reason: "connects to Slack"}
 	case !strings.Contains(row.Kind, "admin") && atHome(func(s inventory.Sighting) bool {
-		return forItself(s) && (modelKind.MatchString(row.Kind) || modelName.MatchString(s.Name) || s.Role == places.Login && slices.Contains(modelTools, s.Tool))
+		return forItself(s) && (modelKind.MatchString(row.Kind) || modelName.MatchString(s.Name) || s.Role == places.Login && runtimes.Titled(s.Tool).LoginIsForModel)
 	}):
 		return proposal{action: keep, reason: modelReason}
 	case managerKind.MatchString(row.Kind):
@@ -79,7 +78,9 @@ func (a *agent) propose(row inventory.Row) proposal {
 		return proposal{action: remove, question: `what does this private key give access to? If the agent needs that access, change the action to "move".`}
 	case atHome(func(s inventory.Sighting) bool { return s.Tool == "kubectl" }):
 		return proposal{action: move, question: `if this Kubernetes key is read-only and must stay, change the action to "keep" and add "access: read-only" and "cluster". --online then checks its rights.`}
-	case atHome(func(s inventory.Sighting) bool { return s.Tool == "OpenClaw" && strings.HasPrefix(s.Field, "gateway.") }):
+	case atHome(func(s inventory.Sighting) bool {
+		return s.Tool == runtimes.OpenClaw.Title && strings.HasPrefix(s.Field, "gateway.")
+	}):
 		return proposal{action: remove, question: "this key protects OpenClaw's own port, and gives access to no other service. Keep it if you keep OpenClaw."}
 	}
 	return proposal{action: move}

@@ -1,5 +1,6 @@
 // Package places knows where credentials are kept: which trees to walk, which
 // to pass over, and what a file is for. To add a tool, add a row to the table.
+// The rows of agent runtimes come from their profiles.
 package places
 
 import (

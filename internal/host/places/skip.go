@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/keysweep/keysweep/internal/host/runtimes"
 )
 
 // What a walk passes over, as the report words it.
@@ -16,7 +18,7 @@ const (
 
 // skippedDirs are matched against the end of a folder's path. One with a marker
 // is skipped only if it has that entry, since its name alone is too common.
-var skippedDirs = []struct{ suffix, marker, what string }{
+var skippedDirs = append(codeOfRuntimes(), []skippedDir{
 	{"node_modules", "", InstalledCode}, {"bower_components", "", InstalledCode}, {"site-packages", "", InstalledCode},
 	{"dist-packages", "", InstalledCode}, {"__pycache__", "", InstalledCode}, {".mypy_cache", "", InstalledCode},
 	{"vendor", "modules.txt", InstalledCode}, {"vendor", "autoload.php", InstalledCode}, {"vendor/bundle", "", InstalledCode},
@@ -27,19 +29,25 @@ var skippedDirs = []struct{ suffix, marker, what string }{
 	{"pnpm/store", "", InstalledCode}, {".pnpm-store", "", InstalledCode}, {".bun/install", "", InstalledCode},
 	{".nvm/versions", "", InstalledCode}, {".pyenv/versions", "", InstalledCode}, {".rbenv/versions", "", InstalledCode},
 	{"uv/python", "", InstalledCode}, {".m2/repository", "", InstalledCode}, {".gradle/caches", "", InstalledCode},
-	{".terraform/providers", "", InstalledCode}, {".vscode/extensions", "", InstalledCode}, {".cursor/extensions", "", InstalledCode},
+	{".terraform/providers", "", InstalledCode}, {".vscode/extensions", "", InstalledCode},
 	{"var/cache/apt", "", InstalledCode}, {"var/lib/apt/lists", "", InstalledCode}, {"var/lib/dpkg", "", InstalledCode}, {"var/cache/dnf", "", InstalledCode},
 	{"etc/conda/test-files", "", InstalledCode}, {"nix/store", "", InstalledCode}, {"var/lib/snapd/snaps", "", InstalledCode},
-	// The folders where runtimes keep copies of their own programs.
-	{".cache/copilot/pkg", "", InstalledCode}, {".copilot/pkg", "", InstalledCode}, {"Caches/copilot/pkg", "", InstalledCode},
-	{"share/claude/versions", "", InstalledCode}, {"share/cursor-agent/versions", "", InstalledCode}, {".claude/local", "", InstalledCode},
-	{".codex/packages", "", InstalledCode}, {".openclaw/cache/control-ui-assets", "", InstalledCode},
-	{".opencode/bin", "", InstalledCode}, {".cache/opencode/bin", "", InstalledCode}, {"share/opencode/bin", "", InstalledCode},
-	{".vscode-server/bin", "", InstalledCode}, {".vscode-server/cli", "", InstalledCode}, {".cursor-server/bin", "", InstalledCode}, {".cursor-server/cli", "", InstalledCode},
+	{".vscode-server/bin", "", InstalledCode}, {".vscode-server/cli", "", InstalledCode},
 	{".vscode-server/extensions", "", InstalledCode}, {"homebrew/Cellar", "", InstalledCode}, {"pkgs", "urls.txt", InstalledCode},
 	{"docker/overlay2", "", ImageLayers}, {"docker/vfs", "", ImageLayers}, {"docker/buildkit", "", ImageLayers}, {"storage/overlay", "", ImageLayers},
 	{"io.containerd.snapshotter.v1.overlayfs", "", ImageLayers}, {"io.containerd.content.v1.content", "", ImageLayers},
 	{"mysql", "ibdata1", Databases}, {"mongodb", "WiredTiger", Databases},
+}...)
+
+type skippedDir struct{ suffix, marker, what string }
+
+func codeOfRuntimes() (dirs []skippedDir) {
+	for _, profile := range runtimes.All() {
+		for suffix := range strings.FieldsSeq(profile.InstalledCode) {
+			dirs = append(dirs, skippedDir{suffix, "", InstalledCode})
+		}
+	}
+	return dirs
 }
 
 // SkippedDir says as what a walk passes over the folder dir, or "" to enter it.

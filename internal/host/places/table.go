@@ -1,65 +1,39 @@
 package places
 
-import "github.com/keysweep/keysweep/internal/formats"
+import (
+	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/host/runtimes"
+)
 
 // Tools whose files the sweep opens with a key found beside them.
 const (
 	Doppler   = "Doppler"
-	Gemini    = "Gemini CLI"
 	MySQL     = "MySQL"
 	Infisical = "Infisical"
 )
 
 // The first row that matches a file describes it, so a tool's folder comes after its files.
 // In MovedBy, "+" stands for a space.
-var table = []Place{
-	// Agent runtimes.
-	{Tool: "Claude Code", Path: ".claude/.credentials.json", MovedBy: "CLAUDE_CONFIG_DIR=.claude", Role: Login},
-	{Tool: "Claude Code", Path: ".claude/{projects,paste-cache,todos}/**", Role: Transcript},
-	{Tool: "Claude Code", Path: ".claude/{file-history,backups}/**", Role: Backup},
-	{Tool: "Claude Code", Path: ".claude/history.jsonl", Role: History},
-	{Tool: "Claude Code", Path: ".claude/debug/**", Role: Log},
-	{Tool: "Claude Code", Path: ".claude/shell-snapshots/*", Role: Cache, Format: formats.Shell},
-	{Tool: "Claude Code", Path: ".claude/settings*.json", Role: Config},
-	{Tool: "Claude Code", Path: "{.claude,.mcp}.json", Role: Config},
-	{Tool: "Claude Code", Path: "/Library/Application Support/ClaudeCode/**", Role: Config},
-	{Tool: "Claude Code", Path: "claude-code/managed-*.json", Role: Config},
-	{Tool: "Claude Agent SDK", Path: "claude-resume-*/**", Role: Cache},
+var table = append(ofRuntimes(), ofOtherTools...)
+
+func ofRuntimes() (rows []Place) {
+	for _, profile := range runtimes.All() {
+		for _, f := range profile.Files {
+			rows = append(rows, Place{
+				Tool: profile.Title, Path: f.Path, MovedBy: f.MovedBy, Role: f.Role, Format: f.Format,
+				Secrets: f.Secrets, Bare: f.Bare, Kind: f.Kind, Sealed: f.Sealed,
+			})
+		}
+	}
+	return rows
+}
+
+var ofOtherTools = []Place{
+	// Programs that agents work with. The agent runtimes are in their profiles.
 	{Tool: "Claude Desktop", Path: "claude_desktop_config.json", Role: Config},
-	{Tool: "Codex", Path: ".codex/{auth,.credentials}.json", MovedBy: "CODEX_HOME=.codex", Role: Login, Secrets: "agent_identity"},
-	{Tool: "Codex", Path: "codex-home/{auth,.credentials}.json", Role: Login, Secrets: "agent_identity"},
-	{Tool: "Codex", Path: "shell_snapshots/*", Role: Cache, Format: formats.Shell},
-	{Tool: "Codex", Path: ".codex/config.toml", Role: Config},
-	{Tool: "Codex", Path: ".codex/**/*.jsonl", Role: Transcript},
-	{Tool: Gemini, Path: ".gemini/{gemini-credentials,mcp-oauth-tokens-v2}.json", MovedBy: "GEMINI_CLI_HOME", Role: Login, Sealed: true},
-	{Tool: Gemini, Path: ".gemini/{oauth_creds,*-oauth-tokens}.json", Role: Login},
-	{Tool: Gemini, Path: ".gemini/**/shell_history", Role: History, Format: formats.History},
-	{Tool: Gemini, Path: ".gemini/tmp/**", Role: Transcript},
-	{Tool: Gemini, Path: ".gemini/{settings.json,.env}", Role: Config},
-	{Tool: Gemini, Path: "/Library/Application Support/GeminiCli/**", Role: Config},
-	{Tool: "OpenClaw", Path: ".openclaw/openclaw.json", MovedBy: "OPENCLAW_STATE_DIR=.openclaw OPENCLAW_CONFIG_PATH=.openclaw/openclaw.json", Role: Config},
-	{Tool: "OpenClaw", Path: ".openclaw/secrets.json", Role: Login, Secrets: "*"},
-	{Tool: "OpenClaw", Path: ".openclaw/credentials/**", Role: Login},
-	{Tool: "OpenClaw", Path: ".openclaw/**/{auth.json,auth-profiles.json,openclaw*.sqlite*}", Role: Login, Secrets: "access refresh profiles/*/key"},
-	{Tool: "Cursor", Path: "Cursor/User/*/**/state.vscdb*", Role: Login},
-	{Tool: "Cursor", Path: "cursor/auth.json", Role: Login},
-	{Tool: "Cursor", Path: ".cursor/mcp.json", Role: Config},
-	{Tool: "opencode", Path: "opencode/{auth,mcp-auth}.json", Role: Login, Secrets: "key access refresh"},
-	{Tool: "opencode", Path: "opencode/storage/**", Role: Transcript},
-	{Tool: "opencode", Path: "opencode.{json,jsonc}", MovedBy: "OPENCODE_CONFIG=opencode.json OPENCODE_CONFIG_DIR=.config/opencode", Role: Config},
-	{Tool: "goose", Path: "goose/secrets.yaml", Role: Login, Secrets: "*"},
-	{Tool: "goose", Path: "goose/config/secrets.yaml", MovedBy: "GOOSE_PATH_ROOT=goose", Role: Login, Secrets: "*"},
-	{Tool: "Aider", Path: ".aider.conf.yml", Role: Config},
-	{Tool: "Aider", Path: ".aider/oauth-keys.env", Role: Login},
-	{Tool: "Aider", Path: ".aider.{chat.history.md,llm.history}", Role: Transcript},
-	{Tool: "Continue", Path: ".continue/{config.*,.env}", MovedBy: "CONTINUE_GLOBAL_DIR=.continue", Role: Config},
-	{Tool: "Continue", Path: ".continue/sessions/**", Role: Transcript},
-	{Tool: "Copilot CLI", Path: ".copilot/config.json", MovedBy: "COPILOT_HOME=.copilot", Role: Login, Secrets: "copilot*tokens/*"},
-	{Tool: "Copilot CLI", Path: ".copilot/mcp-config.json", Role: Config},
 	{Tool: "VS Code", Path: "User/History/**", Role: Backup},
 	{Tool: "VS Code", Path: ".vscode/mcp.json", Role: Config},
 	{Tool: "mcp-remote", Path: ".mcp-auth/**/*.json", MovedBy: "MCP_REMOTE_CONFIG_DIR=.mcp-auth", Role: Login},
-	{Tool: "n8n", Path: ".n8n/config", MovedBy: "N8N_USER_FOLDER", Role: Login, Format: formats.JSON, Kind: "n8n-encryption-key"},
 
 	// Secret managers.
 	{Tool: Doppler, Path: ".doppler/fallback/{.secrets-*,.run-*}", MovedBy: "DOPPLER_CONFIG_DIR=.doppler", Role: Cache},

@@ -1,5 +1,5 @@
 // Package agents recognises the AI agents that run on a machine or are
-// installed on it. Start at Find; runtimes.go has what is known of each runtime.
+// installed on it. Start at Find; package runtimes has what is known of each.
 //
 // There is one agent for each account, unit or container, and runtime. What an
 // agent starts within the same account and unit is part of it, whatever the

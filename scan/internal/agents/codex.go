@@ -14,7 +14,7 @@ import (
 func refineCodex(l *launch) {
 	if dir := l.value("--cd -C"); dir != "" {
 		l.dir = l.absolute(dir)
-		l.settings = l.layers(l.runtime.settings)
+		l.settings = l.layers(l.runtime.Settings)
 	}
 	if !codexTrusts(l) {
 		l.settings = slices.DeleteFunc(l.settings, func(found layer) bool { return found.scope == ofProject })

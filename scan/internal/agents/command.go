@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/host/procs"
+	"github.com/keysweep/keysweep/internal/host/runtimes"
 )
 
 const (
@@ -97,22 +98,15 @@ func (c command) isShell() bool { return among(c.interpreter, shells) }
 
 func (c command) name() string { return c.program[strings.LastIndex(c.program, "/")+1:] }
 
-func (c command) subcommand() string {
-	if len(c.args) == 0 {
-		return ""
-	}
-	return c.args[0]
-}
-
 // runtime goes by the program alone: an argument names what `vim` or `grep` works
 // on, and a variable such as CLAUDECODE passes to every child.
-func (c command) runtime() *runtime {
+func (c command) runtime() *runtimes.Profile {
 	if len(c.args) == 1 && among(c.args[0], "--version --help -h") {
 		return nil
 	}
-	for _, rt := range runtimes {
-		if among(c.name(), rt.programs) && (rt.confirm == nil || rt.confirm(c)) ||
-			rt.npm != "" && c.liesIn("/node_modules/"+rt.npm+"/") || c.liesIn(rt.code) {
+	for _, rt := range runtimes.All() {
+		if among(c.name(), rt.Programs) && (rt.Confirm == nil || rt.Confirm(runtimes.Command{Interpreter: c.interpreter, Name: c.name(), Args: c.options()})) ||
+			rt.NPM != "" && c.liesIn("/node_modules/"+rt.NPM+"/") || c.liesIn(rt.CodePaths) {
 			return rt
 		}
 	}

@@ -1,6 +1,10 @@
 package agents
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/keysweep/keysweep/internal/host/runtimes"
+)
 
 // refineGemini disables the servers that `gemini mcp disable` has noted, and those that an allowlist leaves out.
 func refineGemini(l *launch) {
@@ -8,7 +12,7 @@ func refineGemini(l *launch) {
 		names, states := switches.split()
 		l.disabled = slices.DeleteFunc(names, func(name string) bool { return states[name].text("enabled") != "false" })
 	}
-	allowlist, ok := toggle{setting: "mcp.allowed"}.deciding(l.settings)
+	allowlist, ok := l.deciding(runtimes.Toggle{Setting: "mcp.allowed"})
 	if !ok {
 		return
 	}

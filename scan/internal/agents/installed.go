@@ -7,6 +7,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/internal/host/runtimes"
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
@@ -44,10 +45,10 @@ func (s *search) findInstalled(homes []hostfs.Account) {
 		}
 		r := s.readerFor(account)
 		signs := r.installations()
-		for _, rt := range runtimes {
+		for _, rt := range runtimes.All() {
 			if signs[rt] == nil || s.join(signs[rt], func(agent *record) bool {
 				// A container has its own installation, unless the home is mounted in it.
-				return agent.UID == account.UID && agent.uses[rt.name] && (agent.Container == "" || slices.ContainsFunc(signs[rt], agent.shownBy))
+				return agent.UID == account.UID && agent.uses[rt.Name] && (agent.Container == "" || slices.ContainsFunc(signs[rt], agent.shownBy))
 			}) {
 				continue
 			}
@@ -59,7 +60,7 @@ func (s *search) findInstalled(homes []hostfs.Account) {
 }
 
 // installations returns the state and the programs of each runtime in the account's home.
-func (r reader) installations() map[*runtime][]string {
+func (r reader) installations() map[*runtimes.Profile][]string {
 	home, err := r.fs.Open(r.account.Home)
 	if r.failed(r.account.Home, err) {
 		return nil
@@ -84,12 +85,12 @@ func (r reader) installations() map[*runtime][]string {
 	}
 	modules = slices.DeleteFunc(modules, func(dir string) bool { return !has(dir) })
 
-	signs := map[*runtime][]string{}
-	for _, rt := range runtimes {
-		names := strings.Fields(rt.state)
+	signs := map[*runtimes.Profile][]string{}
+	for _, rt := range runtimes.All() {
+		names := strings.Fields(rt.State)
 		for _, dir := range modules {
-			if rt.npm != "" {
-				names = append(names, path.Join(dir, rt.npm))
+			if rt.NPM != "" {
+				names = append(names, path.Join(dir, rt.NPM))
 			}
 		}
 		for _, name := range names {

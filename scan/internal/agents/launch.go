@@ -9,6 +9,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/host/procs"
+	"github.com/keysweep/keysweep/internal/host/runtimes"
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
@@ -17,7 +18,7 @@ import (
 type launch struct {
 	reader
 	command
-	runtime   *runtime
+	runtime   *runtimes.Profile
 	env       map[string]string
 	home, dir string
 	pid       int
@@ -47,7 +48,7 @@ type layer struct {
 	beside bool
 }
 
-func (s *search) launchOf(p *procs.Process, rt *runtime) *launch {
+func (s *search) launchOf(p *procs.Process, rt *runtimes.Profile) *launch {
 	l := &launch{reader: s.readerOf(p), command: commandOf(p), runtime: rt, env: map[string]string{}, dir: p.Cwd, pid: p.PID}
 	for _, pair := range slices.Backward(p.Env) {
 		name, value, _ := strings.Cut(pair, "=")
@@ -57,13 +58,16 @@ func (s *search) launchOf(p *procs.Process, rt *runtime) *launch {
 	return l
 }
 
+// refinements are for the few runtimes that combine their configs by rules which a profile cannot state.
+var refinements = map[*runtimes.Profile]func(*launch){runtimes.ClaudeCode: refineClaude, runtimes.Codex: refineCodex, runtimes.Gemini: refineGemini}
+
 func (l *launch) load() {
-	l.settings = l.layers(l.runtime.settings)
-	l.serverLists = l.layers(l.runtime.serverLists)
-	if l.runtime.refine != nil {
-		l.runtime.refine(l)
+	l.settings = l.layers(l.runtime.Settings)
+	l.serverLists = l.layers(l.runtime.ServerLists)
+	if refine := refinements[l.runtime]; refine != nil {
+		refine(l)
 	}
-	if l.runtime.serverLists == nil {
+	if l.runtime.ServerLists == nil {
 		l.serverLists = l.settings
 	}
 }
@@ -87,13 +91,7 @@ func (l *launch) layers(patterns []string) (layers []layer) {
 	return layers
 }
 
-// locate returns the paths, or the JSON texts, that a pattern of the table stands for:
-//
-//	--flag            each value of the flag
-//	./name            in the working folder
-//	.../name          there, and in each folder above it
-//	/name             where only an administrator writes
-//	${VAR:-~/a}/name  as in a shell; nothing if there is neither value nor default
+// locate returns the paths, or the JSON texts, that a pattern of a profile stands for.
 func (l *launch) locate(pattern string) (sources []string, _ scope) {
 	switch top, rest, _ := strings.Cut(pattern, "/"); {
 	case strings.HasPrefix(top, "--"):

@@ -5,71 +5,63 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/keysweep/keysweep/internal/host/runtimes"
 	"github.com/keysweep/keysweep/internal/text/display"
 )
 
-// A toggle is a flag, a variable or a setting that bears on confirmation prompts.
-type toggle struct {
-	flag, variable, setting string
-	// values are those that match. A flag without any matches by being given.
-	values string
-	// managed limits a setting to the files that the agent cannot write.
-	managed bool
-}
-
 // promptsOff words what turns the prompts off, if anything does. OpenClaw, opencode and goose do not ask for confirmation by default.
 func (l *launch) promptsOff() string {
-	for _, guard := range l.runtime.promptGuards {
-		if sentence, _ := guard.look(l); sentence != "" {
+	for _, guard := range l.runtime.PromptGuards {
+		if sentence, _ := l.look(guard); sentence != "" {
 			return ""
 		}
 	}
-	for _, t := range l.runtime.promptSwitches {
-		if sentence, set := t.look(l); set {
+	for _, t := range l.runtime.PromptSwitches {
+		if sentence, set := l.look(t); set {
 			return sentence
 		}
 	}
-	return l.runtime.offByDefault
+	return l.runtime.OffByDefault
 }
 
 // look reports whether the toggle is set, and words it if it matches. Only a
-// value from the table gets into the sentence.
-func (t toggle) look(l *launch) (sentence string, set bool) {
+// value from the profile gets into the sentence.
+func (l *launch) look(t runtimes.Toggle) (sentence string, set bool) {
 	var value string
 	switch {
-	case t.flag != "":
-		name := l.flag(t.flag)
+	case t.Flag != "":
+		name := l.flag(t.Flag)
 		if name == "" {
 			return "", false
 		}
-		if t.values == "" {
+		if t.Values == "" {
 			return "started with " + name, true
 		}
-		value = l.value(t.flag)
+		value = l.value(t.Flag)
 		sentence = fmt.Sprintf("started with %s %s", name, value)
-	case t.variable != "":
-		if value = l.env[t.variable]; value == "" {
+	case t.Variable != "":
+		if value = l.env[t.Variable]; value == "" {
 			return "", false
 		}
-		sentence = fmt.Sprintf("%s is %s in its environment", t.variable, value)
+		sentence = fmt.Sprintf("%s is %s in its environment", t.Variable, value)
 	default:
-		layer, ok := t.deciding(l.settings)
+		layer, ok := l.deciding(t)
 		if !ok {
 			return "", false
 		}
-		value = layer.text(t.setting)
-		sentence = fmt.Sprintf("%s is %s in %s", t.setting, value, cmp.Or(display.MaskPath(layer.path), layer.origin))
+		value = layer.text(t.Setting)
+		sentence = fmt.Sprintf("%s is %s in %s", t.Setting, value, cmp.Or(display.MaskPath(layer.path), layer.origin))
 	}
-	if !among(strings.ToLower(value), strings.ToLower(t.values)) {
+	if !among(strings.ToLower(value), strings.ToLower(t.Values)) {
 		return "", true
 	}
 	return sentence, true
 }
 
 // deciding returns the strongest layer that has the setting, be it as a table of finer rules.
-func (t toggle) deciding(layers []layer) (layer, bool) {
-	for _, layer := range layers {
-		if (!t.managed || layer.scope == ofAdministrator) && layer.under(strings.Split(t.setting, ".")...) != nil {
+func (l *launch) deciding(t runtimes.Toggle) (layer, bool) {
+	for _, layer := range l.settings {
+		if (!t.Managed || layer.scope == ofAdministrator) && layer.under(strings.Split(t.Setting, ".")...) != nil {
 			return layer, true
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/procs"
+	"github.com/keysweep/keysweep/internal/host/runtimes"
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/text/display"
@@ -24,15 +25,15 @@ type record struct {
 }
 
 // record returns the one agent of an account, unit or container, and runtime.
-func (s *search) record(rt *runtime, account hostfs.Account, unit, container string) *record {
+func (s *search) record(rt *runtimes.Profile, account hostfs.Account, unit, container string) *record {
 	for _, r := range s.agents {
-		if r.Runtime == rt.name && r.UID == account.UID && r.Unit == unit && r.Container == container {
+		if r.Runtime == rt.Name && r.UID == account.UID && r.Unit == unit && r.Container == container {
 			return r
 		}
 	}
 	r := &record{
-		Agent: Agent{Runtime: rt.name, UID: account.UID, User: account.Name, Unit: unit, Container: container},
-		uses:  map[string]bool{rt.name: true}, started: map[string]bool{},
+		Agent: Agent{Runtime: rt.Name, UID: account.UID, User: account.Name, Unit: unit, Container: container},
+		uses:  map[string]bool{rt.Name: true}, started: map[string]bool{},
 	}
 	s.agents = append(s.agents, r)
 	return r
@@ -50,7 +51,7 @@ func (s *search) join(signs []string, belongs func(*record) bool) (joined bool) 
 
 // add reads the configs of one launch into the agent.
 func (r *record) add(l *launch) {
-	r.uses[l.runtime.name] = true
+	r.uses[l.runtime.Name] = true
 	l.load()
 	for _, layer := range slices.Concat(l.settings, l.serverLists) {
 		if layer.path != "" && !slices.Contains(r.Paths, layer.path) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/procs"
+	"github.com/keysweep/keysweep/internal/host/runtimes"
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
@@ -13,9 +14,9 @@ import (
 // A role is what a process was recognised as.
 type role struct {
 	// runs is the runtime whose program it is.
-	runs *runtime
+	runs *runtimes.Profile
 	// leads is what the agent is called if this is its topmost process.
-	leads *runtime
+	leads *runtimes.Profile
 	// dotenvs are the files that show it to be a bot.
 	dotenvs []string
 }
@@ -72,17 +73,17 @@ func (s *search) recognise(all []*procs.Process) map[int]role {
 			continue
 		}
 		if dotenvs, ok := s.runsBot(p, drives[p.PID]); ok {
-			roles[p.PID] = role{leads: slackBot, dotenvs: dotenvs}
+			roles[p.PID] = role{leads: runtimes.SlackBot, dotenvs: dotenvs}
 		}
 	}
 	for _, p := range all {
-		if roles[p.PID].runs != claudeCode || !drivenBySDK(p) {
+		if roles[p.PID].runs != runtimes.ClaudeCode || !drivenBySDK(p) {
 			continue
 		}
-		roles[p.PID] = role{runs: claudeCode, leads: claudeSDK}
+		roles[p.PID] = role{runs: runtimes.ClaudeCode, leads: runtimes.ClaudeSDK}
 		// The agent is the program that uses the SDK, which outlives each claude that it starts.
 		if above := s.ancestorsAlike(p); len(above) > 0 && roles[above[0].PID].leads == nil && isApplication(commandOf(above[0])) {
-			roles[above[0].PID] = role{leads: claudeSDK}
+			roles[above[0].PID] = role{leads: runtimes.ClaudeSDK}
 		}
 	}
 	return roles

@@ -18,7 +18,7 @@ type server struct {
 
 // servers returns those that the launch uses. Of two with one name, the stronger layer's counts.
 func (l *launch) servers() (servers []server) {
-	if l.runtime.serversAt == "" {
+	if l.runtime.ServersAt == "" {
 		return nil
 	}
 	decided, enabled := map[string]bool{}, map[string]bool{}
@@ -26,7 +26,7 @@ func (l *launch) servers() (servers []server) {
 		decided[name] = true
 	}
 	for _, layer := range l.serverLists {
-		keys, blocks := layer.under(strings.Split(l.runtime.serversAt, ".")...).split()
+		keys, blocks := layer.under(strings.Split(l.runtime.ServersAt, ".")...).split()
 		for _, name := range keys {
 			block := blocks[name]
 			if strings.HasPrefix(name, "[") { // an item of a list
@@ -50,7 +50,7 @@ func (l *launch) servers() (servers []server) {
 
 func (l *launch) disabledServers() []string {
 	names := l.disabled
-	for source := range strings.FieldsSeq(l.runtime.disabledBy) {
+	for source := range strings.FieldsSeq(l.runtime.DisabledBy) {
 		if strings.HasPrefix(source, "--") {
 			names = append(names, l.values(source)...)
 			continue

@@ -9,6 +9,7 @@ import (
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/host/procs"
+	"github.com/keysweep/keysweep/internal/host/runtimes"
 )
 
 const (
@@ -74,7 +75,7 @@ func (s *search) runsBot(p *procs.Process, drivesRuntime bool) (dotenvs []string
 	if !isApplication(commandOf(p)) {
 		return nil, false
 	}
-	l := s.launchOf(p, slackBot)
+	l := s.launchOf(p, runtimes.SlackBot)
 	switch {
 	case l.ownsFolder():
 		dotenvs = l.loadDotenvs()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/procs"
+	"github.com/keysweep/keysweep/internal/host/runtimes"
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
@@ -52,11 +53,11 @@ func (s *search) addStoppedBot(account hostfs.Account, dir string) {
 	if s.join(dotenvs, func(r *record) bool {
 		return slices.ContainsFunc(dotenvs, r.shownBy) || r.Container != "" && slices.ContainsFunc(r.processes, hasToken)
 	}) || s.join(dotenvs, func(r *record) bool {
-		return r.Runtime == slackBot.name && r.Container == "" && (r.UID == account.UID || r.Dir == dir)
+		return r.Runtime == runtimes.SlackBot.Name && r.Container == "" && (r.UID == account.UID || r.Dir == dir)
 	}) {
 		return
 	}
-	r := s.record(slackBot, account, "", "")
+	r := s.record(runtimes.SlackBot, account, "", "")
 	r.Dir, r.signs = dir, dotenvs
 }
 

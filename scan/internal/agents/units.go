@@ -10,6 +10,7 @@ import (
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/internal/host/runtimes"
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/limits/gapcode"
 )
@@ -110,7 +111,7 @@ func (r reader) readUnit(file string, ofSystem bool) *unit {
 
 func (s *search) accountOfUnit(name string, service config) hostfs.Account {
 	user := service.text("User")
-	if user == "" && among(strings.ToLower(service.text("DynamicUser")), yes) {
+	if user == "" && among(strings.ToLower(service.text("DynamicUser")), "true 1 yes on") {
 		user = strings.TrimSuffix(name, ".service")
 	}
 	return s.accountNamed(user)
@@ -140,7 +141,7 @@ func (u *unit) startsBot() bool {
 	if u.dir == "" && u.interpreter != "" && path.IsAbs(u.program) {
 		u.dir = path.Dir(u.program)
 	}
-	u.runtime, u.files = slackBot, append(u.files, u.loadDotenvs()...)
+	u.runtime, u.files = runtimes.SlackBot, append(u.files, u.loadDotenvs()...)
 	return u.isBot()
 }
 
@@ -153,7 +154,7 @@ func (u *unit) isRunBy(running string, uid uint32) bool {
 func (s *search) addUnit(u *unit) {
 	if s.join(u.files, func(r *record) bool { return u.isRunBy(r.Unit, r.UID) }) || s.join(u.files, func(r *record) bool {
 		// The same agent, started by hand.
-		return r.Runtime == u.runtime.name && r.UID == u.account.UID && r.Unit == "" && r.Container == ""
+		return r.Runtime == u.runtime.Name && r.UID == u.account.UID && r.Unit == "" && r.Container == ""
 	}) {
 		return
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keysweep/keysweep/internal/host/runtimes"
 	"github.com/keysweep/keysweep/internal/limits"
 )
 
@@ -72,7 +73,7 @@ func programOfPackage(target string) string {
 	if at := strings.LastIndex(target, "@"); at > 0 {
 		target = target[:at]
 	}
-	if slices.ContainsFunc(runtimes, func(rt *runtime) bool { return rt.npm != "" && rt.npm == target }) {
+	if slices.ContainsFunc(runtimes.All(), func(rt *runtimes.Profile) bool { return rt.NPM != "" && rt.NPM == target }) {
 		return path.Join("/node_modules", target, "bin")
 	}
 	return target

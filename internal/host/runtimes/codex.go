@@ -1,0 +1,30 @@
+package runtimes
+
+import "github.com/keysweep/keysweep/internal/formats"
+
+// Codex is OpenAI's agent.
+var Codex = add(Profile{
+	Name: "codex", Title: "Codex",
+	Programs: "codex codex-x86_64-unknown-linux-musl codex-aarch64-unknown-linux-musl", NPM: "@openai/codex",
+	Confirm: func(c Command) bool { return c.Interpreter != "python" }, // a server for comic books
+	State:   ".codex/config.toml .codex/auth.json .codex/sessions",
+	Settings: []string{
+		"/etc/codex/managed_config.toml", ".../.codex/config.toml", "${CODEX_HOME:-~/.codex}/config.toml", "/etc/codex/config.toml",
+	},
+	ServersAt: "mcp_servers",
+	PromptSwitches: []Toggle{
+		{Flag: "--dangerously-bypass-approvals-and-sandbox --yolo --full-auto exec"},
+		{Flag: "--ask-for-approval -a", Values: "never"},
+		{Setting: "approval_policy", Values: "never"},
+	},
+
+	Files: []File{
+		{Path: ".codex/{auth,.credentials}.json", MovedBy: "CODEX_HOME=.codex", Role: login, Secrets: "agent_identity"},
+		{Path: "codex-home/{auth,.credentials}.json", Role: login, Secrets: "agent_identity"},
+		{Path: "shell_snapshots/*", Role: cache, Format: formats.Shell},
+		{Path: ".codex/config.toml", Role: config},
+		{Path: ".codex/**/*.jsonl", Role: transcript},
+	},
+	InstalledCode:   ".codex/packages",
+	LoginIsForModel: true,
+})

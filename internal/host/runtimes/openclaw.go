@@ -1,0 +1,27 @@
+package runtimes
+
+// OpenClaw calls its own daemon a "gateway". That is no MCP gateway.
+var OpenClaw = add(Profile{
+	Name: "openclaw", Title: "OpenClaw",
+	Programs: "openclaw openclaw-gateway openclaw-gatewa openclaw.mjs", NPM: "openclaw", CodePaths: "/openclaw/dist/",
+	State: ".openclaw/openclaw.json .openclaw/agents .openclaw/state",
+	Settings: []string{
+		"${OPENCLAW_CONFIG_PATH}", "${OPENCLAW_STATE_DIR:-~/.openclaw}/openclaw.json", "${OPENCLAW_STATE_DIR:-~/.openclaw}/exec-approvals.json",
+	},
+	ServersAt: "mcp.servers",
+	PromptGuards: []Toggle{
+		{Setting: "tools.exec.security", Values: "deny allowlist"},
+		{Setting: "defaults.security", Values: "deny allowlist"},
+		{Setting: "defaults.ask", Values: "on-miss always"},
+	},
+	PromptSwitches: []Toggle{{Setting: "tools.exec.ask", Values: "off"}},
+	OffByDefault:   "tools.exec.ask is not set, and is off by default",
+
+	Files: []File{
+		{Path: ".openclaw/openclaw.json", MovedBy: "OPENCLAW_STATE_DIR=.openclaw OPENCLAW_CONFIG_PATH=.openclaw/openclaw.json", Role: config},
+		{Path: ".openclaw/secrets.json", Role: login, Secrets: "*"},
+		{Path: ".openclaw/credentials/**", Role: login},
+		{Path: ".openclaw/**/{auth.json,auth-profiles.json,openclaw*.sqlite*}", Role: login, Secrets: "access refresh profiles/*/key"},
+	},
+	InstalledCode: ".openclaw/cache/control-ui-assets",
+})

@@ -1,0 +1,24 @@
+package runtimes
+
+var _ = add(Profile{
+	Name: "opencode", Title: "opencode",
+	Programs: "opencode .opencode", NPM: "opencode-ai",
+	State: ".config/opencode/opencode.json .config/opencode/opencode.jsonc .local/share/opencode/auth.json .opencode/bin/opencode",
+	Settings: []string{
+		"${OPENCODE_CONFIG_CONTENT}", ".../opencode.jsonc", ".../opencode.json", "${OPENCODE_CONFIG}",
+		"${XDG_CONFIG_HOME:-~/.config}/opencode/opencode.jsonc", "${XDG_CONFIG_HOME:-~/.config}/opencode/opencode.json",
+	},
+	ServersAt: "mcp",
+	PromptSwitches: []Toggle{
+		{Flag: "--auto"},
+		{Setting: "permission.bash", Values: "allow"}, {Setting: "permission.*", Values: "allow"}, {Setting: "permission", Values: "allow"},
+	},
+	OffByDefault: "permission is not set, and tools are allowed by default",
+
+	Files: []File{
+		{Path: "opencode/{auth,mcp-auth}.json", Role: login, Secrets: "key access refresh"},
+		{Path: "opencode/storage/**", Role: transcript},
+		{Path: "opencode.{json,jsonc}", MovedBy: "OPENCODE_CONFIG=opencode.json OPENCODE_CONFIG_DIR=.config/opencode", Role: config},
+	},
+	InstalledCode: ".opencode/bin .cache/opencode/bin share/opencode/bin",
+})

@@ -1,0 +1,37 @@
+package agents
+
+import "testing"
+
+func TestLookalikesAreNoAgents(t *testing.T) {
+	m := newMachine(t, files{
+		"/usr/bin/claude": "", "CLAUDE.md": "", ".claude/notes.txt": "", "project/.mcp.json": mcpFile("a"),
+		"notifier/.env": dotenv(slackVariables), "poster/.env": "SLACK_BOT_TOKEN=b\nOPENAI_API_KEY=k\n",
+		"bot/.env.example": dotenv(botVariables), "unset/.env": dotenv(slackVariables + " OPENAI_API_KEY="), "venv/.env/bin/python": "",
+	})
+	for i, line := range []string{
+		"vim claude.md", "vim claude", "grep codex", "CLAUDECODE=1 -bash", "bash -lc claude", "man claude", "claude --version",
+		"goose postgres dsn up", "goose -dir migrations status", "GOOSE_DRIVER=postgres goose up", "copilot svc deploy",
+		"tail -f " + home + "/.openclaw/logs/openclaw.log", "less /usr/lib/node_modules/@openai/codex/README.md",
+		"node claude.js", "python codex.py", "python3 /v/bin/codex", "node build.js gemini", "python -c aider", "gemini example.org", "cn",
+		"node /usr/lib/node_modules/n8n-workflow/x.js", "journalctl -u openclaw-gateway", "docker logs n8n", "npm install @openai/codex",
+		slackVariables + " node notify.js", botVariables + " bash", botVariables + " /usr/bin/top", botVariables + " /usr/local/bin/kubectl get",
+		botVariables + " ./keysweep scan --agent claude",
+	} {
+		m.start(10+i, 1, line)
+	}
+	m.expect()
+}
+
+func TestProgramInAHome(t *testing.T) {
+	newMachine(t, files{
+		".nvm/versions/node/v22.1.0/lib/node_modules/@openai/codex/package.json": "{}", "/home/deploy/.local/bin/claude": "",
+	}).expect("agent codex []", "deploy claude-code []")
+}
+
+func TestProgramKnownByItsFileOrName(t *testing.T) {
+	m := newMachine(t, nil)
+	m.start(10, 1, "agent").Exe = home + "/.local/share/cursor-agent/versions/2026.1/node"
+	m.start(11, 1, "openclaw-gatewa").Argv = nil
+	m.start(12, 1, "claude").Argv = []string{"claude  ", "", ""}
+	m.expect("agent claude-code [12]", "agent cursor [10]", "agent openclaw [11]")
+}
