@@ -160,7 +160,7 @@ func (p *planner) takeSecret(agent declared.Agent, t *task) (bool, error) {
 // isCopy reports whether a secret is to go for having a row's value, whatever its name. A guessable value is not followed so.
 func (p *planner) isCopy(s doppler.Secret, row inventory.Row) bool {
 	guessable := slices.ContainsFunc(p.valuesOf(s), func(m rules.Match) bool {
-		return p.fingerprint(m.Value) == row.Fingerprint && !classify.IsUnguessable(m.Value.Reveal())
+		return p.fingerprint(m.Value) == row.Fingerprint && !classify.IsDistinctive(m.Value.Reveal())
 	})
 	return !guessable && p.holds(s, row)
 }

@@ -16,7 +16,7 @@ func (p *planner) mayBeAnothers(s placeToClear) string {
 	const mayBeOwn = `The value is short or easy to guess, and this place %s, so it may be another service's own password. If it is a copy, %s; if not, "ignore" it there.`
 	entries := p.entriesFor(s.row)
 	// A row is also marked guessable for a random value that is only too short for a trace. Chance does not repeat that.
-	if !classify.IsUnguessable(p.seen.Values[s.row.Fingerprint].Reveal()) {
+	if !classify.IsDistinctive(p.seen.Values[s.row.Fingerprint].Reveal()) {
 		entries = slices.DeleteFunc(entries, func(d inventory.Declaration) bool { return !p.isUnderNameOf(d, s) })
 	}
 	switch {

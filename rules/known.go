@@ -112,14 +112,14 @@ func (k *Known) addForms(value string) {
 		}
 	}
 	for _, written := range forms {
-		if classify.IsUnguessable(written) {
+		if classify.IsDistinctive(written) {
 			k.beyondASCII = k.beyondASCII || !isASCII(written)
 			k.values[written] = cmp.Or(k.values[written], value)
 		}
 	}
 }
 
-// strideFor returns the longest stride that every value has the windows for. An unguessable one has at least five.
+// strideFor returns the longest stride that every value has the windows for. A distinctive one has at least five.
 func strideFor(values map[string]string, traces int) int {
 	if traces > 0 || len(values) == 0 {
 		return traceWindows

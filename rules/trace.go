@@ -25,6 +25,7 @@ const traceWindows = 4
 const (
 	shortestTraced       = 20
 	shortestTracedNarrow = 24 // for hex, and other values in one letter case
+	shortestTracedDigits = 27
 )
 
 // Trace returns what Known needs to find value without having it: its
@@ -34,10 +35,12 @@ const (
 func Trace(key []byte, value Value) string {
 	text := value.Reveal()
 	shortest := shortestTraced
-	if text == strings.ToLower(text) || text == strings.ToUpper(text) {
+	if strings.Trim(text, "0123456789-") == "" {
+		shortest = shortestTracedDigits
+	} else if text == strings.ToLower(text) || text == strings.ToUpper(text) {
 		shortest = shortestTracedNarrow
 	}
-	if len(text) > limits.Overlap/4 || !classify.IsUnguessable(text) {
+	if len(text) > limits.Overlap/4 || !classify.IsDistinctive(text) {
 		return ""
 	} else if len(text) < shortest || !isASCII(text) {
 		return secret.Fingerprint(key, value)

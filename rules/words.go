@@ -14,7 +14,7 @@ func (k *Known) detectWords(text []byte) (found []candidate) {
 	}
 	fingerprint := secret.Fingerprinter(k.key)
 	for start, end := range classify.RandomWords(text) {
-		if k.fingerprints[fingerprint(text[start:end])] && classify.IsUnguessable(string(text[start:end])) {
+		if k.fingerprints[fingerprint(text[start:end])] && classify.IsDistinctive(string(text[start:end])) {
 			found = append(found, candidate{value: string(text[start:end]), name: nameBefore(text, start), start: start, end: end, whole: isSetOff(text, start, end)})
 		}
 	}

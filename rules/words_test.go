@@ -19,6 +19,7 @@ func TestATraceHasNoMoreThanItsValueCanSpare(t *testing.T) {
 		{"a phrase", "correct-horse-battery-staple", false},
 		{"19 random characters", mint.Opaque(19), true},
 		{"23 hex digits", mint.Hex(23), true},
+		{"26 digits", mint.Distinctive(26, mint.Digits), true},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			want := ""
@@ -41,6 +42,7 @@ func TestATraceWithAWindowOutsideItsValueIsRefused(t *testing.T) {
 func TestAFingerprintFindsItsValueAsAWholeWord(t *testing.T) {
 	for name, value := range map[string]string{
 		"12 characters": mint.Opaque(12), "20 hex digits": mint.Hex(20), "with signs": "#" + mint.Opaque(12) + "&q7!", "with an accent": mint.Opaque(14) + "é",
+		"12 lower-case letters": mint.Distinctive(12, mint.Lower), "12 digits": mint.Distinctive(12, mint.Digits),
 		"a long token": "acme_" + mint.Opaque(40), "padded base64": mint.Opaque(20) + "+/" + mint.Opaque(20) + "==",
 	} {
 		known, err := NewKnown(traceKey, nil, secret.Fingerprint(traceKey, NewValue(value)))

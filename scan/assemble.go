@@ -84,7 +84,7 @@ func (s *sweep) keys(m *mask) (keys []Key, leftOut int) {
 			if _, seen := index[value]; !seen {
 				index[value] = len(keys)
 				keys = append(keys, Key{
-					Fingerprint: secret.Fingerprint(s.FingerprintKey, found.Value), Guessable: !classify.IsUnguessable(value), Trace: rules.Trace(s.FingerprintKey, found.Value),
+					Fingerprint: secret.Fingerprint(s.FingerprintKey, found.Value), Guessable: !classify.IsDistinctive(value), Trace: rules.Trace(s.FingerprintKey, found.Value),
 					ValidUntil: s.tally.lives[value].Expires, Endless: s.tally.lives[value].Never,
 				})
 				if s.Found != nil {

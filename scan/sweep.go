@@ -223,7 +223,7 @@ func (s *sweep) startPass(known *rules.Known) {
 		return
 	}
 	s.pass.Sought = func(name string, value secret.Value) bool {
-		return slices.Contains(s.Names, name) || len(s.Fingerprints) > 0 && classify.IsUnguessable(value.Reveal()) &&
+		return slices.Contains(s.Names, name) || len(s.Fingerprints) > 0 && classify.IsDistinctive(value.Reveal()) &&
 			slices.Contains(s.Fingerprints, secret.Fingerprint(s.FingerprintKey, value))
 	}
 }

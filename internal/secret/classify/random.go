@@ -130,8 +130,8 @@ func IsMixed(value string) bool {
 	return bits.OnesCount32(classes) >= 3
 }
 
-// IsUnguessable reports whether value is long and random enough to be searched
-// for in any text: it will not turn up there by chance.
+// IsUnguessable reports whether value is long and plainly random, which is evidence that it is a key.
+// For a value that is known to be one, see IsDistinctive.
 func IsUnguessable(value string) bool {
 	return len(value) >= ShortestUnguessable && (IsRandom(value) || IsHex(value) && !strings.Contains(value, "-") && !patterned(value))
 }

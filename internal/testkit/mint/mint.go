@@ -51,6 +51,15 @@ func plainlyRandom(n int, alphabet string) string {
 	}
 }
 
+// Distinctive returns n characters of alphabet that can be searched for once they are known, and that discovery takes for words.
+func Distinctive(n int, alphabet string) string {
+	for {
+		if value := Chars(n, alphabet); classify.IsDistinctive(value) && !classify.IsUnguessable(value) {
+			return value
+		}
+	}
+}
+
 // Hex returns n hex digits.
 func Hex(n int) string { return plainlyRandom(n, Digits+"abcdef") }
 

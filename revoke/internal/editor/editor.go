@@ -34,7 +34,7 @@ type Key struct {
 }
 
 func (k Key) answersTo(name string) bool {
-	return classify.IsUnguessable(k.Value.Reveal()) || slices.Contains(k.Names, name)
+	return classify.IsDistinctive(k.Value.Reveal()) || slices.Contains(k.Names, name)
 }
 
 // An Editor removes a set of keys. It is safe for concurrent use.

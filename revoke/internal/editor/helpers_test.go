@@ -68,7 +68,7 @@ func toolsFile(name string) places.File {
 func filled(template string) (string, []string) {
 	for {
 		text, keys := fixture.Fill(template)
-		if !slices.ContainsFunc(keys, func(key string) bool { return !classify.IsUnguessable(key) }) {
+		if !slices.ContainsFunc(keys, func(key string) bool { return !classify.IsDistinctive(key) }) {
 			return text, keys
 		}
 	}

@@ -62,7 +62,7 @@ func (s *Editor) Blanks(ctx context.Context, file places.File, r io.ReaderAt, si
 // parses JSON of any size, and so finds guessable values that a search as text would leave.
 func (s *Editor) refuseIfOnlyParsed(file places.File) error {
 	for value := range s.keys {
-		if file.Format == formats.JSON && !file.IsRecord() && !classify.IsUnguessable(value) {
+		if file.Format == formats.JSON && !file.IsRecord() && !classify.IsDistinctive(value) {
 			return refusal("it is too large to be edited as a whole, and a short value cannot be told from other text in it")
 		}
 	}
