@@ -46,7 +46,7 @@ func (s *sweep) newPass() *pass {
 	p := &pass{Extractor: extract.Extractor{Rules: s.rules, Wanted: s.wanted()}, overgrown: new(unpack.Reserve)}
 	if len(s.Names)+len(s.Fingerprints) > 0 {
 		p.Sought = func(name string, value secret.Value) bool {
-			return slices.Contains(s.Names, name) || len(s.Fingerprints) > 0 && classify.IsUnguessable(value.Reveal()) &&
+			return slices.Contains(s.Names, name) || len(s.Fingerprints) > 0 && classify.IsDistinctive(value.Reveal()) &&
 				slices.Contains(s.Fingerprints, secret.Fingerprint(s.FingerprintKey, value))
 		}
 	}
