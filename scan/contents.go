@@ -12,6 +12,7 @@ import (
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/formats/sqlite"
 	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/scan/internal/index"
 	"github.com/keysweep/keysweep/scan/internal/unpack"
 )
 
@@ -36,7 +37,7 @@ func (r *fileReader) contents(file *places.File) (_ *extract.Result, err error) 
 	}
 	packed := unpack.IsPacked(head)
 	if !packed && places.IsLargeProgram(opened.Size, head) {
-		r.isProgram = true
+		r.programs |= index.Program
 		return nil, nil
 	}
 	if !r.pass.isSecondLook() {

@@ -28,7 +28,9 @@ type fileReader struct {
 	// notes counts the reasons, besides its Result, why a later search cannot pass over the file.
 	notes atomic.Int64
 	// cutShort says that an archive ended early, which is no gap while it is being written.
-	isProgram, cutShort bool
+	cutShort bool
+	// programs has the index's flags for what was passed over.
+	programs index.Flags
 }
 
 func (s *sweep) newFileReader(v *view, opened *hostfs.File) *fileReader {
@@ -127,13 +129,10 @@ func (r *fileReader) readContent(it item, key index.Key, before index.Entry) {
 		r.followFile(r.view, r.opened, file, extracted)
 	}
 	if r.memo != nil && r.memo.relied || r.pass.isSecondLook() && before.Has(index.Met) {
-		after.Read, r.isProgram = before.Read, r.isProgram || before.Has(index.Program)
+		after.Read, r.programs = before.Read, r.programs|before.Flags&index.HasProgram
 	}
-	if r.isProgram {
-		after.Flags |= index.Program
-		r.skipProgram(it.path)
-	}
-	if r.ctx.Err() != nil {
+	after.Flags |= r.programs
+	if r.skipPrograms(it, after); r.ctx.Err() != nil {
 		return
 	}
 	if r.memo != nil {
@@ -150,7 +149,7 @@ func (r *fileReader) record(it item, key index.Key, before, after index.Entry) {
 	if r.index.Put(key, after); r.pass.discovers() {
 		r.searched[after.Search].add(it)
 	}
-	if before.Has(index.Unchanged) && it.hasContent() {
+	if before.Has(index.Unchanged) && it.hasContent() && !before.Has(index.Program) {
 		r.tally.countReadAfterAll(it.info.Stored)
 	}
 }

@@ -296,4 +296,3 @@ func TestAFolderThatMovesWhileItsFilesWaitIsStillRead(t *testing.T) {
 	})
 	result.at(key, "/home/agent/b/notes.txt")
 }
-

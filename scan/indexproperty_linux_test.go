@@ -38,6 +38,7 @@ type history struct {
 var historyFiles = []string{
 	"/home/agent/notes.txt", "/home/agent/app/.env", "/home/agent/app/settings.json", "/home/agent/app/main.c", "/home/agent/app/logs/run.log",
 	"/home/agent/.codex/sessions/a.jsonl", "/home/agent/app/node_modules/lib/index.js", "/data/export.txt", "/data/old/backup.zip", "/var/log/app.log",
+	"/opt/tool",
 }
 
 func pick[T any](h *history, from []T) T { return from[h.random.IntN(len(from))] }
@@ -62,6 +63,8 @@ func (h *history) content(name string) string {
 	switch {
 	case strings.HasSuffix(name, ".zip"):
 		return packtest.Zip(zip.Store, "a.txt", h.line(), "b.txt", strings.Repeat("filler\n", smallestInParts/4), "c.env", h.line(), "d.txt", h.line())
+	case name == "/opt/tool":
+		return "\x7fELF" + padding()
 	case strings.Contains(name, ".log") || strings.HasSuffix(name, ".jsonl"):
 		return padding() + h.line() + padding() + h.line() + padding()
 	}
@@ -152,7 +155,7 @@ func (h *history) cutShort() {
 }
 
 func rowsOf(s swept) string {
-	text, _ := json.MarshalIndent([]any{s.Keys, s.Gaps, s.Coverage.Skipped}, "", " ")
+	text, _ := json.MarshalIndent([]any{s.Keys, s.Gaps, s.Coverage.Skipped, s.Coverage.Files}, "", " ")
 	return string(text)
 }
 
@@ -163,7 +166,7 @@ func (h *history) checkEveryCopyIsListed(result swept, steps []string) {
 		h.Must(err)
 		for _, value := range slices.Concat(h.shaped, h.plain) {
 			key := result.key(value)
-			if key.Fingerprint != "" && !bytes.HasPrefix(data, []byte("PK")) && bytes.Contains(data, []byte(" "+value+" ")) &&
+			if key.Fingerprint != "" && !bytes.HasPrefix(data, []byte("PK")) && !bytes.HasPrefix(data, []byte("\x7fELF")) && bytes.Contains(data, []byte(" "+value+" ")) &&
 				!slices.ContainsFunc(key.Sightings, func(seen Sighting) bool { return seen.Path == name }) {
 				h.t.Fatalf("a copy in %s is not listed, after %q", name, steps)
 			}

@@ -119,10 +119,7 @@ func (s *sweep) takeOnTrust(it item, key index.Key, entry index.Entry) {
 	if s.pass.discovers() {
 		s.searched[entry.Search].addUnlisted(it)
 	}
-	if entry.Has(index.Program) {
-		s.skipProgram(it.path)
-	}
-	if !it.hasContent() {
+	if s.skipPrograms(it, entry); !it.hasContent() || entry.Has(index.Program) {
 		return
 	}
 	if s.tally.countUnchanged(it.info.Stored); it.info.Size >= extract.ChunkSize {
@@ -130,8 +127,8 @@ func (s *sweep) takeOnTrust(it item, key index.Key, entry index.Entry) {
 	}
 }
 
-func (s *sweep) skipProgram(name string) {
-	if s.pass.discovers() {
-		s.tally.skip(places.Programs, name)
+func (s *sweep) skipPrograms(it item, entry index.Entry) {
+	if entry.Has(index.Program|index.HasProgram) && s.pass.discovers() {
+		s.tally.skip(places.Programs, it.path)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/limits/gapcode"
+	"github.com/keysweep/keysweep/scan/internal/index"
 	"github.com/keysweep/keysweep/scan/internal/unpack"
 )
 
@@ -66,7 +67,7 @@ func (p *packedSearch) file(file *places.File) *extract.Result {
 func (p *packedSearch) member(at unpack.Place, content *bufio.Reader, as *places.File) *extract.Result {
 	head, _ := content.Peek(extract.HeadSize) // the unpacker keeps its errors
 	if places.IsLargeProgram(at.Size, head) {
-		p.isProgram = true
+		p.programs |= index.HasProgram
 		return nil
 	}
 	var extracted *extract.Result

@@ -32,6 +32,10 @@ func TestTheManualStatesTheScope(t *testing.T) {
 	})
 }
 
+func TestTheManualStatesTheBudgetOfDailyReads(t *testing.T) {
+	wantPhrases(t, "repeats.md", []string{fmt.Sprintf("at most %d files and %d GiB", RefreshedFiles, RefreshedBytes>>30), fmt.Sprintf("After %d days", TrustedDays)})
+}
+
 func TestTheManualStatesTheLimits(t *testing.T) {
 	wantPhrases(t, "limits.md", []string{
 		fmt.Sprintf("| YAML | %d MiB, or %d million words", ParseSize/mib, YAMLValues/1_000_000),

@@ -94,8 +94,9 @@ type Flags uint8
 const (
 	// Quiet says that no change to the file can leave its ctime alone. Only such entries are stored.
 	Quiet Flags = 1 << iota
-	// Program is for a file that was passed over as a large program, or has a member that was.
+	// Program is for a file that was passed over as a large program, and HasProgram for one with a member that was.
 	Program
+	HasProgram
 	// Met says that this sweep has come to the file, and Unchanged that it has not read it.
 	Met
 	Unchanged
