@@ -98,7 +98,7 @@ type entry struct {
 	Fingerprint, In                   []string
 	Rotates                           bool
 	Expires                           date
-	Probe                             string
+	Probe, Issuer                     string
 	RevokeCommand, CheckCommand       []string
 	GatewaySecret, GatewayFingerprint string
 	Access                            string

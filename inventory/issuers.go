@@ -3,12 +3,14 @@ package inventory
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/keysweep/keysweep/internal/declared"
+	"github.com/keysweep/keysweep/internal/issuer/vendors"
 	"github.com/keysweep/keysweep/internal/outbound"
 )
 
-// This file has the part of the format that says where self-hosted issuers are.
+// This file has the part of the format that says where self-hosted issuers are, and whose a key is.
 
 // issuers leaves out Doppler, which has "api_host".
 type issuers struct {
@@ -51,4 +53,10 @@ func (i *issuers) settings() map[string]declared.Site {
 		settings[name] = declared.Site{URL: s.URL, CAFile: s.beside(s.CAFile), Namespace: s.Namespace}
 	}
 	return settings
+}
+
+func (e *entry) validateIssuer(found *problems) {
+	if e.Issuer = strings.ToLower(e.Issuer); e.Issuer != "" && vendors.Named(e.Issuer) == nil {
+		found.add(e.of("issuer"), `key %s cannot have the issuer %s; give a name from the table in docs/reference/vendors.md, or remove "issuer": GitHub and the other built-in issuers need none`, shown(e.Name), shown(e.Issuer))
+	}
 }

@@ -56,7 +56,7 @@ func (d *dopplerScope) settings() *declared.Scope {
 func keySettings(entries []*entry) (keys []declared.Key) {
 	for _, e := range entries {
 		keys = append(keys, declared.Key{
-			Name: e.Name, File: e.file, Action: e.Action, Probe: e.Probe, Fingerprints: e.Fingerprint, In: e.In, RevokeCommand: e.command(e.RevokeCommand),
+			Name: e.Name, File: e.file, Action: e.Action, Probe: e.Probe, Issuer: e.Issuer, Fingerprints: e.Fingerprint, In: e.In, RevokeCommand: e.command(e.RevokeCommand),
 			CheckCommand: e.command(e.CheckCommand), GatewaySecret: e.GatewaySecret, GatewayFingerprint: e.GatewayFingerprint, Cluster: e.Cluster.settings(),
 		})
 	}

@@ -131,6 +131,7 @@ func validateEntries(entries []*entry, owner *agent, found *problems) {
 		if e.GatewayFingerprint != "" {
 			validateFingerprint(&e.GatewayFingerprint, e.of("gateway_fingerprint"), found)
 		}
+		e.validateIssuer(found)
 		validateCommand(e.RevokeCommand, e.of("revoke_command"), found)
 		validateCommand(e.CheckCommand, e.of("check_command"), found)
 		for i := range e.In {

@@ -1,6 +1,7 @@
 package revoke
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -86,6 +87,7 @@ func (p *planner) planIssuers(ctx context.Context) error {
 
 func (p *planner) issuerTask(key Key, gateway gatewayKeys) (task, error) {
 	entry, keyType := p.settings.Agent(key.Agent).Key(key.Name), p.keyTypes[key.Fingerprint]
+	keyType.Issuer = cmp.Or(keyType.Issuer, entry.Issuer)
 	t := task{Step: Step{Action: AtIssuer, Fingerprints: []string{key.Fingerprint}}}
 	terms, objection := issuer.NewClient(p.settings).TermsOf(keyType), p.objectToRevoking(key, gateway)
 	switch {

@@ -71,6 +71,9 @@ func (r *run) revokeAtIssuer(ctx context.Context, j *job, planned Key) (result, 
 	}
 	key := r.forIssuer(planned)
 	key.LiveAt = past.liveAt
+	if history, err := r.store().Load(); err == nil { // without it, a vendor's refusal is only unclear
+		key.AcceptedBy = history.AcceptedBy(planned.Fingerprint)
+	}
 	// Some issuers show a key dead only straight after its revocation, so only a live one undoes that proof.
 	if past.result == stepRevoked && past.liveAt != "" {
 		if answer := client.CheckKey(ctx, key); answer.State != issuer.Live {

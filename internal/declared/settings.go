@@ -146,6 +146,8 @@ const (
 type Key struct {
 	Name, Action, Probe string
 	Fingerprints, In    []string
+	// Issuer names the vendor to ask about a value that does not tell it.
+	Issuer string
 	// RevokeCommand and CheckCommand stand in for an issuer that keysweep cannot ask.
 	RevokeCommand, CheckCommand Command
 	// GatewaySecret and GatewayFingerprint say which value the gateway has in its place.

@@ -25,10 +25,12 @@ type Key struct {
 	Entry declared.Key
 	// LiveAt is the From of an answer that it was live, which came just before an earlier try at revoking it.
 	LiveAt string
+	// AcceptedBy is the ledger's record of who last accepted it.
+	AcceptedBy string
 }
 
 // Checkable reports whether anything can say that the key is dead.
-func (k Key) Checkable() bool { return k.Entry.CheckCommand.Given() || Of(k.Credential) != "" }
+func (k Key) Checkable() bool { return k.Entry.CheckCommand.Given() || k.Issuer() != "" }
 
 func (k Key) environment() []string {
 	return []string{"KEYSWEEP_AGENT=" + k.Agent, "KEYSWEEP_KEY_NAME=" + k.Entry.Name}
@@ -36,9 +38,12 @@ func (k Key) environment() []string {
 
 func (k Key) input() *strings.Reader { return strings.NewReader(k.Value.Reveal() + "\n") }
 
-// CheckKey is Check, or the key's check_command. That prints a word, since an exit code cannot be told from a crash.
+// CheckKey is Check, a vendor's rule, or the key's check_command. That prints a word, since an exit code cannot be told from a crash.
 func (c Client) CheckKey(ctx context.Context, key Key) Answer {
 	if !key.Entry.CheckCommand.Given() {
+		if serviceOf(key.Credential) == nil {
+			return checkAtVendor(ctx, key)
+		}
 		return c.Check(ctx, key.Credential)
 	}
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
@@ -64,8 +69,11 @@ func (c Client) RevokeKey(ctx context.Context, key Key) (Answer, error) {
 	// A key with a command of its own may be another instance's, so the issuer speaks for it only once it has accepted it.
 	before := c.CheckKey(ctx, key)
 	provable := key.Entry.CheckCommand.Given() || before.State == Live || key.LiveAt != "" && key.LiveAt == before.From
-	if provable && before.State == Dead {
+	// A vendor's rule says Dead only of a key that it has accepted.
+	if before.State == Dead && (provable || serviceOf(key.Credential) == nil) {
 		return before, nil
+	} else if before.State == Live {
+		key.AcceptedBy = key.Witness(before.From)
 	}
 	if c.Sending != nil {
 		if err := c.Sending(before); err != nil {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/keysweep/keysweep/internal/declared"
+	"github.com/keysweep/keysweep/internal/issuer/vendors"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/internal/text/lazy"
@@ -82,7 +83,7 @@ type service struct {
 
 var services = []*service{&doppler, &vault, &slack, &github, &gitlab, &aws, &openai, &anthropic}
 
-// Names lists the issuers that can be asked.
+// Names lists the issuers that have a service. Package vendors has the others.
 func Names() []string {
 	names := make([]string, len(services))
 	for i, s := range services {
@@ -96,6 +97,8 @@ func Names() []string {
 func Of(c Credential) string {
 	if s := serviceOf(c); s != nil {
 		return s.name
+	} else if v := vendors.Identify(c.Value, c.Kind, ""); v != nil {
+		return v.Vendor.Name
 	}
 	return ""
 }

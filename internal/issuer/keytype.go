@@ -26,7 +26,7 @@ func TypeOf(key Credential) KeyType {
 	keyType := KeyType{Kind: key.Kind, Issuer: Of(key)}
 	if id := key.ID.Reveal(); keyType.Issuer == aws.name && awsID().MatchString(id) {
 		keyType.IDPrefix = id[:idPrefixSize]
-	} else if keyType.Issuer != "" {
+	} else if serviceOf(key) != nil {
 		keyType.Prefix = vendorPrefix.FindString(key.Value.Reveal())
 	}
 	return keyType
@@ -38,5 +38,5 @@ func (c Client) TermsOf(keyType KeyType) Terms {
 	if i := slices.Index(Names(), keyType.Issuer); i >= 0 {
 		return c.termsAt(services[i], likeness)
 	}
-	return c.termsAt(nil, likeness)
+	return Terms{ByHand: byHandAtVendor(keyType)}
 }

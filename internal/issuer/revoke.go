@@ -33,9 +33,6 @@ type Terms struct {
 }
 
 func (c Client) termsAt(s *service, key Credential) Terms {
-	if s == nil {
-		return Terms{ByHand: advice.HowToRevoke(key.Kind)}
-	}
 	site := c.Sites[s.name]
 	byHand := advice.HowToRevoke(key.Kind)
 	if byHand == advice.General {

@@ -28,7 +28,11 @@ func (s *sweeper) askOnline(ctx context.Context, inv *inventory.Inventory, seen 
 	if report = seen.Diff(inventory.DiffOptions{Agent: s.agent, Rights: rights}); s.unattended {
 		return report, nil
 	}
-	answers := online.AskIssuers(ctx, settings, report.Keys, seen.Values, options)
+	history, err := store.Load()
+	if err != nil {
+		return report, err
+	}
+	answers := online.AskIssuers(ctx, settings, history, report.Keys, seen.Values, options)
 	if err = store.Update(func(l *ledger.Ledger) { answers.Record(l, time.Now().UTC()) }); err == nil {
 		err = errors.Join(seen.Refresh(), seen.Record())
 	}

@@ -85,6 +85,8 @@ type machine struct {
 
 	messages    chan string
 	webhookDown atomic.Bool
+	// env is all of keysweep's environment.
+	env []string
 }
 
 // acceptRoot is for tests that root runs, as the agent has the tester's id.
@@ -139,7 +141,7 @@ func (m *machine) plant(name, template string) string {
 
 func (m *machine) command(args ...string) *exec.Cmd {
 	cmd := exec.Command("keysweep", append(args, "--root", m.Root, "--process-tree", strconv.Itoa(m.top))...)
-	cmd.Dir, cmd.Env = m.work, []string{}
+	cmd.Dir, cmd.Env = m.work, append([]string{}, m.env...)
 	return cmd
 }
 

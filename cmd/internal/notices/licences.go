@@ -21,6 +21,8 @@ const preamble = `Third-party licences
 
 keysweep's binaries contain the software below, unchanged. Some of it is only in
 those of one system. "go mod download MODULE@VERSION" fetches a module's source.
+The rules for most token shapes, and for asking vendors whether a key is live, are
+those of github.com/betterleaks/betterleaks.
 
 `
 

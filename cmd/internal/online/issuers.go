@@ -3,6 +3,7 @@ package online
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -35,7 +36,7 @@ type answer struct {
 }
 
 // AskIssuers asks about each row that has a value.
-func AskIssuers(ctx context.Context, settings declared.Settings, rows []inventory.Row, values map[string]secret.Value, sweep scan.Options) Answers {
+func AskIssuers(ctx context.Context, settings declared.Settings, history *ledger.Ledger, rows []inventory.Row, values map[string]secret.Value, sweep scan.Options) Answers {
 	answers := Answers{}
 	client, asked, turns := issuer.NewClient(settings), map[string]int{}, make(chan struct{}, askedAtOnce)
 	var asking sync.WaitGroup
@@ -46,11 +47,14 @@ func AskIssuers(ctx context.Context, settings declared.Settings, rows []inventor
 			if len(row.Sightings) == 0 || (row.Action != "") != declaredNow {
 				continue
 			}
-			key := issuer.Key{Credential: issuer.CredentialOf(*row, values[row.Fingerprint], sweep), Agent: row.Agent}
+			key := issuer.Key{Credential: issuer.CredentialOf(*row, values[row.Fingerprint], sweep), Agent: row.Agent, AcceptedBy: history.AcceptedBy(row.Fingerprint)}
 			if declaredNow {
 				key.Entry = settings.Agent(row.Agent).Key(row.Name)
 			}
-			a := &answer{Online: inventory.Online{Issuer: issuer.Of(key.Credential), State: string(issuer.Unknown)}}
+			if pinned := key.Entry.Fingerprints; len(pinned) > 0 && !slices.Contains(pinned, row.Fingerprint) {
+				key.Entry.Issuer = "" // the entry speaks of another value
+			}
+			a := &answer{Online: inventory.Online{Issuer: key.Issuer(), State: string(issuer.Unknown)}}
 			answers[rowID{row.Fingerprint, row.OtherName}] = a
 			if key.Entry.CheckCommand.Given() {
 				a.Issuer = "command"

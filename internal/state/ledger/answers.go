@@ -11,6 +11,14 @@ func (l *Ledger) Accept(fingerprint, by string) {
 	}
 }
 
+// AcceptedBy returns the issuer that last accepted a key, or "".
+func (l *Ledger) AcceptedBy(fingerprint string) string {
+	if k := l.Key(fingerprint); k != nil {
+		return k.AcceptedBy
+	}
+	return ""
+}
+
 // Refuse records that an issuer has just refused a key.
 func (l *Ledger) Refuse(fingerprint, by string, now time.Time) {
 	k := l.Key(fingerprint)

@@ -28,6 +28,8 @@ type Options struct {
 	Expires time.Time
 	Key     crypto.Signer
 	Issuer  *Pair
+	// Host is a server's name, besides 127.0.0.1.
+	Host string
 }
 
 // New makes a Pair.
@@ -43,6 +45,9 @@ func New(o Options) *Pair {
 		NotBefore: time.Now().AddDate(-1, 0, 0), NotAfter: o.Expires,
 		IsCA: true, BasicConstraintsValid: true, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
 		KeyUsage: x509.KeyUsageCertSign | x509.KeyUsageDigitalSignature,
+	}
+	if o.Host != "" {
+		template.DNSNames = []string{o.Host}
 	}
 	if o.Issuer == nil {
 		o.Issuer = &Pair{o.Key, template}

@@ -12,8 +12,8 @@ import (
 	"github.com/betterleaks/betterleaks/config"
 
 	"github.com/keysweep/keysweep/internal/testkit/mint"
+	"github.com/keysweep/keysweep/internal/testkit/sample"
 	"github.com/keysweep/keysweep/rules/internal/match"
-	"github.com/keysweep/keysweep/rules/internal/match/sample"
 )
 
 func allRules(t *testing.T) []upstreamRule {

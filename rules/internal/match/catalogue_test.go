@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/keysweep/keysweep/internal/testkit/sample"
 	"github.com/keysweep/keysweep/rules/internal/catalogue"
 	"github.com/keysweep/keysweep/rules/internal/match"
-	"github.com/keysweep/keysweep/rules/internal/match/sample"
 )
 
 const samplesPerShape = 3

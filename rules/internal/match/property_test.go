@@ -11,8 +11,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/keysweep/keysweep/internal/testkit/property"
+	"github.com/keysweep/keysweep/internal/testkit/sample"
 	"github.com/keysweep/keysweep/rules/internal/match"
-	"github.com/keysweep/keysweep/rules/internal/match/sample"
 )
 
 // The alphabets are small, so that matches overlap and nearly match all the time.
