@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/keysweep/keysweep/internal/issuer/advice"
+	"github.com/keysweep/keysweep/internal/issuer/vendors"
 	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/internal/text/display"
@@ -123,15 +123,15 @@ func (d *differ) noteRecords(row *Row, e *entry) {
 	for _, k := range records { // oldest first
 		row.FirstSeen = cmp.Or(row.FirstSeen, k.FirstSeen)
 	}
-	noteRevocation(row, records)
+	noteRevocation(row, e.Issuer, records)
 }
 
 // noteRevocation calls a row revoked only if each value that it has had is.
-func noteRevocation(row *Row, records []*ledger.Key) {
+func noteRevocation(row *Row, issuer string, records []*ledger.Key) {
 	if i := slices.IndexFunc(records, func(k *ledger.Key) bool { return k.Revoked.IsZero() }); i >= 0 {
 		if row.Status == Gone {
 			first := map[bool]string{true: "once the gateway uses a different key, "}[row.Action == move]
-			row.note("The key is removed, not revoked, so a copy may still work. Next: %s%s.", first, advice.HowToRevoke(records[i].Kind))
+			row.note("The key is removed, not revoked, so a copy may still work. Next: %s%s.", first, vendors.HowToRevoke(records[i].Kind, issuer))
 		}
 		if row.Status == Gone || !row.Removed.IsZero() {
 			row.Revocation = "not-revoked"

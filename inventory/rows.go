@@ -141,7 +141,7 @@ func (d *differ) pendingRow(v *value, removal *entry) Row {
 	}
 	if v.record != nil {
 		row.FirstSeen = v.record.FirstSeen
-		noteRevocation(&row, []*ledger.Key{v.record})
+		noteRevocation(&row, removal.Issuer, []*ledger.Key{v.record})
 	}
 	notePacked(&row, v)
 	row.FirstSeen = cmp.Or(row.FirstSeen, d.started)

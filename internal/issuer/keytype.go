@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keysweep/keysweep/internal/issuer/vendors"
 	"github.com/keysweep/keysweep/internal/secret"
 )
 
@@ -38,5 +39,5 @@ func (c Client) TermsOf(keyType KeyType) Terms {
 	if i := slices.Index(Names(), keyType.Issuer); i >= 0 {
 		return c.termsAt(services[i], likeness)
 	}
-	return Terms{ByHand: byHandAtVendor(keyType)}
+	return Terms{ByHand: vendors.HowToRevoke(keyType.Kind, keyType.Issuer)}
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/keysweep/keysweep/internal/issuer/advice"
 	"github.com/keysweep/keysweep/internal/issuer/vendors"
 	"github.com/keysweep/keysweep/internal/outbound"
 )
@@ -49,12 +48,4 @@ func checkAtVendor(ctx context.Context, key Key) Answer {
 		return unknown(fmt.Sprintf("the answer (HTTP %d) from %s, or a proxy on the way, does not say whether the key works", last.status, title))
 	}
 	return q.unclear(last)
-}
-
-// byHandAtVendor falls back on the vendor's page for a key whose kind does not tell it.
-func byHandAtVendor(keyType KeyType) string {
-	if vendor := vendors.Named(keyType.Issuer); vendor != nil && !vendor.Issues(keyType.Kind) {
-		return advice.HowToRevoke(vendor.Checks[0].Kind())
-	}
-	return advice.HowToRevoke(keyType.Kind)
 }

@@ -39,6 +39,7 @@ agents:
          cluster: {url: "https://k8s.internal:6443", namespaces: [default, prod]}}   # checked by --online
       - {name: DD_API_KEY, action: move, probe: datadog}   # removed only if this probe passes
       - {name: GITHUB_TOKEN, action: delete}
+      - {name: MISTRAL_API_KEY, action: delete, issuer: mistral}   # whom --online may ask, if the value does not tell
 keys:                                # the host's own keys, which no agent may read
   - name: SSH host keys
     action: keep

@@ -196,6 +196,31 @@ func TestARevokeCommandIsConfirmedByTheVendor(t *testing.T) {
 	m.has(m.revokeNow(0, "--at-issuer"), "Groq accepted it earlier, and now refuses it")
 }
 
+func TestARunTakesARefusalOnlyAfterAnAcceptance(t *testing.T) {
+	t.Parallel()
+	for seenLive, want := range map[bool]string{true: "Groq accepted it earlier", false: "https://console.groq.com/keys"} {
+		m, standIn := amongVendors(t)
+		m.Write(dotenv, "GROQ_API_KEY=gsk_"+mint.Opaque(52)+"\n")
+		m.declareKeys("{name: GROQ_API_KEY, action: delete}")
+		if seenLive {
+			m.askOnline()
+		}
+		standIn.Answer(issuertest.Refusing)
+		m.has(m.revokeNow(0, "--at-issuer"), want)
+		if got := strings.Contains(m.run(0, "scan"), "removed, not revoked"); got == seenLive {
+			t.Errorf("seen live: %t; got \"removed, not revoked\": %t", seenLive, got)
+		}
+	}
+}
+
+func TestARemovedKeyPointsToThePageOfItsEntrysIssuer(t *testing.T) {
+	m := newMachine(t, "")
+	m.Write(dotenv, "LOGIN_KEY=sk_live_"+mint.Opaque(32)+"\n")
+	m.declareKeys("{name: LOGIN_KEY, action: delete, issuer: clerk}")
+	m.revokeNow(0)
+	m.has(m.run(0, "scan"), "dashboard.clerk.com")
+}
+
 func TestAnUnknownIssuerIsRefused(t *testing.T) {
 	m := newMachine(t, "")
 	m.declareKeys("{name: MODEL_KEY, action: delete, issuer: mistrall}")

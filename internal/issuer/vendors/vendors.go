@@ -16,6 +16,7 @@ import (
 
 	"github.com/betterleaks/betterleaks/config"
 
+	"github.com/keysweep/keysweep/internal/issuer/advice"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/secret/classify"
 )
@@ -55,6 +56,14 @@ func Named(name string) *Vendor {
 		return &enabled[i]
 	}
 	return nil
+}
+
+// HowToRevoke is the advice for a kind, unless a vendor is named whose kind it is not.
+func HowToRevoke(kind, named string) string {
+	if vendor := Named(named); vendor != nil && !vendor.Issues(kind) {
+		kind = vendor.Checks[0].Kind()
+	}
+	return advice.HowToRevoke(kind)
 }
 
 // Issues reports whether a kind is one of the vendor's.
