@@ -38,7 +38,7 @@ func checkAtVendor(ctx context.Context, key Key) Answer {
 	switch {
 	case verdict == vendors.Accepted:
 		return Answer{State: Live, Why: title + " accepts it", From: from}
-	case verdict == vendors.Refused && key.AcceptedBy == from:
+	case verdict == vendors.Refused && key.AcceptedBy == key.Witness(from):
 		return Answer{State: Dead, Why: title + " accepted it earlier, and now refuses it", From: from}
 	case verdict == vendors.Refused:
 		return unknown(title + " refuses it, but keysweep has no record that this check ever accepted it, so it may work in another region or for other requests")
