@@ -31,6 +31,7 @@ type gateway struct {
 	MaxResponse                            size
 	Denials                                []*denial
 	Doppler                                *dopplerScope
+	Logs                                   *logs
 }
 
 type denial struct {
@@ -69,6 +70,7 @@ type expectation struct {
 
 func (g *gateway) validate(found *problems) {
 	g.Doppler.validate(found)
+	g.Logs.validate(found)
 	validateCommand(g.Command, g.of("command"), found)
 	if err := checkURL(g.URL); g.URL != "" && err != nil {
 		found.add(g.of("url"), "the gateway's url %v", err)

@@ -68,6 +68,7 @@ func (g *gateway) settings() declared.Gateway {
 		URL: g.URL, SSE: g.Transport == "sse", Command: g.command(g.Command), CAFile: g.beside(g.CAFile),
 		MaxResponse: int64(cmp.Or(g.MaxResponse, defaultMaxResponse)), AllowAnonymous: g.AllowAnonymous, Doppler: g.Doppler.settings(),
 	}
+	settings.Logs = g.Logs.settings()
 	for _, d := range g.Denials {
 		settings.Denials = append(settings.Denials, declared.Denial{Status: d.Status, Code: d.Code, Pattern: compiled(d.Pattern)})
 	}

@@ -49,10 +49,10 @@ type sarifResult struct {
 	Properties    map[string]string `json:"properties"`
 }
 
-// writeSARIF writes version 2.1.0, with a result for each place, as viewers show only a result's first.
-func writeSARIF(w io.Writer, f *fleet.Fleet) error {
+// startSARIF writes version 2.1.0 up to its list of results.
+func startSARIF(w io.Writer, known []sarifRule, properties object) *display.JSONStream {
 	var rules []object
-	for _, rule := range sarifRules {
+	for _, rule := range known {
 		rules = append(rules, object{"id": rule.id, "shortDescription": object{"text": rule.meaning}, "defaultConfiguration": object{"level": rule.level}})
 	}
 	out := display.NewJSONStream(w)
@@ -63,8 +63,14 @@ func writeSARIF(w io.Writer, f *fleet.Fleet) error {
 	out.Open("", '{')
 	out.Put("tool", object{"driver": object{"name": "keysweep", "rules": rules}})
 	out.Put("invocations", []object{{"executionSuccessful": true}})
-	out.Put("properties", object{"verdict": f.Verdict, "machines": len(f.Hosts)})
+	out.Put("properties", properties)
 	out.Open("results", '[')
+	return out
+}
+
+// writeSARIF has a result for each place, as viewers show only a result's first.
+func writeSARIF(w io.Writer, f *fleet.Fleet) error {
+	out := startSARIF(w, sarifRules, object{"verdict": f.Verdict, "machines": len(f.Hosts)})
 	for _, key := range f.Keys {
 		for _, h := range key.Holdings {
 			for _, result := range keyResults(h, f.Changes) {

@@ -96,6 +96,7 @@ type Gateway struct {
 	Denials        []Denial
 	AllowAnonymous string
 	Doppler        *Scope
+	Logs           LogMapping
 }
 
 // A Command is a program with its arguments, and the folder to run it in.

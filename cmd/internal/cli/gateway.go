@@ -38,6 +38,7 @@ call, the tool really runs.`,
 		RunE: func(*cobra.Command, []string) error { return errors.New(`did you mean "keysweep gateway check"?`) },
 	}
 	cmd.AddCommand(check)
+	cmd.AddCommand(newGatewayAuditCommand(shared))
 	return cmd
 }
 

@@ -23,6 +23,8 @@ type monitor struct {
 	sweeper
 	webhookFile, metrics string
 	remind               time.Duration
+	// audited describes the logs, if the job is an audit of the gateway's and no sweep.
+	audited string
 
 	// openChannels sets these.
 	hasMetrics bool
@@ -35,6 +37,11 @@ func (m *monitor) registerAlerts(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&m.probe, "probe", false, "also run the inventory's gateway probes; denial probes run only if marked harmless")
 	flags.BoolVar(&m.online, "online", false, "also ask Kubernetes clusters and Doppler what the kept keys are allowed to do")
+	m.registerChannels(cmd)
+}
+
+func (m *monitor) registerChannels(cmd *cobra.Command) {
+	flags := cmd.Flags()
 	flags.StringVar(&m.webhookFile, "webhook-file", "", "send alerts to the Slack-style webhook whose URL is in `FILE` (default $KEYSWEEP_WEBHOOK, then the file \"webhook\" in the state folder)")
 	flags.DurationVar(&m.remind, "remind", 24*time.Hour, "repeat an unresolved alert after this much time; 0 means never")
 	flags.StringVar(&m.metrics, "metrics", "", "write Prometheus metrics to `FILE`, for node_exporter's textfile collector")
@@ -74,6 +81,9 @@ func (m *monitor) loadWebhook() (err error) {
 
 // sweepName tells apart the jobs that one machine may have.
 func (m *monitor) sweepName() string {
+	if m.audited != "" {
+		return alert.GatewayAudit
+	}
 	if m.options.Deep {
 		return "deep"
 	}
@@ -88,6 +98,9 @@ func (m *monitor) job() string {
 		webhook = "$KEYSWEEP_WEBHOOK"
 	}
 	parts := []string{m.sweepName(), hostfs.Absolute(m.root), m.agent, hostfs.Absolute(m.inventoryPath()), hostfs.Absolute(m.rules), webhook}
+	if m.audited != "" {
+		parts = append(parts, m.audited)
+	}
 	if m.probe {
 		parts = append(parts, "probe")
 	}

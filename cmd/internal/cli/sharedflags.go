@@ -37,7 +37,7 @@ func (f *sharedFlags) register(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	flags.StringVarP(&f.inventory, "inventory", "i", "", "read the inventory from this `FILE` or folder (default $KEYSWEEP_INVENTORY, then "+defaultInventory+")")
 	flags.StringVar(&f.agent, "agent", "", "limit the command to the agent called `NAME` in the inventory")
-	flags.StringVar(&f.format, "format", "table", "output `FORMAT`: table or json; scan, verify and report also write markdown, csv, sarif and html")
+	flags.StringVar(&f.format, "format", "table", "output `FORMAT`: table or json; scan, verify, report and gateway audit also write markdown, csv, sarif and html")
 	flags.StringVarP(&f.output, "output", "o", "", "write the output to `FILE`")
 	flags.StringVar(&f.stateDir, "state-dir", "", "keep the fingerprint key, ledger and audit log in `DIR` (default /var/lib/keysweep for root, ~/.local/state/keysweep for other users)")
 	flags.DurationVar(&f.timeout, "timeout", 15*time.Minute, "stop a sweep after this much time and report the rest as a gap; 0 means no limit")
@@ -61,7 +61,7 @@ func (f *sharedFlags) checkFlags(cmd *cobra.Command) error {
 		}
 	}
 	formats := []string{"table", "json"}
-	if slices.Contains([]string{"scan", "verify", "report"}, cmd.Name()) {
+	if slices.Contains([]string{"scan", "verify", "report", "audit"}, cmd.Name()) {
 		formats = reports.Formats()
 	}
 	switch f.format = strings.ToLower(f.format); {

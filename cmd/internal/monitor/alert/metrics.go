@@ -36,10 +36,13 @@ func (t *Tracker) WriteMetrics(name, sweep, agent string, run Run) error {
 		fmt.Fprintf(&out, "%s{%s} %d\n", metric, labels, value)
 	}
 	describe("keysweep_findings", "Keys, undeclared agents and access to deal with, by status.")
-	for _, status := range findingStatuses {
+	for _, status := range statusesOf(sweep) {
 		fmt.Fprintf(&out, "keysweep_findings{%s,status=%q} %d\n", labels, status, open[string(status)])
 	}
 	gauge("keysweep_revoked_keys", "Revoked keys that remain in packed copies. They are no finding.", int64(t.Revoked))
+	if run.Audit != nil {
+		gauge("keysweep_gateway_last_line_timestamp_seconds", "Time of the newest line in the gateway's logs.", unixOrZero(run.Audit.To))
+	}
 	gauge("keysweep_gaps", "Places that should have been swept but could not be read.", int64(open[statusGap]))
 	gauge("keysweep_failed_probes", "Probes through the gateway that did not pass.", int64(open[statusProbe]))
 	gauge("keysweep_failed", "1 if the last run ended with an error.", int64(min(open[statusError], 1)))

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/keysweep/keysweep/internal/gateway/logaudit"
 	"github.com/keysweep/keysweep/internal/limits/gapcode"
 	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
@@ -16,7 +17,9 @@ import (
 type Run struct {
 	Started time.Time
 	Report  *inventory.Report
-	Err     error
+	// Audit takes the place of Report in a run that read the gateway's logs.
+	Audit *logaudit.Result
+	Err   error
 	// Quick says that only some changes were read, so it can add findings and end none.
 	Quick bool
 }
@@ -25,6 +28,9 @@ type Run struct {
 func (r Run) complete() bool {
 	if r.Err != nil || r.Quick {
 		return false
+	}
+	if r.Audit != nil {
+		return auditComplete(r.Audit)
 	}
 	for _, gap := range r.Report.Gaps {
 		if gap.Path == "" && gap.PID == 0 { // the time limit, or another that ends a sweep
@@ -63,6 +69,8 @@ func (t *Tracker) Update(run Run, host string) Change {
 	var seen []Finding
 	if run.Report != nil {
 		seen = findingsOf(run.Report)
+	} else if run.Audit != nil {
+		seen = auditFindings(run.Audit)
 	}
 	if run.Err != nil {
 		cause, _, _ := strings.Cut(run.Err.Error(), "\n")
