@@ -13,6 +13,7 @@ var steps = []step{
 	{"Prove that the gateway works", checkGateway},
 	{"Catch a gateway that only seems to work", catchBrokenGateway},
 	{"A denied call, and its approval", approveDeniedCall},
+	{"Read the gateway's logs", auditLogs},
 	{"Plan the removal", plan},
 	{"Remove the keys", revoke},
 	{"Keep checking", verify},
@@ -67,11 +68,14 @@ normal answer, which even has the word "series" that the probe looks for.`)
 func approveDeniedCall(w *walk) {
 	const deploy = "bin/ask alice deploy service=checkout version=v42"
 	w.say(`This is what the move is for. Alice, an engineer, asks the agent for a deploy.
-Her role does not allow it, and she cannot approve it herself.`)
+Her role does not allow it, so the gateway puts a button in her Slack thread.`)
 	request := w.find(w.run(1, deploy), `approve request (\w+)`)
-	w.run(1, "bin/approve alice "+request)
-	w.say("Lena, a lead, can. Then Alice asks again.")
+	w.run(0, "bin/slack")
+	w.say("No text in the thread approves it, and neither does her own press.")
+	w.find(w.run(1, "bin/approve alice "+request), "their own request")
+	w.say("That of Lena, a lead, does. Slack signs it, and a copy of it is refused. Then Alice asks again.")
 	w.run(0, "bin/approve lena "+request)
+	w.find(w.run(1, "bin/slack replay"), "409")
 	w.run(0, deploy)
 	w.say("The approval was for that exact call, once.")
 	w.run(1, deploy)
@@ -81,4 +85,14 @@ Her role does not allow it, and she cannot approve it herself.`)
 the part that has the keys. Each keeps a log, and the permit links the two.`)
 	w.show(stage.DecisionLog, 5)
 	w.show(stage.ExecutionLog, 1)
+}
+
+func auditLogs(w *walk) {
+	const audit = "bin/keysweep gateway audit " + stage.DecisionLog + " " + stage.ExecutionLog + " --fleet " + stage.Inventory + " --fleet " + stage.SecondInventory
+	w.say(`A probe tests one call. The logs have them all. Here are three days of calls, on
+the last of which the gateway's key was stale and every answer looked normal.`)
+	w.run(0, "bin/switch stale-key")
+	w.run(0, "bin/traffic")
+	w.run(0, "bin/switch off")
+	w.find(w.run(1, audit), `failing-tool +query_metrics`)
 }

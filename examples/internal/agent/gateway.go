@@ -61,7 +61,9 @@ type credentials struct{ token, claim string }
 
 func (c credentials) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
-	request.Header.Set("Authorization", "Bearer "+c.token)
+	if c.token != "" {
+		request.Header.Set("Authorization", "Bearer "+c.token)
+	}
 	if c.claim != "" {
 		request.Header.Set(identity.Header, c.claim)
 	}

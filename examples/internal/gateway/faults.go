@@ -14,8 +14,11 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/keysweep/keysweep/examples/internal/gateway/decide"
+	"github.com/keysweep/keysweep/examples/internal/gateway/execute"
 	"github.com/keysweep/keysweep/examples/internal/gateway/identity"
+	"github.com/keysweep/keysweep/examples/internal/gateway/permit"
 	"github.com/keysweep/keysweep/examples/internal/gateway/signed"
+	"github.com/keysweep/keysweep/examples/internal/loopback"
 )
 
 // faults has all the code that breaks the gateway. With the switch off, each wrapper changes nothing.
@@ -67,6 +70,25 @@ func (f faults) results(next mcp.ToolHandler) mcp.ToolHandler {
 	}
 }
 
+// execution breaks the way from the deciding part to the executing one.
+func (f faults) execution(executor *execute.Executor, permitKey ed25519.PrivateKey) execution {
+	return func(ctx context.Context, permitText string, call permit.Call, now time.Time) (loopback.Answer, error) {
+		switch f.current() {
+		case DropCalls:
+			return loopback.Answer{Status: http.StatusAccepted, Body: `{"status":"queued"}`}, nil
+		case SkipDecision:
+			undecided, _, _ := permit.Issue(permitKey, call, now) // the executing part refuses what an error leaves
+			_, _ = executor.Execute(ctx, undecided, call, now)
+		case RunTwice:
+			// As a second replica would, which does not share the list of used permits.
+			replica := *executor
+			replica.Permits = permit.NewChecker(permitKey.Public().(ed25519.PublicKey))
+			_, _ = replica.Execute(ctx, permitText, call, now)
+		}
+		return executor.Execute(ctx, permitText, call, now)
+	}
+}
+
 type keySource = func(context.Context) (map[string]string, error)
 
 func (f faults) keys(next keySource) keySource {
@@ -108,6 +130,10 @@ func (f faults) policy(next func() (*decide.Policy, error)) func() (*decide.Poli
 			for name := range policy.Roles {
 				policy.Roles[name] = everyRight
 			}
+		case LoseRoles:
+			clear(policy.People)
+		case ForgetAgent:
+			delete(policy.Agents, slices.Max(slices.Collect(maps.Keys(policy.Agents))))
 		case AssumePerson:
 			policy.People[assumedPerson], policy.Roles[assumedPerson] = assumedPerson, everyRight
 		}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -14,16 +13,21 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/keysweep/keysweep/examples/internal/gateway/button"
 	"github.com/keysweep/keysweep/examples/internal/gateway/decide"
-	"github.com/keysweep/keysweep/examples/internal/gateway/execute"
 	"github.com/keysweep/keysweep/examples/internal/gateway/identity"
 	"github.com/keysweep/keysweep/examples/internal/gateway/permit"
+	"github.com/keysweep/keysweep/examples/internal/loopback"
 )
+
+type execution = func(ctx context.Context, permitText string, call permit.Call, now time.Time) (loopback.Answer, error)
 
 // The front speaks MCP, and carries permits from one part to the other.
 type front struct {
-	decider  *decide.Decider
-	executor *execute.Executor
+	decider *decide.Decider
+	execute execution
+	slack   *button.App
+	now     func() time.Time
 }
 
 func (f front) callTool(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
@@ -32,12 +36,12 @@ func (f front) callTool(ctx context.Context, request *mcp.CallToolRequest) (*mcp
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "the arguments are not an object"}
 	}
 	call, header := permit.Call{Tool: request.Params.Name, Arguments: arguments}, request.Extra.Header
-	permitText, err := f.decider.Decide(decide.Request{Token: bearer(header), Claim: header.Get(identity.Header), Call: call}, time.Now())
+	permitText, err := f.decider.Decide(decide.Request{Token: bearer(header), Claim: header.Get(identity.Header), Call: call}, f.now())
 	if err != nil {
 		status, message := refusal(err)
-		return nil, &jsonrpc.Error{Code: int64(status), Message: message}
+		return nil, &jsonrpc.Error{Code: int64(status), Message: message + f.offerApproval(ctx, err, header.Get(identity.Header), call)}
 	}
-	answer, err := f.executor.Execute(ctx, permitText, call, time.Now())
+	answer, err := f.execute(ctx, permitText, call, f.now())
 	if err != nil {
 		return textResult(err.Error(), true), nil
 	}
@@ -47,24 +51,12 @@ func (f front) callTool(ctx context.Context, request *mcp.CallToolRequest) (*mcp
 // admit keeps unknown callers from even opening a session.
 func (f front) admit(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if err := f.decider.Admit(bearer(r.Header), time.Now()); err != nil {
+		if err := f.decider.Admit(bearer(r.Header), f.now()); err != nil {
 			refuse(w, err)
 			return
 		}
 		next.ServeHTTP(w, r)
 	})
-}
-
-// approve takes the approver's signed claim as its body.
-func (f front) approve(w http.ResponseWriter, r *http.Request) {
-	const longestClaim = 4096
-	claim, _ := io.ReadAll(io.LimitReader(r.Body, longestClaim)) // part of a claim has no valid signature
-	approved, err := f.decider.Approve(r.PathValue("id"), string(claim), time.Now())
-	if err != nil {
-		refuse(w, err)
-		return
-	}
-	_, _ = fmt.Fprintln(w, "approved:", approved)
 }
 
 // refusal keeps a denial apart from a failure, so that a check of the policy cannot pass on an outage.

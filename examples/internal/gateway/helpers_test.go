@@ -13,9 +13,10 @@ import (
 	"github.com/keysweep/keysweep/examples/internal/agent"
 	"github.com/keysweep/keysweep/examples/internal/dopplerapi"
 	"github.com/keysweep/keysweep/examples/internal/dopplerfetch"
+	"github.com/keysweep/keysweep/examples/internal/gateway/button"
 	"github.com/keysweep/keysweep/examples/internal/gateway/decide"
 	"github.com/keysweep/keysweep/examples/internal/gateway/identity"
-	"github.com/keysweep/keysweep/examples/internal/loopback"
+	"github.com/keysweep/keysweep/examples/internal/slackapi"
 	"github.com/keysweep/keysweep/examples/internal/upstream"
 	"github.com/keysweep/keysweep/internal/testkit/fixture"
 	"github.com/keysweep/keysweep/internal/testkit/mint"
@@ -30,11 +31,13 @@ roles:
   engineer: {allow: [close_ticket]}
   lead: {approve: [deploy]}
 people: {victor: viewer, gus: guest, alice: engineer, lena: lead, leo: lead}
+slack: {U0alice: alice, U0lena: lena, U0leo: leo}
 `
 
 type object = map[string]any
 
 var (
+	thread  = identity.Thread{Channel: "C0OPS", TS: "1700000000.000100"}
 	up      = object{"query": "up"}
 	release = object{"service": "checkout", "version": "v42"}
 	ticket  = object{"ticket": 101, "dry_run": true}
@@ -51,6 +54,7 @@ type rig struct {
 	keys    map[string]string
 	doppler *dopplerapi.API
 	service *upstream.Service
+	slack   *slackapi.Workspace
 }
 
 func newRig(t *testing.T) *rig {
@@ -61,7 +65,9 @@ func newRig(t *testing.T) *rig {
 	for name, value := range r.keys {
 		r.doppler.Set("gateway", "prd", name, value)
 	}
+	r.slack = &slackapi.Workspace{BotToken: mint.SlackBot(), SigningSecret: mint.Hex(32)}
 	handler, err := New(Config{
+		Slack: button.New(r.Serve(r.slack.ServeHTTP)+slackapi.APIPath, r.slack.BotToken, r.slack.SigningSecret), Now: time.Now,
 		PolicyFile: r.Path("policy"), DecisionLog: r.Path("decisions"), ExecutionLog: r.Path("executions"),
 		UpstreamURL: r.Serve(r.service.ServeHTTP),
 		Doppler:     dopplerfetch.Client{APIHost: r.Serve(r.doppler.ServeHTTP), Token: r.doppler.ServiceToken("gateway", "prd")},
@@ -92,11 +98,7 @@ func (r *rig) sign(key ed25519.PrivateKey, claim identity.Claim, when time.Time)
 }
 
 func (r *rig) as(person string) string {
-	return r.sign(r.wrapper, identity.Claim{Person: person, Agent: "bot"}, time.Now())
-}
-
-func (r *rig) approving(person, id string) string {
-	return r.sign(r.wrapper, identity.Claim{Person: person, Agent: "bot", Approves: id}, time.Now())
+	return r.sign(r.wrapper, identity.Claim{Person: person, Agent: "bot", Thread: thread}, time.Now())
 }
 
 // call expects an answer, or an error, that matches want. It returns the last group.
@@ -119,11 +121,31 @@ const (
 	approvable = `Access denied.*approve request (\w+)`
 )
 
-func (r *rig) approve(id, claim, want string) {
+// press returns what Slack would send if person pressed the button of a request.
+func (r *rig) press(person, id string) slackapi.Interaction {
 	r.t.Helper()
-	answer, err := loopback.Send(r.t.Context(), http.MethodPost, r.url+ApprovalPath+id, "", []byte(claim))
-	if r.Must(err); !strings.Contains(answer.Body, want) || answer.OK() != strings.HasPrefix(answer.Body, "approved") {
-		r.t.Fatalf("the approval gave %v, want %q", answer, want)
+	body, shown := r.slack.Press("U0"+person, id)
+	if !shown {
+		r.t.Fatalf("no button for %s among %+v", id, r.slack.Messages())
+	}
+	return slackapi.Sign(r.slack.SigningSecret, body, time.Now())
+}
+
+func (r *rig) send(what string, press slackapi.Interaction, wantStatus int) {
+	r.t.Helper()
+	status, err := press.Send(r.url + SlackPath)
+	if r.Must(err); status != wantStatus {
+		r.t.Fatalf("%s gave %d, want %d", what, status, wantStatus)
+	}
+}
+
+// approve presses the button, and expects a reply in the thread.
+func (r *rig) approve(id, person, want string) {
+	r.t.Helper()
+	r.send("a press", r.press(person, id), http.StatusOK)
+	messages := r.slack.Messages()
+	if reply := messages[len(messages)-1]; !strings.Contains(reply.Text, want) || reply.Thread != thread.TS || reply.Channel != thread.Channel {
+		r.t.Fatalf("the press of %s gave %+v, want %q in the thread", person, reply, want)
 	}
 }
 

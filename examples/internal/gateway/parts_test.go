@@ -67,7 +67,7 @@ func TestThePermitLinksTwoLogsThatHoldNoKey(t *testing.T) {
 	r, pasted := newRig(t), mint.GitHub()
 	arguments := object{"service": "checkout", "version": pasted}
 	id := r.call(r.as("alice"), "deploy", arguments, approvable)
-	r.approve(id, r.approving("lena", id), "approved")
+	r.approve(id, "lena", "Approved")
 	r.call(r.as("alice"), "deploy", arguments, ran)
 
 	decisions, executions := entries[decide.Entry](r, "decisions"), entries[execute.Entry](r, "executions")

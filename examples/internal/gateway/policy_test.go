@@ -67,7 +67,6 @@ func TestOnlyAFreshClaimFromTheAgentsWrapperNamesARequester(t *testing.T) {
 		r.sign(newKey(), alice, now): "has no valid signature",
 		r.sign(r.wrapper, alice, now.Add(-identity.Lifetime)):                   "has expired",
 		r.sign(r.wrapper, identity.Claim{Person: "alice", Agent: "other"}, now): "was signed for something else",
-		r.approving("alice", "SOMEID"):                                          "was signed for something else",
 	} {
 		r.call(claim, "close_ticket", ticket, "Access denied: the requester's identity "+want)
 		r.call(claim, "list_tickets", nil, "Access denied")

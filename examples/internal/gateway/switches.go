@@ -20,10 +20,16 @@ const (
 	IgnoreRole    Switch = "ignore-role"
 	AssumePerson  Switch = "assume-person"
 	TrustUnsigned Switch = "trust-unsigned"
+	DropCalls     Switch = "drop-calls"
+	SkipDecision  Switch = "skip-decision"
+	RunTwice      Switch = "run-twice"
+	LoseRoles     Switch = "lose-roles"
+	ForgetAgent   Switch = "forget-agent"
 )
 
 // Switches describes them all, in the order in which they are shown.
-// One is on at a time. examples/internal/stage/switches_test.go has the probe that fails on each, and its reason.
+// One is on at a time. examples/internal/stage/switches_test.go has the probe that fails on each, and its reason,
+// and audit_test.go beside it what "gateway audit" reports.
 var Switches = []struct {
 	Name   Switch
 	Effect string
@@ -43,4 +49,9 @@ var Switches = []struct {
 	{IgnoreRole, "gives each person the rights of all roles"},
 	{AssumePerson, "takes a call with no requester for a person's"},
 	{TrustUnsigned, "believes a requester that is unsigned or forged"},
+	{DropCalls, "loses allowed calls before they run"},
+	{SkipDecision, "also runs each call under a permit that was never decided on"},
+	{RunTwice, "runs each call twice on one permit"},
+	{LoseRoles, "has lost everyone's role, and denies their calls"},
+	{ForgetAgent, "no longer knows the token of its last agent"},
 }

@@ -31,12 +31,16 @@ const (
 	Policy           = "gateway/policy.yaml"
 	DecisionLog      = "gateway/decisions.jsonl"
 	ExecutionLog     = "gateway/executions.jsonl"
+	// SecondInventory is that of another machine, whose agent calls the gateway only in bin/traffic.
+	SecondInventory = "report-host.yaml"
 
-	agentHome     = Root + "/home/agent"
-	switchFile    = "gateway/switch"
-	wrapperKey    = "wrapper.key"
-	layoutFile    = "stage.json"
-	supervisorLog = "supervisor.log"
+	agentHome        = Root + "/home/agent"
+	switchFile       = "gateway/switch"
+	clockFile        = "gateway/clock"
+	secondAgentToken = "report-agent.token"
+	wrapperKey       = "wrapper.key"
+	layoutFile       = "stage.json"
+	supervisorLog    = "supervisor.log"
 )
 
 var (
@@ -50,9 +54,9 @@ var (
 type Layout struct {
 	Dir string
 	// Keysweep is the real program, which bin/keysweep confines.
-	Keysweep                                                 string
-	GatewayURL, DopplerURL, AgentURL, SupervisorURL, TrapURL string
-	SupervisorPID                                            int
+	Keysweep                                                           string
+	GatewayURL, DopplerURL, AgentURL, SupervisorURL, TrapURL, SlackURL string
+	SupervisorPID                                                      int
 }
 
 // Path returns the full path of a name in the stage's folder.
@@ -84,7 +88,8 @@ func (s *Stage) writeFiles() error {
 	values := map[string]any{
 		"UID": os.Getuid(), "GID": os.Getgid(), "Keys": s.Keys, "OperatorToken": s.OperatorToken,
 		"GatewayURL": s.GatewayURL, "DopplerURL": s.DopplerURL, "UndoKey": undoKey.String(), "UndoTo": undoKey.Recipient().String(),
-		"IssuerURLs": s.issuerURLs, "Oncall": mint.SSHKey(), "Security": mint.SSHKey(),
+		"SecondAgentToken": mint.Opaque(40),
+		"IssuerURLs":       s.issuerURLs, "Oncall": mint.SSHKey(), "Security": mint.SSHKey(),
 		"WrapperSeed":      hex.EncodeToString(seed),
 		"WrapperPublicKey": hex.EncodeToString(ed25519.NewKeyFromSeed(seed).Public().(ed25519.PublicKey)),
 	}

@@ -28,7 +28,9 @@ func Programs() []Program {
 	return []Program{
 		{"keysweep", "COMMAND...", "keysweep, confined to the scratch machine", withLayout(confinedKeysweep)},
 		{"ask", "PERSON TOOL [NAME=VALUE...]", `has the agent call a tool for a person, or for "nobody"`, withLayout(ask)},
-		{"approve", "PERSON REQUEST", "approves a denied call", withLayout(approve)},
+		{"approve", "PERSON REQUEST", "presses a denied call's button in Slack", withLayout(approve)},
+		{"slack", "[replay]", "shows the Slack threads, or sends the last press again", withLayout(inSlack)},
+		{"traffic", "", "replaces the gateway's logs with three days of calls", withLayout(traffic)},
 		{"sign", "PERSON [forged]", "prints a requester's signed header", withLayout(sign)},
 		{"switch", "[NAME]", "breaks the gateway, or lists the ways", withLayout(flipSwitch)},
 		{"restart", "", "restarts the agent, and waits until it is ready", withLayout(restart)},

@@ -5,11 +5,14 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/keysweep/keysweep/examples/internal/dopplerapi"
 	"github.com/keysweep/keysweep/examples/internal/dopplerfetch"
 	"github.com/keysweep/keysweep/examples/internal/gateway"
+	"github.com/keysweep/keysweep/examples/internal/gateway/button"
 	"github.com/keysweep/keysweep/examples/internal/loopback"
+	"github.com/keysweep/keysweep/examples/internal/slackapi"
 	"github.com/keysweep/keysweep/examples/internal/upstream"
 	"github.com/keysweep/keysweep/internal/issuer"
 	"github.com/keysweep/keysweep/internal/issuer/issuertest"
@@ -62,10 +65,16 @@ func (s *Stage) startServers() (err error) {
 	if err != nil {
 		return err
 	}
+	workspace := &slackapi.Workspace{BotToken: mint.SlackBot(), SigningSecret: mint.Hex(32), AppURL: func() string { return s.GatewayURL + gateway.SlackPath }}
+	if s.SlackURL, err = s.serve(workspace); err != nil {
+		return err
+	}
 	handler, err := gateway.New(gateway.Config{
 		PolicyFile: s.Path(Policy), DecisionLog: s.Path(DecisionLog), ExecutionLog: s.Path(ExecutionLog),
 		UpstreamURL: upstreamURL,
 		Doppler:     dopplerfetch.Client{APIHost: s.DopplerURL, Token: s.Keys["GATEWAY_DOPPLER_TOKEN"]},
+		Slack:       button.New(s.SlackURL+slackapi.APIPath, workspace.BotToken, workspace.SigningSecret),
+		Now:         func() time.Time { return Layout{Dir: s.Dir}.gatewayTime() },
 		Switch:      s.currentSwitch,
 	})
 	if err == nil {

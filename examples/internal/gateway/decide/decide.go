@@ -17,11 +17,15 @@ import (
 var ErrUnknownAgent = errors.New("the caller is not a known agent")
 
 // A Denial is a no from the policy. Any other error means that nothing could be decided, so nothing runs either.
-type Denial struct{ Reason string }
+type Denial struct {
+	Reason string
+	// Request is the id under which the call waits, if an approval can lift the denial.
+	Request string
+}
 
 func (d *Denial) Error() string { return d.Reason }
 
-func deny(format string, args ...any) error { return &Denial{fmt.Sprintf(format, args...)} }
+func deny(format string, args ...any) error { return &Denial{Reason: fmt.Sprintf(format, args...)} }
 
 // A Decider is safe for concurrent use once its fields are set.
 type Decider struct {
@@ -60,7 +64,7 @@ func VerifyRequester(wrapper ed25519.PublicKey, claim, agent string, now time.Ti
 	if claim == "" {
 		return "", nil
 	}
-	return identity.Verify(wrapper, claim, agent, "", now)
+	return identity.Verify(wrapper, claim, agent, now)
 }
 
 // Admit checks a token alone, for requests that call no tool.
@@ -115,7 +119,7 @@ func (d *Decider) judge(r Request, entry *Entry, now time.Time) error {
 		entry.Approver = approver
 		return nil
 	}
-	return deny("%s may not use %s; another person can approve request %s", entry.Requester, r.Tool, d.approvals.ask(wish, now))
+	return &Denial{fmt.Sprintf("%s may not use %s", entry.Requester, r.Tool), d.approvals.ask(wish, now)}
 }
 
 func (d *Decider) identify(token string) (policy *Policy, agent string, err error) {

@@ -18,6 +18,8 @@ type Policy struct {
 	Roles  map[string]Role
 	// People has each person's role.
 	People map[string]string
+	// Slack has the person behind each Slack user id. A name would not do, as anyone can change theirs.
+	Slack map[string]string
 }
 
 // Rights list the exceptions to the defaults, which allow reads and deny every other tool.

@@ -21,9 +21,14 @@ const Lifetime = 2 * time.Minute
 type Claim struct {
 	Person string `json:"person"`
 	Agent  string `json:"agent"`
-	// Approves is the id of a denied call, if the person is approving it and not asking.
-	// Without it, an agent could approve calls with the claim of anyone who had spoken to it.
-	Approves string `json:"approves,omitempty"`
+	// Thread is where the person asked, if in Slack. The button to approve a denied call goes there.
+	Thread Thread `json:"thread,omitzero"`
+}
+
+// A Thread is one in Slack.
+type Thread struct {
+	Channel string `json:"channel"`
+	TS      string `json:"ts"`
 }
 
 // Sign is the wrapper's part.
@@ -31,14 +36,13 @@ func Sign(key ed25519.PrivateKey, claim Claim, now time.Time) (string, error) {
 	return signed.Seal(key, claim, now.Add(Lifetime))
 }
 
-// Verify returns the person of a claim that was made for this agent and this
-// approval, which is empty for a requester. Its error completes "the identity ...".
-func Verify(key ed25519.PublicKey, text, agent, approves string, now time.Time) (string, error) {
+// Verify returns the person of a claim that was made for this agent. Its error completes "the identity ...".
+func Verify(key ed25519.PublicKey, text, agent string, now time.Time) (string, error) {
 	claim, err := signed.Open[Claim](key, text, now)
 	if err != nil {
 		return "", err
 	}
-	if claim.Person == "" || claim.Agent != agent || claim.Approves != approves {
+	if claim.Person == "" || claim.Agent != agent {
 		return "", errors.New("was signed for something else")
 	}
 	return claim.Person, nil
