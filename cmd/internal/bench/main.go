@@ -29,6 +29,7 @@ type work struct {
 var works = []work{
 	{"transcript", (*bench).transcript}, {"go", (*bench).goTree}, {"empty", (*bench).empty},
 	{"bytes", (*bench).bytes}, {"files", (*bench).files}, {"processes", (*bench).processes}, {"ledger", (*bench).ledger},
+	{"logs", (*bench).gatewayLogs},
 }
 
 func main() {

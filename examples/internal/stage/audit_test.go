@@ -1,6 +1,9 @@
 package stage_test
 
 import (
+	"io"
+	"net/http"
+	"os"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -8,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/keysweep/keysweep/examples/internal/gateway"
+	"github.com/keysweep/keysweep/examples/internal/loopback"
 	"github.com/keysweep/keysweep/examples/internal/stage"
 	"github.com/keysweep/keysweep/examples/internal/stage/stagetest"
 	"github.com/keysweep/keysweep/internal/gateway/logaudit"
@@ -91,5 +95,33 @@ func TestKeysweepDoesNotLinkSlacksLibrary(t *testing.T) {
 	packages, err := exec.Command("go", "list", "-deps", stage.KeysweepPackage).Output()
 	if must(t, err); strings.Contains(string(packages), "slack-go") {
 		t.Error("keysweep imports slack-go, which is for the rehearsal alone")
+	}
+}
+
+func TestTheAuditAlertsOnceAndAgainWhenItIsMended(t *testing.T) {
+	s := stagetest.Start(t)
+	messages := make(chan string, 10)
+	url, stop, err := loopback.Serve(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		messages <- string(body)
+	}))
+	must(t, err)
+	defer stop()
+	must(t, os.WriteFile(s.Path(stage.StateDir+"/webhook"), []byte(url), 0o600))
+	for _, step := range []struct {
+		on       gateway.Switch
+		wantCode int
+		want     string
+	}{{gateway.Off, 0, ""}, {gateway.LoseRoles, 1, "denial-rise: infra-agent: 15 denials"}, {gateway.LoseRoles, 1, ""}, {gateway.Off, 0, "recovered"}} {
+		must(t, s.SetSwitch(step.on))
+		runWell(t, s, 0, "bin/traffic")
+		runWell(t, s, step.wantCode, "bin/keysweep gateway audit "+stage.DecisionLog+" "+stage.ExecutionLog)
+		got := ""
+		for len(messages) > 0 {
+			got += <-messages
+		}
+		if !strings.Contains(got, step.want) || (got == "") != (step.want == "") {
+			t.Errorf("with the switch %s, the webhook got %q, want %q", step.on, got, step.want)
+		}
 	}
 }

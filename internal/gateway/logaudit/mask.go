@@ -41,7 +41,8 @@ func (r *Result) mask(set *rules.Set, fingerprintKey []byte) {
 func maskName(set *rules.Set, name string) string {
 	spans := keysIn(set, name)
 	for start, end := range classify.RandomWords([]byte(name)) {
-		if classify.IsUnguessable(name[start:end]) {
+		// MaskName judges what has parts, as tools' names do.
+		if word := name[start:end]; classify.IsUnguessable(word) && !strings.ContainsAny(word, "_-./") {
 			spans = append(spans, origin.Span{Start: start, End: end})
 		}
 	}
