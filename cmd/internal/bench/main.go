@@ -1,4 +1,4 @@
-// Bench measures keysweep beside betterleaks and ripgrep, which must be in the
+// Bench measures keysweep beside betterleaks, ripgrep and jq, which must be in the
 // PATH, on corpora that it makes. It fails if keysweep loses a planted key.
 //
 //	go run ./cmd/internal/bench [-runs N] [-keep DIR] [-keysweep BINARY] [WORK...]

@@ -173,6 +173,11 @@ func (a *auditor) auditOptions(cmd *cobra.Command) (options logaudit.Options, er
 // loadFleet does not mind who can write the inventories, as nothing in them is run.
 func loadFleet(paths []string) (fleet []declared.Settings, err error) {
 	for _, path := range paths {
+		// The files of one machine's inventory may not load apart, and those of several may not load together.
+		if inv, _, err := inventory.Review(path, time.Now()); err == nil {
+			fleet = append(fleet, settingsOf(inv))
+			continue
+		}
 		hosts := []string{path}
 		if entries, err := os.ReadDir(path); err == nil {
 			hosts = nil

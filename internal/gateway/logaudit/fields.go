@@ -53,17 +53,24 @@ func (p *picker) want(path string) int {
 // A gateway may log what an agent sent, whatever is in it.
 var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 
-// pick reports whether line is one JSON object.
-func (p *picker) pick(line []byte) bool {
+var errNoObject = errors.New("not one JSON object")
+
+// pick fails unless line is one JSON object, with io.ErrUnexpectedEOF for the start of one. Its error may quote the line.
+func (p *picker) pick(line []byte) error {
 	for i := range p.values {
 		p.values[i] = p.values[i][:0]
 	}
 	p.input, p.path = *bytes.NewBuffer(line), p.path[:0]
-	if p.decoder.Reset(&p.input, lenient...); p.decoder.PeekKind() != '{' || p.members() != nil {
-		return false
+	if p.decoder.Reset(&p.input, lenient...); p.decoder.PeekKind() != '{' {
+		return errNoObject
 	}
-	_, err := p.decoder.ReadToken()
-	return errors.Is(err, io.EOF)
+	if err := p.members(); err != nil {
+		return err
+	}
+	if _, err := p.decoder.ReadToken(); !errors.Is(err, io.EOF) {
+		return errNoObject
+	}
+	return nil
 }
 
 // members reads an object or a list, whose path with a dot is in p.path.

@@ -2,6 +2,8 @@ package logaudit
 
 import (
 	"bytes"
+	"errors"
+	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -82,6 +84,7 @@ func newParser(m declared.LogMapping, now time.Time) *parser {
 // Why a line cannot be read. Each completes "the first ...".
 const (
 	notJSON   = "is not a JSON object"
+	cutShort  = "is cut short"
 	noTime    = "has no time that can be read"
 	inFuture  = "is dated in the future"
 	noMatch   = "is of no kind that the mapping knows"
@@ -91,7 +94,9 @@ const (
 
 // parse fills l, or returns why it cannot.
 func (p *parser) parse(text []byte, l *line) (problem string) {
-	if !p.pick(text) {
+	if err := p.pick(text); errors.Is(err, io.ErrUnexpectedEOF) {
+		return cutShort
+	} else if err != nil {
 		return notJSON
 	}
 	if stamp := p.first(p.time); !bytes.Equal(stamp, p.lastStamp) {

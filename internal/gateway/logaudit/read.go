@@ -93,7 +93,7 @@ func (r *reader) readLines(path string, content *bufio.Reader, growing bool) {
 			if r.take(&l); found.before == math.MaxUint32 {
 				found.before = l.at
 			}
-		case ended || !growing || problem != notJSON:
+		case ended || !growing || problem != cutShort:
 			found.problem, found.line, found.before = cmp.Or(found.problem, problem), cmp.Or(found.line, number), math.MaxUint32
 			found.lines++
 		}

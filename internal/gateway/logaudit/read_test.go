@@ -69,7 +69,8 @@ func TestLogsAsPeopleKeepThem(t *testing.T) {
 func TestALineThatCannotBeReadIsAGap(t *testing.T) {
 	now := `{"time":"` + stamp(0) + `",`
 	for problem, lines := range map[string][]string{
-		notJSON:   {"text", `{"time":`, "[]", now + `"decision":"denied"} {}`, `{"a":` + strings.Repeat("[", 1<<20)},
+		cutShort:  {`{"time":`, `{`, now, `{"ti`, `{"a":tr`, `{"a":1`},
+		notJSON:   {"text", "[]", now + `"decision":"denied"} {}`, `{"a":` + strings.Repeat("[", 1<<20)},
 		noTime:    {`{"decision":"denied"}`, `{"time":"noon"}`, `{"time":7}`, `{"time":"1969-01-01T00:00:00Z"}`},
 		inFuture:  {`{"time":"2099-01-01T00:00:00Z","decision":"denied"}`},
 		noMatch:   {now + `"decision":"maybe"}`},
@@ -98,6 +99,13 @@ func TestDamage(t *testing.T) {
 	t.Run("empty logs", func(t *testing.T) { wantOutcome(t, audit(t, Options{}, ""), "gap no-calls") })
 	t.Run("half a last line", func(t *testing.T) {
 		wantOutcome(t, audit(t, Options{}, decisions+`{"ti`, executions), "gap not-parsed 1")
+	})
+	t.Run("a fresh file that is no log", func(t *testing.T) {
+		paths := write(t, decisions, executions, "{}\r{}\r")
+		must(t, os.Chtimes(paths[2], end, end))
+		got, err := Audit(t.Context(), paths, withDefaults(t, Options{}))
+		must(t, err)
+		wantOutcome(t, got, "gap not-parsed 1")
 	})
 	t.Run("a line that is being written", func(t *testing.T) {
 		paths := write(t, decisions+`{"ti`, executions)
@@ -180,7 +188,7 @@ func FuzzPick(f *testing.F) {
 		var p picker
 		p.want("a.b.0")
 		want := json.Valid(line) && bytes.TrimSpace(line)[0] == '{'
-		if got := p.pick(line); got != want {
+		if got := p.pick(line) == nil; got != want {
 			t.Errorf("%q: got %t, want %t", line, got, want)
 		}
 	})
