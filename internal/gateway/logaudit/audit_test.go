@@ -33,10 +33,10 @@ func TestFindings(t *testing.T) {
 			}
 		}},
 		{"a tool that nearly always fails", "failing-tool t 19", func(l *logs) { l.call(hour, "t", append(slices.Repeat([]int{500}, 19), 200)...) }},
-		{"never ran", "never-ran t by bot 1", func(l *logs) { l.allow(hour, "bot", "t") }},
-		{"never ran, before the window", "", func(l *logs) { l.allow(2*day, "bot", "t") }},
-		{"in flight at the end", "", func(l *logs) { l.allow(time.Minute, "bot", "t") }},
-		{"decided before the window and run in it", "", func(l *logs) { l.run(day-time.Second, "t", l.allow(day+time.Second, "bot", "t"), 200) }},
+		{"never ran", "never-ran t by bot 1", func(l *logs) { l.allow(hour, "t") }},
+		{"never ran, before the window", "", func(l *logs) { l.allow(2*day, "t") }},
+		{"in flight at the end", "", func(l *logs) { l.allow(time.Minute, "t") }},
+		{"decided before the window and run in it", "", func(l *logs) { l.run(day-time.Second, "t", l.allow(day+time.Second, "t"), 200) }},
 		{"no decision", "no-decision t 1", func(l *logs) { l.run(hour, "t", l.permit(), 200) }},
 		{"no permit, at the very end", "no-decision t 1", func(l *logs) { l.run(0, "t", "", 200) }},
 		{"ran twice", "ran-twice t by bot 1", func(l *logs) { l.call(hour, "t", 200); l.run(0, "t", fmt.Sprint("P", l.permits), 200) }},
@@ -107,7 +107,7 @@ func TestCallersAreComparedWithTheFleet(t *testing.T) {
 func TestOrderAndTheDiskChangeNothing(t *testing.T) {
 	l := healthy()
 	l.call(time.Hour, "t", 500, 500, 500)
-	l.allow(time.Hour, "bot", "lost")
+	l.allow(time.Hour, "lost")
 	l.run(time.Hour, "stray", l.permit(), 200)
 	l.deny(time.Hour, "bot", 20)
 	// One permit's records are in one part, so these fill blocks.

@@ -34,9 +34,9 @@ func (l *logs) permit() string {
 	return fmt.Sprint("P", l.permits)
 }
 
-func (l *logs) allow(ago time.Duration, agent, tool string) (permit string) {
+func (l *logs) allow(ago time.Duration, tool string) (permit string) {
 	permit = l.permit()
-	l.decisions = append(l.decisions, fmt.Sprintf(`{"time":%q,"decision":"allowed","agent":%q,"requester":"alice","tool":%q,"call":"c","permit":%q}`, stamp(ago), agent, tool, permit))
+	l.decisions = append(l.decisions, fmt.Sprintf(`{"time":%q,"decision":"allowed","agent":"bot","requester":"alice","tool":%q,"call":"c","permit":%q}`, stamp(ago), tool, permit))
 	return permit
 }
 
@@ -48,7 +48,7 @@ func (l *logs) run(ago time.Duration, tool, permit string, status int) {
 func (l *logs) call(ago time.Duration, tool string, statuses ...int) {
 	for i, status := range statuses {
 		at := ago - time.Duration(i)*time.Second
-		l.run(at, tool, l.allow(at, "bot", tool), status)
+		l.run(at, tool, l.allow(at, tool), status)
 	}
 }
 
