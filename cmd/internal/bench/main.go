@@ -1,4 +1,4 @@
-// Bench measures keysweep beside betterleaks and ripgrep, which must be in the
+// Bench measures keysweep beside betterleaks, ripgrep and jq, which must be in the
 // PATH, on corpora that it makes. It fails if keysweep loses a planted key.
 //
 //	go run ./cmd/internal/bench [-runs N] [-keep DIR] [-keysweep BINARY] [WORK...]
@@ -29,6 +29,7 @@ type work struct {
 var works = []work{
 	{"transcript", (*bench).transcript}, {"go", (*bench).goTree}, {"empty", (*bench).empty},
 	{"bytes", (*bench).bytes}, {"files", (*bench).files}, {"processes", (*bench).processes}, {"ledger", (*bench).ledger},
+	{"logs", (*bench).gatewayLogs},
 }
 
 func main() {
