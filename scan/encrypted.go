@@ -136,9 +136,7 @@ func (s *sweep) readCaches() {
 }
 
 func (s *sweep) readCache(c *cache) *extract.Result {
-	extractor := s.pass.Extractor
-	extractor.Watched = nil // a cache is always read again, so there is nobody to tell
-	extracted := withEncoding(extractor.Store(places.File{}, c.plaintext), "encrypted")
+	extracted := withEncoding(s.pass.Store(places.File{}, c.plaintext), "encrypted")
 	if extracted.Project != "" && extracted.Config != "" {
 		c.holder.Doppler = extracted.Project + "/" + extracted.Config
 	}

@@ -35,7 +35,7 @@ type fileReader struct {
 
 func (s *sweep) newFileReader(v *view, opened *hostfs.File) *fileReader {
 	r := &fileReader{sweep: s, Extractor: s.pass.Extractor, view: v, opened: opened}
-	r.Spotted = r.note
+	r.Watched, r.Spotted = s.pass.watched, r.note
 	return r
 }
 

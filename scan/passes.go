@@ -18,6 +18,8 @@ import (
 // or spotted something, and to those that were read before a value turned up.
 type pass struct {
 	extract.Extractor
+	// watched is for files alone, as processes and caches get a second look in any case.
+	watched *rules.Known
 	// search is what the index records of a file in which this pass finds nothing.
 	search index.Search
 	// covering has the searches that have done all that this pass does, and discovered those that have done what discovery does.
@@ -55,8 +57,8 @@ func (s *sweep) newPass() *pass {
 
 // watchKnownValues has discovery watch for all that has been found so far.
 func (s *sweep) watchKnownValues() {
-	if known := s.known(); known != s.pass.Watched {
-		s.pass.Watched = known
+	if known := s.known(); known != s.pass.watched {
+		s.pass.watched = known
 		s.beginSearch(known)
 	}
 }
