@@ -16,12 +16,19 @@ import (
 // FindInMemory returns the known values in a piece of a process's memory, which
 // have no Kind, and then the credentials that the rules see there.
 func (s *Set) FindInMemory(data []byte, known *Known) []Match {
-	found := inStrings(data, func(text []byte) []candidate {
+	return known.inMemory(data, func(text []byte) []candidate {
 		byRules := throughEncodings(text, s.onLimit, func(layer []byte, _ decode.Runs) []candidate { return s.detect(layer, textReader{}) })
 		return append(known.plainOrBase64(text), s.published.without(slices.DeleteFunc(byRules, doubtfulInMemory), InText)...)
 	})
-	if known.beyondASCII {
-		found = append(found, known.detect(data)...)
+}
+
+// FindInMemory returns the values that a Set's FindInMemory would give no Kind.
+func (k *Known) FindInMemory(data []byte) []Match { return k.inMemory(data, k.plainOrBase64) }
+
+func (k *Known) inMemory(data []byte, detect func(text []byte) []candidate) []Match {
+	found := inStrings(data, detect)
+	if k.beyondASCII {
+		found = append(found, k.detect(data)...)
 	}
 	return matchesOf(found)
 }

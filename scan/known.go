@@ -10,7 +10,12 @@ import (
 
 // known prepares a search for all that has been found so far, in this sweep or an earlier one.
 func (s *sweep) known() *rules.Known {
-	values, needless := s.tally.values(), map[string]bool{}
+	return s.knownOf(s.tally.values())
+}
+
+// knownOf prepares a search for values, and for the keys that the sweep was told of.
+func (s *sweep) knownOf(values []secret.Value) *rules.Known {
+	needless := map[string]bool{}
 	if s.lastKnown != nil && slices.EqualFunc(values, s.lastValues, func(a, b secret.Value) bool { return a.Reveal() == b.Reveal() }) {
 		return s.lastKnown
 	}

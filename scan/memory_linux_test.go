@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -47,13 +48,28 @@ func mapAndHold() {
 	_, _ = io.Copy(io.Discard, os.Stdin)
 }
 
-func startMapper(t *testing.T, h *fixture.Host, pieces ...string) int {
+// startOtherMapper gives a child the pieces of descriptor 4, and waits until it holds them.
+func startOtherMapper() {
+	child := exec.Command("/proc/self/exe")
+	child.Args[0], child.Env, child.Stdin = "holder", []string{holderVariable + "=mapper"}, os.Stdin
+	child.ExtraFiles = []*os.File{os.NewFile(4, "")}
+	if ready, err := child.StdoutPipe(); err == nil && child.Start() == nil {
+		_, _ = ready.Read(make([]byte, 16))
+	}
+}
+
+func pipeOf(h *fixture.Host, pieces ...string) *os.File {
 	reader, writer, err := os.Pipe()
 	h.Must(err)
-	defer reader.Close()
 	_, err = fmt.Fprintf(writer, "%s\n%s\n%s\n%s", pieces[0], pieces[1], pieces[2], pieces[3])
 	h.Must(err)
 	h.Must(writer.Close())
+	return reader
+}
+
+func startMapper(t *testing.T, h *fixture.Host, pieces ...string) int {
+	reader := pipeOf(h, pieces...)
+	defer reader.Close()
 	pid, _ := startHolder(t, h, "mapper", func(cmd *exec.Cmd) { cmd.ExtraFiles = []*os.File{reader} })
 	return pid
 }
@@ -102,6 +118,33 @@ func TestBadCopiesInMemoryAreNoKeysOfTheirOwn(t *testing.T) {
 	team := "xoxp-" + mint.Chars(13, mint.Digits) + "-" + mint.Chars(13, mint.Digits) + "-" + mint.Chars(13, mint.Digits) + "-"
 	siblings := []string{team + mint.Hex(32), team + mint.Hex(32), mint.JWT(), mint.JWT()}
 	sweepHost(t, h, tree(startMapper(t, h, siblings...)), withMemory).only(append(siblings, short)...)
+}
+
+// Each process has one value under a name and the other's under none, so the order of reading does not matter.
+func TestAValueThatOnlyMemoryHasIsFoundInEveryProcess(t *testing.T) {
+	for name, others := range map[string]int{"alone": 0, "among more than are searched for at once": mostLate + 1} {
+		t.Run(name, func(t *testing.T) {
+			h := fixture.New(t)
+			first, second, crowd := mint.Opaque(32), mint.Opaque(32), make([]string, others)
+			for i := range crowd {
+				crowd[i] = mint.GitHub()
+			}
+			pipes := []*os.File{
+				pipeOf(h, "A_TOKEN="+first, second, "B_TOKEN="+second[:20], strings.Join(crowd, " ")),
+				pipeOf(h, "B_TOKEN="+second, first, "A_TOKEN="+first[:20], ""),
+			}
+			defer pipes[0].Close()
+			defer pipes[1].Close()
+			pid, _ := startHolder(t, h, "mappers", func(cmd *exec.Cmd) { cmd.ExtraFiles = pipes })
+			result := sweepHost(t, h, tree(pid), withMemory)
+			result.only(append(crowd, first, second)...)
+			for _, value := range []string{first, second} {
+				if seen := result.key(value).Sightings; len(seen) != 2 || seen[0].PID == seen[1].PID {
+					t.Errorf("a value is seen at %+v, want once in each process", seen)
+				}
+			}
+		})
+	}
 }
 
 func TestMemoryThatCannotBeReadIsAGap(t *testing.T) {

@@ -33,6 +33,9 @@ func TestMain(m *testing.M) {
 		fmt.Println(os.Getpid())
 		_, _ = io.Copy(io.Discard, os.Stdin)
 		runtime.KeepAlive(noise)
+	case "mappers":
+		startOtherMapper()
+		fallthrough
 	case "mapper":
 		mapAndHold()
 	case "contained":

@@ -215,6 +215,9 @@ func (x *Extractor) Memory(ctx context.Context, memory io.Reader) (*Result, erro
 	r := x.newReading(places.File{})
 	// The zero byte marks it as binary, so that it has no lines.
 	return r.stream(ctx, io.MultiReader(bytes.NewReader([]byte{0}), memory), watchingNothing(func(data []byte) []rules.Match {
+		if r.KnownOnly {
+			return r.Known.FindInMemory(data)
+		}
 		return r.Rules.FindInMemory(data, r.Known)
 	}), nil)
 }

@@ -24,6 +24,8 @@ type Process struct {
 	Started time.Time
 	// StartTicks tells it from a later one with its id. It is zero on macOS.
 	StartTicks uint64
+	// Pages is how much memory it has in use. It is zero on macOS.
+	Pages uint64
 	// Unit is its systemd unit, and Container the short id of its container.
 	Unit, Container string
 	Env, Argv       []string

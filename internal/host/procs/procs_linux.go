@@ -110,6 +110,7 @@ func (p *Process) identify(dir string, boot time.Time) bool {
 	p.Unit, p.Container = placeInCgroups(readText(dir, "cgroup"))
 	const groupField, flagsField, threadsField = 5, 9, 20
 	name, field := parseStat(readText(dir, "stat"))
+	p.Pages = field(residentField)
 	p.Name, p.Parent, p.Group = name, int(field(parentField)), int(field(groupField))
 	if p.StartTicks = field(startField); !boot.IsZero() {
 		p.Started = boot.Add(time.Duration(p.StartTicks) * (time.Second / ticksPerSecond)).Truncate(time.Second)

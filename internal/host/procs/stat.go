@@ -9,6 +9,7 @@ import (
 const (
 	parentField           = 4
 	startField            = 22
+	residentField         = 24
 	environmentStartField = 50
 	environmentEndField   = 51
 )
