@@ -10,36 +10,40 @@ import (
 // A classCache has the names that were judged last: a transcript repeats a few in every record.
 type classCache struct {
 	seed maphash.Seed
-	// Each hash has two slots, so that two common names do not take turns in one.
-	slots [1024][2]atomic.Pointer[judgedName]
+	// A slot has a name's hash, with its class in the low bits. Each hash has two slots, so that two common names do not take turns in one.
+	slots [2048][2]atomic.Uint64
 }
 
-type judgedName struct {
-	name  string
-	class classify.NameClass
-}
+// classMask leaves 61 bits of a seeded hash, which two names do not share by chance or by design.
+const classMask = 7
 
-func (c *classCache) recall(name []byte) (slots *[2]atomic.Pointer[judgedName], _ *judgedName) {
-	slots = &c.slots[maphash.Bytes(c.seed, name)%uint64(len(c.slots))]
+func (c *classCache) recall(hash uint64) (_ classify.NameClass, judged bool) {
+	slots := c.slotsOf(hash)
 	for i := range slots {
-		if judged := slots[i].Load(); judged != nil && judged.name == string(name) {
-			return slots, judged
+		if class := slots[i].Load() ^ hash&^classMask; class <= classMask {
+			return classify.NameClass(class), true
 		}
 	}
-	return slots, nil
+	return classify.None, false
+}
+
+func (c *classCache) slotsOf(hash uint64) *[2]atomic.Uint64 {
+	return &c.slots[hash>>32%uint64(len(c.slots))]
 }
 
 // ruledOut reports whether name is remembered to be no secret's.
 func (c *classCache) ruledOut(name []byte) bool {
-	_, judged := c.recall(name)
-	return judged != nil && judged.class == classify.None
+	class, judged := c.recall(maphash.Bytes(c.seed, name))
+	return judged && class == classify.None
 }
 
 func (c *classCache) classify(name string) classify.NameClass {
-	slots, judged := c.recall([]byte(name))
-	if judged == nil {
-		judged = &judgedName{name, classify.Name(name)}
-		slots[1].Store(slots[0].Swap(judged))
+	hash := maphash.String(c.seed, name)
+	class, judged := c.recall(hash)
+	if !judged {
+		class = classify.Name(name)
+		slots := c.slotsOf(hash)
+		slots[1].Store(slots[0].Swap(hash&^classMask | uint64(class)))
 	}
-	return judged.class
+	return class
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"hash/maphash"
 	"math/bits"
 	"slices"
 	"strings"
@@ -42,6 +43,7 @@ type Known struct {
 	windows map[uint32][]needle
 	// fingerprints are those of the values that have no windows.
 	fingerprints map[secret.Digits]bool
+	refused      *refusedWords
 	// values has each value that is at hand, by the bytes that stand for it.
 	values map[string]string
 	// beyondASCII says that some value is not all ASCII text, so that no string holds it whole.
@@ -73,6 +75,9 @@ func NewKnown(key []byte, values []Value, traces ...string) (*Known, error) {
 		}
 		return bare
 	})
+	if len(k.fingerprints) > 0 {
+		k.refused = &refusedWords{seed: maphash.MakeSeed()}
+	}
 	if len(values)+len(traces) == 0 {
 		return k, nil
 	}
@@ -133,7 +138,7 @@ func strideFor(values map[string]string, traces int) int {
 
 func (k *Known) index(n needle, hashes []uint32) {
 	for _, hash := range hashes {
-		*k.cell(hash) = 1
+		*k.cell(hash) |= tagOf(hash)
 		if !slices.Contains(k.windows[hash], n) {
 			k.windows[hash] = append(k.windows[hash], n)
 		}
@@ -142,6 +147,9 @@ func (k *Known) index(n needle, hashes []uint32) {
 }
 
 func (k *Known) cell(hash uint32) *byte { return &k.filter[uint64(hash>>(32-filterBits))&k.mask] }
+
+// tagOf is a window's bit in its cell, which spares most chance hits the map.
+func tagOf(hash uint32) byte { return 1 << (hash >> (32 - filterBits - 3) % 8) }
 
 // Empty reports whether there is no value to search for.
 func (k *Known) Empty() bool { return len(k.windows)+len(k.fingerprints) == 0 }
@@ -222,7 +230,7 @@ func (k *Known) detectWithUnread(text []byte) (found []candidate) {
 	blockSize, budget := windowsPerBlock*k.stride, limits.Compared*len(text)
 	for base := k.skipBlocks(text, 0); base+windowSize <= len(text); base = k.skipBlocks(text, base+blockSize) {
 		for at := base; at < base+blockSize && at+windowSize <= len(text); at += k.stride {
-			if hash := hashOf(binary.LittleEndian.Uint64(text[at:]), k.multiplier); *k.cell(hash) != 0 {
+			if hash := hashOf(binary.LittleEndian.Uint64(text[at:]), k.multiplier); *k.cell(hash)&tagOf(hash) != 0 {
 				found = k.confirm(found, text, at, hash, &budget)
 			}
 		}

@@ -33,11 +33,6 @@ func inString(b byte) bool { return '\t' <= b && b < 0x80 }
 // textBits has the top bit of each byte of word that is text.
 func textBits(word uint64) uint64 { return ((word | topBits) - '\t'*ones) &^ word & topBits }
 
-func allText(words *[4 * wordSize]byte) bool {
-	in := binary.LittleEndian
-	return textBits(in.Uint64(words[0:]))&textBits(in.Uint64(words[8:]))&textBits(in.Uint64(words[16:]))&textBits(in.Uint64(words[24:])) == topBits
-}
-
 // Fill sets s to the strings of source.
 func (s *Strings) Fill(source []byte) {
 	s.Bytes, s.runs = s.Bytes[:0], s.runs[:0]
@@ -82,10 +77,7 @@ func (s *Strings) addPlain(source []byte, at int) (end int) {
 	for start > 0 && inString(source[start-1]) {
 		start--
 	}
-	for end = at; end+4*wordSize <= len(source) && allText((*[4 * wordSize]byte)(source[end:])); {
-		end += 4 * wordSize
-	}
-	for ; end+wordSize <= len(source); end += wordSize {
+	for end = skipTextInVectors(source, at); end+wordSize <= len(source); end += wordSize {
 		if other := textBits(binary.LittleEndian.Uint64(source[end:])) ^ topBits; other != 0 {
 			end += bits.TrailingZeros64(other) / 8
 			break
@@ -105,7 +97,8 @@ func (s *Strings) addWide(source []byte, at int) int {
 		at -= 2
 	}
 	s.runs = append(s.runs, run{len(s.Bytes), at, 2})
-	for s.Bytes = append(s.Bytes, source[at]); at+wordSize < len(source); at += wordSize {
+	s.Bytes = append(s.Bytes, source[at])
+	for at = s.narrowVectors(source, at); at+wordSize < len(source); at += wordSize {
 		word := binary.LittleEndian.Uint64(source[at+1:])
 		if word&evenBytes != 0 || textBits(word) != evenTops<<8 {
 			break

@@ -115,3 +115,33 @@ func skipWordsInVectors(source []byte, from int) int {
 	}
 	return skipWordsAVX2(source, from)
 }
+
+//go:noescape
+func skipTextAVX2(source []byte, from int) (at int)
+
+// skipTextInVectors returns the offset of the next byte that is not text, or of the end that it has left.
+func skipTextInVectors(source []byte, from int) int {
+	if !hasAVX2 {
+		return from
+	}
+	return skipTextAVX2(source, from)
+}
+
+// narrowAVX2 takes pairs of a zero and a character from n bytes, a multiple of 32. It may write n/2 bytes of out.
+//
+//go:noescape
+func narrowAVX2(out, source *byte, n int) (written int)
+
+// narrowVectors adds the wide characters that follow the one at offset at, and returns the offset of the last that it has added.
+func (s *Strings) narrowVectors(source []byte, at int) int {
+	const most = 4096
+	for hasAVX2 && len(source)-at > vector {
+		n := min(len(source)-at-1, most) &^ (vector - 1)
+		out := slices.Grow(s.Bytes, n/2)
+		written := narrowAVX2(&out[:cap(out)][len(out)], &source[at+1], n)
+		if s.Bytes, at = out[:len(out)+written], at+2*written; 2*written < n {
+			break
+		}
+	}
+	return at
+}

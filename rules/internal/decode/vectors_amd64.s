@@ -149,14 +149,13 @@ window:
 	VPSHUFB Y2, Y11, Y2
 	VPSHUFB Y3, Y11, Y3
 
-	// R11: base64. R13: sixteen characters of it, which most windows lack.
+	// R11: base64. R13: sixteen characters of it.
 	MEMBERS(Y12, R11)
 	MOVQ R11, R13
 	FOLLOWED(R13, R13, 1)
 	FOLLOWED(R13, R13, 2)
 	FOLLOWED(R13, R13, 4)
 	FOLLOWED(R13, R13, 8)
-	JZ   none
 	MEMBERS(Y15, AX)
 	MEMBERS(Y14, R9)
 	MEMBERS(Y13, R10)
@@ -181,7 +180,6 @@ window:
 	SHRQ $1, AX
 	JNZ  found
 
-none:
 	ADDQ $48, BX
 
 test:
@@ -243,5 +241,79 @@ found:
 
 done:
 	MOVQ BX, at+32(FP)
+	VZEROUPPER
+	RET
+
+// func skipTextAVX2(source []byte, from int) (at int)
+TEXT ·skipTextAVX2(SB), NOSPLIT, $0-40
+	MOVQ source_base+0(FP), SI
+	MOVQ source_len+8(FP), CX
+	MOVQ from+24(FP), BX
+	SUBQ $32, CX
+
+	SPLAT(9, X15, Y15) // text is no less, as a signed byte
+	JMP test
+
+text:
+	VPCMPGTB  (SI)(BX*1), Y15, Y0
+	VPMOVMSKB Y0, AX
+	TESTL     AX, AX
+	JNZ       found
+	ADDQ      $32, BX
+
+test:
+	CMPQ BX, CX
+	JLE  text
+	JMP  done
+
+found:
+	BSFL AX, AX
+	ADDQ AX, BX
+
+done:
+	MOVQ BX, at+32(FP)
+	VZEROUPPER
+	RET
+
+// func narrowAVX2(out, source *byte, n int) (written int)
+TEXT ·narrowAVX2(SB), NOSPLIT, $0-32
+	MOVQ out+0(FP), DI
+	MOVQ source+8(FP), SI
+	MOVQ n+16(FP), CX
+	SHRQ $1, CX
+	XORL BX, BX
+
+	SPLAT(9, X15, Y15)
+	VPXOR Y14, Y14, Y14
+
+pairs:
+	VMOVDQU      (SI)(BX*2), Y0
+	VPSRLW       $8, Y0, Y1
+	VEXTRACTI128 $1, Y1, X2
+	VPACKUSWB    X2, X1, X1
+	VMOVDQU      X1, (DI)(BX*1)
+
+	// AX: the even bytes that are not zero, and the odd ones that are not text.
+	VPCMPEQB  Y14, Y0, Y1
+	VPCMPGTB  Y0, Y15, Y2
+	VPMOVMSKB Y1, AX
+	VPMOVMSKB Y2, DX
+	NOTL      AX
+	ANDL      $0x55555555, AX
+	ANDL      $0xaaaaaaaa, DX
+	ORL       DX, AX
+	JNZ       found
+	ADDQ      $16, BX
+	CMPQ      BX, CX
+	JB        pairs
+	JMP       done
+
+found:
+	BSFL AX, AX
+	SHRL $1, AX
+	ADDQ AX, BX
+
+done:
+	MOVQ BX, written+24(FP)
 	VZEROUPPER
 	RET

@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -98,4 +99,17 @@ func TestVectorsFindTheWordsThatThePortableCodeFinds(t *testing.T) {
 	if words < 10_000 {
 		t.Errorf("only %d words were compared", words)
 	}
+}
+
+func TestVectorsFindTheStringsThatThePortableCodeFinds(t *testing.T) {
+	pieces := []string{"w\x00i\x00d\x00e\x00\t\x00\x7f\x00", "some text\t\x7f", "\x00", "\x08\x00", "\x80\x00", "a\x01"}
+	eachFenced(t, pieces, func(source []byte) {
+		var got, want Strings
+		got.Fill(source)
+		hasAVX2 = false
+		want.Fill(source)
+		if hasAVX2 = true; !bytes.Equal(got.Bytes, want.Bytes) || !slices.Equal(got.runs, want.runs) {
+			t.Fatalf("%q: got %q, want %q", source, got.Bytes, want.Bytes)
+		}
+	})
 }

@@ -164,22 +164,18 @@ func joinStarts(parts []summary) (starts []string, whole bool) {
 }
 
 func anchorsAt(words []string, least, most int) []anchor {
-	var cut []string
-	for _, word := range words {
-		if word == "" {
-			return nil
-		}
-		cut = append(cut, word[:min(len(word), maxLiteral)])
+	if slices.Contains(words, "") {
+		return nil
 	}
-	var anchors []anchor
-	for _, word := range distinct(cut) {
+	anchors := make([]anchor, 0, len(words))
+	for _, word := range distinct(slices.Clone(words)) {
 		anchors = append(anchors, anchor{word, least, most})
 	}
 	return anchors
 }
 
 // merit prefers anchors that are long, at a known offset, and few, in that
-// order. One whose offset has no bound leaves the search to regexp, so it comes last.
+// order. Past five bytes, length counts only as much as number. One whose offset has no bound leaves the search to regexp, so it comes last.
 func merit(anchors []anchor) int {
 	if anchors == nil {
 		return 0
@@ -191,7 +187,7 @@ func merit(anchors []anchor) int {
 			length = min(length, 2)
 		}
 	}
-	return length*10000 - spread*20 - min(len(anchors), 19)
+	return length*10000 - spread*20 - min(len(anchors), 9) + min(shortestLiteral(anchors), 11)
 }
 
 func shortestLiteral(anchors []anchor) int {

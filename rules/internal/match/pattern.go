@@ -86,7 +86,8 @@ func newPattern(index int, from Pattern) (*pattern, error) {
 func (p *pattern) setAnchors(anchors []anchor) {
 	p.plain, p.leastLead = anchors == nil, farthest
 	for _, a := range anchors {
-		p.literals = append(p.literals, a.literal)
+		// The end of a long literal is rarer than its start, which is often "https://" or a word.
+		p.literals = append(p.literals, a.literal[max(len(a.literal)-maxLiteral, 0):])
 		p.leastLead, p.mostLead = min(p.leastLead, a.least+len(a.literal)), max(p.mostLead, a.most+len(a.literal))
 		p.plain = p.plain || a.most >= farthest
 	}
@@ -98,6 +99,7 @@ func chooseAnchors(derived []anchor, keywords []string) []anchor {
 		return derived
 	}
 	unrelated := func(a anchor) bool {
+		a.literal = head(a.literal)
 		return !slices.ContainsFunc(keywords, func(keyword string) bool {
 			return strings.Contains(keyword, a.literal) || strings.Contains(a.literal, keyword)
 		})
@@ -106,8 +108,14 @@ func chooseAnchors(derived []anchor, keywords []string) []anchor {
 	if length > 2*usefulLiteral || length >= usefulLiteral && !slices.ContainsFunc(derived, unrelated) {
 		return derived
 	}
-	return anchorsAt(keywords, -keywordReach, keywordReach)
+	heads := make([]string, len(keywords))
+	for i, keyword := range keywords {
+		heads[i] = head(keyword)
+	}
+	return anchorsAt(heads, -keywordReach, keywordReach)
 }
+
+func head(word string) string { return word[:min(len(word), maxLiteral)] }
 
 // secret picks the span of the secret from the indexes of a match and its groups.
 func (p *pattern) secret(groups []int) (start, end int) {
