@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -63,15 +64,16 @@ func OpenMemory(procDir string, p *Process) (m *Memory, err error) {
 		m.Close()
 		return nil, err
 	}
-	if self, _ := os.Readlink(filepath.Join(procDir, "self")); self == strconv.Itoa(os.Getpid()) && samePIDs(procDir) {
+	if samePIDs(procDir) {
 		m.pid = p.task
 	}
 	return m, nil
 }
 
 // samePIDs reports whether procDir numbers processes as this process's own namespace does.
+// The status has an id for each namespace from procDir's down to ours, and needs no rights over process 1.
 func samePIDs(procDir string) bool {
-	return hostfs.IDOf(filepath.Join(procDir, "1/ns/pid")) == hostfs.IDOf(filepath.Join(procDir, "self/ns/pid"))
+	return strings.Contains(readText(procDir, "self/status"), fmt.Sprintf("\nNSpid:\t%d\n", os.Getpid()))
 }
 
 // Close releases the process.
