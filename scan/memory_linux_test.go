@@ -147,6 +147,18 @@ func TestAValueThatOnlyMemoryHasIsFoundInEveryProcess(t *testing.T) {
 	}
 }
 
+func TestAValueThatOnlyMemoryHasKeepsItsNameInEveryProcess(t *testing.T) {
+	h := fixture.New(t)
+	value := mint.Opaque(32)
+	pipes := []*os.File{pipeOf(h, value+" A_TOKEN="+value, "", "", ""), pipeOf(h, value+" A_TOKEN="+value, "", "", "")}
+	defer pipes[0].Close()
+	defer pipes[1].Close()
+	pid, _ := startHolder(t, h, "mappers", func(cmd *exec.Cmd) { cmd.ExtraFiles = pipes })
+	if seen := sweepHost(t, h, tree(pid), withMemory).key(value).Sightings; len(seen) != 2 || seen[0].Name != "A_TOKEN" || seen[1].Name != "A_TOKEN" {
+		t.Errorf("it is seen at %+v, want as A_TOKEN in both processes", seen)
+	}
+}
+
 func TestMemoryThatCannotBeReadIsAGap(t *testing.T) {
 	h := fixture.New(t)
 	h.Write("/proc/811/stat", "811 (node) S 1 0 0 0 0 0")

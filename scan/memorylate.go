@@ -60,6 +60,9 @@ func (l *lateValues) keep(h holder, extracted *extract.Result) {
 		if l.holds[heldValue{h.PID, text}] = true; found.Exact && !l.told[secret.Fingerprint(l.FingerprintKey, found.Value)] {
 			back.Values = append(back.Values, new(*found))
 			found.Exact, onlySought[text] = false, found.Kind == ""
+			if found.ByRule != nil { // that has its name
+				found.Locations = []extract.Location{*found.ByRule}
+			}
 		}
 	}
 	if len(back.Values) > 0 {

@@ -73,6 +73,8 @@ type FoundValue struct {
 	// Count includes the locations past limits.Locations.
 	Count int
 	last  Location
+	// ByRule is where a rule first saw it, if it had been seen as a known value before.
+	ByRule *Location
 }
 
 // A Location is a line or a field.
@@ -129,6 +131,9 @@ func (r *Result) Add(value secret.Value, kind string, location Location) {
 }
 
 func (r *Result) add(value secret.Value, kind, wanted string, location Location) {
+	if known := r.byValue[value.Reveal()]; known != nil && known.Kind == "" && kind != "" {
+		known.ByRule = new(location)
+	}
 	found := r.entryFor(value, kind, wanted)
 	samePlace := func(other Location) bool {
 		return other.Line == location.Line && other.Field == location.Field && other.Member == location.Member
@@ -150,7 +155,7 @@ func (r *Result) Merge(other *Result) {
 		}
 		found := r.entryFor(offered.Value, offered.Kind, offered.Wanted)
 		if found != nil && (offered.Count > found.Count || offered.Count == found.Count && found.Locations[0].Field == "" && offered.Locations[0].Field != "") {
-			found.Locations, found.Count = offered.Locations, offered.Count
+			found.Locations, found.Count, found.ByRule = offered.Locations, offered.Count, offered.ByRule
 		}
 	}
 }
