@@ -32,7 +32,7 @@ func newIndexedHost(t *testing.T) *indexedHost {
 	h := &indexedHost{fixture.New(t), t, t.TempDir()}
 	root, err := hostfs.New(h.Root)
 	h.Must(err)
-	defer root.Close()
+	defer func() { h.Must(root.Close()) }()
 	top, err := root.Open("/")
 	h.Must(err)
 	defer top.Close()
@@ -220,7 +220,7 @@ func TestFilesInMemoryAreNotIndexed(t *testing.T) {
 	if err != nil {
 		t.Skip("there is no tmpfs to write to")
 	}
-	defer os.RemoveAll(root)
+	t.Cleanup(func() { _ = os.RemoveAll(root) })
 	h := &indexedHost{fixture.New(t), t, t.TempDir()}
 	h.Root = root
 	h.Write("/data/a.txt", "nothing here\n")
