@@ -46,10 +46,11 @@ func (t *Text) Unescape(source []byte) bool {
 // There is a mark after each colour code, so none of those is passed.
 func skipDecoded(escaped []byte, at, n int) int {
 	for n > 0 && at < len(escaped) {
-		char, size := rune(0), 1
-		if escaped[at] == '\\' {
-			char, size = unescapeChar(escaped[at:])
+		if plain := indexFrom(escaped[:min(at+n, len(escaped))], at, '\\') - at; plain > 0 {
+			at, n = at+plain, n-plain
+			continue
 		}
+		char, size := unescapeChar(escaped[at:])
 		width := len(string(char))
 		if width > n {
 			break
