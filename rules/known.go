@@ -46,6 +46,8 @@ type Known struct {
 	values map[string]string
 	// beyondASCII says that some value is not all ASCII text, so that no string holds it whole.
 	beyondASCII bool
+	// longest is the length of the longest value that has windows.
+	longest int
 	// onLimit is never nil.
 	onLimit   func(Limit)
 	mayGiveUp bool
@@ -132,6 +134,7 @@ func strideFor(values map[string]string, traces int) int {
 }
 
 func (k *Known) index(n needle, hashes []uint32) {
+	k.longest = max(k.longest, n.length)
 	for _, hash := range hashes {
 		*k.cell(hash) = 1
 		if !slices.Contains(k.windows[hash], n) {

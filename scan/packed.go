@@ -21,12 +21,29 @@ type packedSearch struct {
 	*fileReader
 	unpacker *unpack.Unpacker
 	buffer   *bytes.Buffer
+	excerpt  []byte
 	// err is the first error of the search, as against the unpacking.
 	err error
 }
 
 func (r *fileReader) newPackedSearch(buffer *bytes.Buffer) *packedSearch {
-	return &packedSearch{fileReader: r, buffer: buffer, unpacker: unpack.New(r.ctx, r.opened.Stored, r.pass.overgrown)}
+	p := &packedSearch{fileReader: r, buffer: buffer, unpacker: unpack.New(r.ctx, r.opened.Stored, r.pass.overgrown)}
+	p.unpacker.Screen = p.addsNothing
+	return p
+}
+
+// addsNothing searches only what has changed in a git object.
+func (p *packedSearch) addsNothing(object []byte, changes [][2]int) (empty bool) {
+	if p.excerpt = p.Rules.Excerpt(p.excerpt[:0], object, changes, p.Known, p.Watched); len(p.excerpt) <= len(object)*3/4 {
+		_, empty, _ = p.inGit(bytes.NewReader(p.excerpt)) // after an error all of it is searched
+	}
+	return empty
+}
+
+func (p *packedSearch) inGit(content io.Reader) (extracted *extract.Result, empty bool, err error) {
+	notes := p.notes.Load()
+	extracted, err = p.ShapesAndKnown(p.ctx, content, p.buffer)
+	return extracted, err == nil && extracted.IsBlank() && p.notes.Load() == notes, err
 }
 
 // end sets err, if it is nil, to the reason why not all that is packed was searched.
@@ -73,7 +90,10 @@ func (p *packedSearch) member(at unpack.Place, content *bufio.Reader, as *places
 	var extracted *extract.Result
 	var err error
 	if at.InGit {
-		extracted, err = p.ShapesAndKnown(p.ctx, content, p.buffer)
+		var empty bool
+		if extracted, empty, err = p.inGit(content); empty {
+			at.NoteEmpty()
+		}
 	} else {
 		if as == nil {
 			as = new(places.Identify(at.Name, ""))

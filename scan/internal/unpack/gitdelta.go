@@ -56,6 +56,7 @@ func (p *pack) deltasOn(index int32, id func() []byte) (deltas []int32) {
 type base struct {
 	content []byte
 	deltas  []int32
+	empty   bool
 }
 
 func (p *pack) resolveFrom(root int32, kind string) {
@@ -68,9 +69,9 @@ func (p *pack) resolveFrom(root int32, kind string) {
 	if !ok {
 		return
 	}
-	for stack := []base{{content, deltas}}; len(stack) > 0 && !p.stopped; {
+	for stack := []base{{content, deltas, p.entries[root].empty}}; len(stack) > 0 && !p.stopped; {
 		top := &stack[len(stack)-1]
-		index := top.deltas[0]
+		index, baseEmpty := top.deltas[0], top.empty
 		object, ok := p.apply(index, top.content)
 		if top.deltas = top.deltas[1:]; len(top.deltas) == 0 {
 			p.recycle(top.content)
@@ -81,9 +82,9 @@ func (p *pack) resolveFrom(root int32, kind string) {
 		}
 		size := int64(len(object))
 		id := sync.OnceValue(func() []byte { return objectID(p.hash(), kind, size, bytes.NewReader(object)) })
-		p.gitObject(kind, size, bytes.NewReader(object), id, p.placeAt(p.entries[index].offset))
+		empty := baseEmpty && p.passesScreen(object) || p.object(p.entries[index].offset, kind, size, bytes.NewReader(object), id)
 		if deltas := p.deltasOn(index, id); len(deltas) > 0 {
-			stack = append(stack, base{object, deltas})
+			stack = append(stack, base{object, deltas, empty})
 		} else {
 			p.recycle(object)
 		}
@@ -139,7 +140,7 @@ func (p *pack) apply(index int32, source []byte) (object []byte, ok bool) {
 	if p.spare = nil; !ok || !p.spend(int64(size)) {
 		return nil, false
 	}
-	if !patch(object, source, p.delta[len(p.delta)-sizes.Len():]) {
+	if !patch(object, source, p.delta[len(p.delta)-sizes.Len():], &p.changes) {
 		p.gitFault(errPack)
 		p.recycle(object)
 		return nil, false
@@ -149,8 +150,11 @@ func (p *pack) apply(index int32, source []byte) (object []byte, ok bool) {
 }
 
 // patch reports whether the instructions, which copy from source or insert their own bytes, exactly fill object.
-func patch(object, source, instructions []byte) bool {
+func patch(object, source, instructions []byte, changes *changeList) bool {
 	const copies, defaultCopy = 0x80, 0x10000
+	// copiedTo is where in source the last copy ended.
+	var filled, copiedTo int
+	*changes = (*changes)[:0]
 	for len(instructions) > 0 {
 		op := instructions[0]
 		instructions = instructions[1:]
@@ -160,6 +164,7 @@ func patch(object, source, instructions []byte) bool {
 				return false
 			}
 			piece, instructions = instructions[:op], instructions[op:]
+			changes.add(filled, filled+len(piece))
 		} else {
 			// Each of the low bits says that one byte follows: four of an offset, and three of a size.
 			var numbers uint64
@@ -176,12 +181,18 @@ func patch(object, source, instructions []byte) bool {
 			if offset+size > uint64(len(source)) {
 				return false
 			}
-			piece = source[offset : offset+size]
+			if int(offset) != copiedTo {
+				changes.add(filled, filled)
+			}
+			piece, copiedTo = source[offset:offset+size], int(offset+size)
 		}
-		if len(piece) > len(object) {
+		if len(piece) > len(object)-filled {
 			return false
 		}
-		object = object[copy(object, piece):]
+		filled += copy(object[filled:], piece)
 	}
-	return len(object) == 0
+	if copiedTo != len(source) {
+		changes.add(filled, filled)
+	}
+	return filled == len(object)
 }

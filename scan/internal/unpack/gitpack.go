@@ -64,6 +64,8 @@ type pack struct {
 	seeker *cursor
 	// delta and spare are buffers, kept from one object to the next.
 	delta, spare []byte
+	// changes are those of the last delta.
+	changes changeList
 }
 
 // A packEntry links to others by their indexes. No delta on another entry has the index 0.
@@ -75,6 +77,8 @@ type packEntry struct {
 	descendants int32
 	kind        byte
 	resolved    bool
+	// empty says that it is known to hold nothing.
+	empty bool
 }
 
 // entryMemory is for a packEntry as their list grows, and idMemory for a key of byBaseID.
@@ -168,11 +172,19 @@ func (p *pack) readEntry(c *cursor) bool {
 		p.byBaseID[header.baseID] = append(p.byBaseID[header.baseID], index)
 	default:
 		entry.resolved = true
-		p.gitObject(packKinds[header.kind], header.size, content, func() []byte { return p.idAt(offset) }, p.placeAt(offset))
+		entry.empty = p.object(offset, packKinds[header.kind], header.size, content, func() []byte { return p.idAt(offset) })
 	}
 	p.entries = append(p.entries, entry)
 	drain(content)
 	return !content.failed && p.spend(layerCost)
+}
+
+// object reads the object of the entry at offset, and reports whether it was noted as empty.
+func (p *pack) object(offset int64, kind string, size int64, content io.Reader, id func() []byte) (empty bool) {
+	at := p.placeAt(offset)
+	at.empty = &empty
+	p.gitObject(kind, size, content, id, at)
+	return empty
 }
 
 // idAt returns the id of a whole object.

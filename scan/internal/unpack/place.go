@@ -28,8 +28,10 @@ type Place struct {
 	inPart bool
 	// member is put off, since a git object's id is costly and seldom needed.
 	member func() (full, short string)
-	depth  int
-	visit  Visitor
+	// empty is set only for the plain content of a pack's object.
+	empty *bool
+	depth int
+	visit Visitor
 }
 
 // Member returns the members that lead to the content, joined with "!", and a
@@ -43,7 +45,7 @@ func (p Place) Member() (full, short string) {
 
 func (p Place) within(f *format) Place {
 	p.Packing, p.Size, p.depth = path.Join(p.Packing, f.name), 0, p.depth+1
-	if !f.storesPlainly {
+	if p.empty = nil; !f.storesPlainly {
 		p.Encoding = f.name
 	}
 	return p

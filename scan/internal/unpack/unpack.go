@@ -26,6 +26,9 @@ type Visitor func(at Place, content *bufio.Reader)
 
 // An Unpacker reads what is packed in one file, within that file's budget.
 type Unpacker struct {
+	// Screen may be nil.
+	Screen Screen
+
 	ctx context.Context
 	budget
 	parts

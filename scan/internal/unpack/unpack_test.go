@@ -295,6 +295,6 @@ func FuzzFile(f *testing.F) {
 func FuzzPatch(f *testing.F) {
 	f.Add([]byte("base"), []byte(packtest.Delta(4, 2, "more")[2:]), uint16(12))
 	f.Fuzz(func(_ *testing.T, source, instructions []byte, size uint16) {
-		patch(make([]byte, size), source, instructions)
+		patch(make([]byte, size), source, instructions, new(changeList))
 	})
 }
