@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -43,9 +44,11 @@ type workerMessage struct {
 	Done   bool
 	Report *inventory.Report
 	Error  string
+	// CPU is what the worker has used, as it may not have ended yet.
+	CPU time.Duration
 }
 
-func (m *monitor) sweepInWorker(ctx context.Context, changes *scan.Changes, visited func(string, bool)) alert.Run {
+func (m *monitor) sweepInWorker(ctx context.Context, changes *scan.Changes, visited func(string, bool)) (alert.Run, time.Duration) {
 	run := alert.Run{Started: time.Now().UTC(), Quick: changes != nil}
 	job := workerJob{Changes: changes, OwnFiles: m.options.OwnFiles}
 	for _, own := range m.options.Own {
@@ -54,10 +57,11 @@ func (m *monitor) sweepInWorker(ctx context.Context, changes *scan.Changes, visi
 	last, err := runWorker(ctx, job, visited)
 	if run.Report = last.Report; !last.Done {
 		run.Err = fmt.Errorf("the sweep's process failed: %w", err)
+		last.CPU = time.Since(run.Started)
 	} else if last.Error != "" {
 		run.Err = errors.New(last.Error)
 	}
-	return run
+	return run, last.CPU
 }
 
 func runWorker(ctx context.Context, job workerJob, visited func(string, bool)) (last workerMessage, err error) {
@@ -118,9 +122,15 @@ func (m *monitor) work(cmd *cobra.Command) error {
 	}
 	m.options.Visited = func(path string, folder bool) { _ = send(workerMessage{Path: path, Folder: folder}) }
 	report, err := m.sweep(cmd.Context())
-	last := workerMessage{Done: true, Report: report}
+	last := workerMessage{Done: true, Report: report, CPU: cpuTime()}
 	if err != nil {
 		last.Error = err.Error()
 	}
 	return send(last)
+}
+
+func cpuTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // fails only for a bad argument
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

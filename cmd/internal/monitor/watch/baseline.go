@@ -22,6 +22,29 @@ type baseline struct {
 	pids  map[int]bool
 }
 
+// A spot is a file, a process, or a file as a process sees it.
+type spot struct {
+	path string
+	pid  int
+}
+
+// paths returns the names by which a change to it may be known.
+func (s spot) paths() []string {
+	if s.pid != 0 && s.path != "" {
+		return []string{s.path, procs.PathThrough(s.pid, s.path)}
+	}
+	return []string{s.path}
+}
+
+func spotsOf(rows ...inventory.Row) (spots []spot) {
+	for _, row := range rows {
+		for _, s := range row.Sightings {
+			spots = append(spots, spot{s.Path, s.PID})
+		}
+	}
+	return spots
+}
+
 func (k *baseline) learn(report *inventory.Report) {
 	if report == nil {
 		return
@@ -38,8 +61,9 @@ func (k *baseline) note(row inventory.Row) {
 	}
 	for _, s := range row.Sightings {
 		if row.Status.IsFinding() && (row.Status != inventory.Misplaced || s.Misplaced) {
-			if k.paths[s.Path], k.pids[s.PID] = true, true; s.PID != 0 && s.Path != "" {
-				k.paths[procs.PathThrough(s.PID, s.Path)] = true
+			k.pids[s.PID] = true
+			for _, name := range (spot{s.Path, s.PID}).paths() {
+				k.paths[name] = true
 			}
 		} else if s.Role == places.Login {
 			k.logins[[2]string{path.Dir(s.Path), row.Kind}] = true
@@ -47,34 +71,43 @@ func (k *baseline) note(row inventory.Row) {
 	}
 }
 
-func (k *baseline) affectedBy(changed map[string]bool, ended []int) bool {
+// affectedBy returns the changed paths that hold a finding.
+func (k *baseline) affectedBy(changed map[string]bool) (names []string) {
 	for name := range k.paths {
 		for ; len(name) > 1; name = path.Dir(name) { // its folder may have been moved
 			if changed[name] {
-				return true
+				names = append(names, name)
 			}
 		}
 	}
+	return names
+}
+
+func (k *baseline) heldBy(ended []int) bool {
 	return slices.ContainsFunc(ended, func(pid int) bool { return k.pids[pid] })
 }
 
 // keepCertain leaves in a quick look's report the findings that a full sweep
-// would agree with, and reports whether there were no others. A quick look
+// would agree with, and returns where the others and its gaps are. A quick look
 // follows few pointers, so it does not know whose a file is, nor Doppler's tokens.
-func (k *baseline) keepCertain(report *inventory.Report) (allCertain bool) {
-	allCertain = len(report.Gaps) == 0
+func (k *baseline) keepCertain(report *inventory.Report) (unsettled []spot) {
+	for _, gap := range report.Gaps {
+		unsettled = append(unsettled, spot{gap.Path, gap.PID})
+	}
 	report.Gaps = nil
 	report.Keys = slices.DeleteFunc(report.Keys, func(row inventory.Row) bool {
 		if !row.Status.IsFinding() || len(row.Sightings) == 0 {
 			return true
 		}
 		certain := k.isCertain(row)
-		if allCertain = allCertain && certain; certain && k.swept {
+		if !certain {
+			unsettled = append(unsettled, spotsOf(row)...)
+		} else if k.swept {
 			k.note(row)
 		}
 		return !certain
 	})
-	return allCertain
+	return unsettled
 }
 
 func (k *baseline) isCertain(row inventory.Row) bool {

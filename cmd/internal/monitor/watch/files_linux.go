@@ -8,6 +8,8 @@ import (
 	"path"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -30,6 +32,10 @@ type fileEvents struct {
 	places map[int32]*place
 	// guides are the processes through which a container's places are named.
 	guides map[int]bool
+	// changed and overflowed wait for collect.
+	changed    map[string]bool
+	overflowed bool
+	closed     atomic.Bool
 	// trouble is told once.
 	trouble error
 	told    bool
@@ -44,15 +50,17 @@ type place struct {
 }
 
 func newFileEvents(root string) *fileEvents {
-	f := &fileEvents{root: root, places: map[int32]*place{}, guides: map[int]bool{}}
+	f := &fileEvents{root: root, places: map[int32]*place{}, guides: map[int]bool{}, changed: map[string]bool{}}
 	var err error
 	if f.fd, err = unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC); err != nil {
 		f.trouble = fmt.Errorf("files cannot be watched (%w), so changes to them are found only by the full sweeps", err)
+	} else {
+		go f.listen()
 	}
 	return f
 }
 
-func (f *fileEvents) close() { _ = unix.Close(f.fd) }
+func (f *fileEvents) close() { f.closed.Store(true) }
 
 // add watches a folder, or one name in a folder, which may not exist yet.
 func (f *fileEvents) add(name string, whole bool) {
@@ -118,33 +126,63 @@ func (f *fileEvents) reachedThrough(ended []int) (lost bool) {
 	return lost
 }
 
-// collect adds the paths that have changed, and reports whether those are all.
-func (f *fileEvents) collect(changed map[string]bool) (complete bool, trouble error) {
+// collect returns the paths that have changed since it last did, and reports whether those are all.
+func (f *fileEvents) collect() (changed map[string]bool, complete bool, trouble error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.trouble != nil && !f.told {
 		f.told, trouble = true, f.trouble
 	}
-	complete = true
+	changed, complete = f.changed, !f.overflowed
+	f.changed, f.overflowed = map[string]bool{}, false
+	return changed, complete, trouble
+}
+
+// listen empties the kernel's queue far more often than changes are
+// collected, or one busy file would fill it and the events of others be lost.
+func (f *fileEvents) listen() {
+	const gathering = 25 * time.Millisecond
+	for !f.closed.Load() {
+		_, _ = unix.Poll([]unix.PollFd{{Fd: int32(f.fd), Events: unix.POLLIN}}, 1000) // drain finds what there is
+		f.drain()
+		time.Sleep(gathering)
+	}
+	_ = unix.Close(f.fd)
+}
+
+func (f *fileEvents) drain() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	const mostReads = 64 // a busy writer could keep the queue filled for ever
+	// Most events repeat one before them, to the byte.
+	seen := map[string]bool{}
 	for range mostReads {
 		n, err := unix.Read(f.fd, f.buffer[:])
 		if err != nil {
 			break
 		}
 		for data := f.buffer[:n]; len(data) >= unix.SizeofInotifyEvent; {
-			wd, mask, size := int32(binary.NativeEndian.Uint32(data)), binary.NativeEndian.Uint32(data[4:]), binary.NativeEndian.Uint32(data[12:])
-			name := string(bytes.TrimRight(data[unix.SizeofInotifyEvent:][:size], "\x00"))
-			data = data[unix.SizeofInotifyEvent+size:]
-			switch watched := f.places[wd]; {
-			case mask&unix.IN_Q_OVERFLOW != 0:
-				complete = false
-			case mask&(unix.IN_IGNORED|unix.IN_UNMOUNT) != 0:
-				delete(f.places, wd)
-			case watched != nil && (name == "" || watched.only == nil || watched.only[name]):
-				changed[path.Join(watched.path, name)] = true
+			event := data[:unix.SizeofInotifyEvent+binary.NativeEndian.Uint32(data[12:])]
+			if data = data[len(event):]; !seen[string(event)] {
+				seen[string(event)] = true
+				f.note(event)
 			}
 		}
+		if n < len(f.buffer)/2 {
+			break
+		}
 	}
-	return complete, trouble
+}
+
+func (f *fileEvents) note(event []byte) {
+	wd, mask := int32(binary.NativeEndian.Uint32(event)), binary.NativeEndian.Uint32(event[4:])
+	name := string(bytes.TrimRight(event[unix.SizeofInotifyEvent:], "\x00"))
+	switch watched := f.places[wd]; {
+	case mask&unix.IN_Q_OVERFLOW != 0:
+		f.overflowed = true
+	case mask&(unix.IN_IGNORED|unix.IN_UNMOUNT) != 0:
+		delete(f.places, wd)
+	case watched != nil && (name == "" || watched.only == nil || watched.only[name]):
+		f.changed[path.Join(watched.path, name)] = true
+	}
 }

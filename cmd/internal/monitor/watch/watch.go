@@ -37,7 +37,7 @@ type Config struct {
 	Inputs    []string
 	Processes *procs.Poller
 	// Sweep sweeps everything if changes is nil. It tells visited of each place as it comes to it.
-	Sweep func(ctx context.Context, changes *scan.Changes, visited func(path string, folder bool)) alert.Run
+	Sweep func(ctx context.Context, changes *scan.Changes, visited func(path string, folder bool)) (_ alert.Run, cpu time.Duration)
 	// Announce and Warn are never called twice at once.
 	Announce func(alert.Run)
 	Warn     func(error)
@@ -46,20 +46,26 @@ type Config struct {
 type watcher struct {
 	Config
 	files *fileEvents
+	queue *queue
 	known baseline
-	sizes readSizes
 	// inputs describes the Inputs as they last were.
-	inputs string
-	// lookedMeanwhile says that a quick look has found something since the full sweep began.
-	lookedMeanwhile bool
-	// changed and started wait for the next quick look.
-	changed                    map[string]bool
-	started                    []int
-	looking, sweeping          bool
-	nextFull, rested, nextLook time.Time
-	done                       chan alert.Run
-	running                    sync.WaitGroup
+	inputs           string
+	sweeping         bool
+	nextFull, rested time.Time
+	done             chan outcome
+	running          sync.WaitGroup
 }
+
+// An outcome is of a quick look, or else of a full sweep that its payers, if any, called for.
+type outcome struct {
+	alert.Run
+	cost   time.Duration
+	look   *look
+	payers []string
+}
+
+// lostEvents pays for the full sweeps that an overflow of the kernel's queue calls for.
+const lostEvents = ""
 
 // Run watches until ctx ends.
 //
@@ -68,7 +74,7 @@ type watcher struct {
 // and deleted files, and a changed file with the files that it names. It reads a database whole. It does
 // not report a text that resembles known keys too much to be compared.
 func Run(ctx context.Context, config Config) {
-	w := &watcher{Config: config, files: newFileEvents(config.Root), sizes: readSizes{}, changed: map[string]bool{}, done: make(chan alert.Run, 2)}
+	w := &watcher{Config: config, files: newFileEvents(config.Root), queue: newQueue(config.Root), done: make(chan outcome, 2+maxAlone)}
 	defer w.files.close()
 	defer w.running.Wait()
 	ticker := time.NewTicker(tick)
@@ -78,58 +84,47 @@ func Run(ctx context.Context, config Config) {
 		select {
 		case <-ctx.Done():
 		case <-ticker.C:
-		case run := <-w.done:
-			if ctx.Err() == nil {
-				w.finish(run)
+		case o := <-w.done:
+			switch {
+			case ctx.Err() != nil:
+			case o.look != nil:
+				w.finishLook(o)
+			default:
+				w.finishSweep(o)
 			}
 		}
 	}
 }
 
-// step lets a quick look run beside a full sweep, which may take minutes.
+// step lets quick looks run beside a full sweep, which may take minutes.
 func (w *watcher) step(ctx context.Context) {
-	complete, err := w.files.collect(w.changed)
+	changed, complete, err := w.files.collect()
 	if err != nil {
 		w.Warn(err)
 	}
+	if !complete {
+		w.queue.askForSweep(lostEvents)
+	}
+	w.queue.askForSweep(w.known.affectedBy(changed)...)
 	started, ended := w.Processes.Poll()
-	if w.started = append(w.started, started...); !complete || len(w.changed)+len(w.started) > maxWaiting {
-		w.changed, w.started = map[string]bool{}, nil
+	now := time.Now()
+	if !w.queue.add(changed, started, now) {
 		w.sweepSoon()
 	}
-	if inputs := describe(w.Inputs); inputs != w.inputs || w.known.affectedBy(w.changed, ended) || w.files.reachedThrough(ended) {
+	if inputs := describe(w.Inputs); inputs != w.inputs || w.known.heldBy(ended) || w.files.reachedThrough(ended) {
 		w.inputs = inputs
 		w.sweepSoon()
 	}
-	now := time.Now()
-	if !w.sweeping && !now.Before(w.nextFull) && !now.Before(w.rested) {
-		w.sweeping, w.lookedMeanwhile, w.nextFull = true, false, now.Add(w.Interval)
-		w.Processes.Forget()
-		w.start(ctx, nil)
-	}
-	if w.looking || now.Before(w.nextLook) {
-		return
-	}
-	if changes := w.takeChanges(); len(changes.Paths)+len(changes.PIDs) > 0 {
-		w.looking = true
-		w.start(ctx, changes)
-	}
-}
-
-func (w *watcher) takeChanges() *scan.Changes {
-	changes := &scan.Changes{PIDs: w.started, From: map[string]int64{}}
-	w.started = nil
-	for name := range w.changed {
-		if len(changes.Paths) == maxChanges {
-			break
-		}
-		delete(w.changed, name)
-		// What has gone or is empty holds no key. A name can, but that is rare enough for the full sweep.
-		if info, err := os.Lstat(filepath.Join(w.Root, name)); err == nil && (info.IsDir() || info.Size() > 0) {
-			changes.Paths, changes.From[name] = append(changes.Paths, name), w.sizes.unreadFrom(name, info)
+	if !w.sweeping && !now.Before(w.rested) {
+		if !now.Before(w.nextFull) {
+			w.startSweep(ctx, nil)
+		} else if payers := w.queue.payers(now); len(payers) > 0 {
+			w.startSweep(ctx, payers)
 		}
 	}
-	return changes
+	for _, l := range w.queue.take(now) {
+		w.start(ctx, &l.Changes, outcome{look: l})
+	}
 }
 
 // describe gives a text that changes when one of the files does.
@@ -148,30 +143,45 @@ func describe(inputs []string) string {
 
 func (w *watcher) sweepSoon() { w.nextFull = time.Time{} }
 
-func (w *watcher) start(ctx context.Context, changes *scan.Changes) {
-	w.running.Go(func() { w.done <- w.Sweep(ctx, changes, w.files.add) })
+func (w *watcher) startSweep(ctx context.Context, payers []string) {
+	w.sweeping, w.nextFull = true, time.Now().Add(w.Interval)
+	clear(w.queue.asking)
+	w.Processes.Forget()
+	w.start(ctx, nil, outcome{payers: payers})
 }
 
-func (w *watcher) finish(run alert.Run) {
-	if !run.Quick {
-		w.sweeping, w.rested = false, time.Now().Add(max(shortestRest, restRatio*time.Since(run.Started)))
-		if latest := time.Now().Add(w.Interval); w.rested.After(latest) {
-			w.rested = latest
+func (w *watcher) start(ctx context.Context, changes *scan.Changes, o outcome) {
+	w.running.Go(func() {
+		o.Run, o.cost = w.Sweep(ctx, changes, w.files.add)
+		w.done <- o
+	})
+}
+
+func (w *watcher) finishSweep(o outcome) {
+	now := time.Now()
+	w.sweeping, w.rested = false, now.Add(min(max(shortestRest, restRatio*now.Sub(o.Started)), w.Interval))
+	w.queue.swept(o.payers, o.cost, now)
+	w.known.learn(o.Report)
+	w.Announce(o.Run)
+}
+
+func (w *watcher) finishLook(o outcome) {
+	w.queue.done(o.look, o.cost, time.Since(o.Started), time.Now())
+	// A full sweep settles what a quick look cannot, and reports an error once.
+	unsettled := []spot{{}}
+	if o.Err == nil {
+		unsettled = w.known.keepCertain(o.Report)
+	}
+	if o.Err = nil; o.Report != nil && len(o.Report.Keys) > 0 {
+		if w.sweeping { // it may have passed the place before the key came, or the key may go again
+			unsettled = append(unsettled, spotsOf(o.Report.Keys...)...)
 		}
-		// The sweep may have passed the place before the key came, or the key may have gone again.
-		if w.known.learn(run.Report); w.lookedMeanwhile {
+		w.Announce(o.Run)
+	}
+	for _, at := range unsettled {
+		causes := o.look.causes(at)
+		if w.queue.askForSweep(causes...); len(causes) == 0 {
 			w.sweepSoon()
 		}
-		w.Announce(run)
-		return
-	}
-	w.looking, w.nextLook = false, time.Now().Add(min(time.Since(run.Started), tick))
-	// A full sweep settles what a quick look cannot, and reports an error once.
-	if run.Err != nil || !w.known.keepCertain(run.Report) {
-		w.sweepSoon()
-	}
-	if run.Err = nil; run.Report != nil && len(run.Report.Keys) > 0 {
-		w.lookedMeanwhile = true
-		w.Announce(run)
 	}
 }
