@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"io/fs"
+	"math"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -15,6 +16,8 @@ type goSource struct {
 	root   string
 	files  []string
 	random *rand.Rand
+	// lines has the files that have been read. It is dropped before a measurement, whose peak would include it.
+	lines map[string][]string
 }
 
 func findGoSource() (*goSource, error) {
@@ -22,7 +25,7 @@ func findGoSource() (*goSource, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &goSource{root: strings.TrimSpace(string(root)), random: rand.New(rand.NewPCG(1, 2))}
+	s := &goSource{root: strings.TrimSpace(string(root)), lines: map[string][]string{}, random: rand.New(rand.NewPCG(1, 2))}
 	err = filepath.WalkDir(filepath.Join(s.root, "src"), func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") || strings.Contains(name, "/testdata/") {
 			return err
@@ -41,13 +44,20 @@ func findGoSource() (*goSource, error) {
 
 func (s *goSource) name() string { return s.files[s.random.IntN(len(s.files))] }
 
+// file returns all of some file.
+func (s *goSource) file() string { return s.excerpt(math.MaxInt32) }
+
 // excerpt returns up to n lines of some file.
 func (s *goSource) excerpt(n int) string {
-	text, err := os.ReadFile(s.name())
-	if err != nil {
-		panic(err) // it was there a moment ago
+	name := s.name()
+	if s.lines[name] == nil {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			panic(err) // it was there a moment ago
+		}
+		s.lines[name] = strings.SplitAfter(string(text), "\n")
 	}
-	lines := strings.SplitAfter(string(text), "\n")
+	lines := s.lines[name]
 	first := s.random.IntN(max(len(lines)-n, 1))
 	return strings.Join(lines[first:min(first+n, len(lines))], "")
 }

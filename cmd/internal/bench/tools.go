@@ -11,6 +11,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/state"
+	"github.com/keysweep/keysweep/scan"
 )
 
 // A plant is a key, with a line of a file or a process in which it must be seen.
@@ -21,9 +22,31 @@ type plant struct {
 
 // sweep runs keysweep on the folder root, as a host that has no process unless args name some.
 func (b *bench) sweep(label, root string, planted []plant, args ...string) tool {
-	stateDir := root + ".state"
-	argv := slices.Concat([]string{b.keysweep}, args, []string{"--root", root, "--state-dir", stateDir, "--format", "json"})
-	return tool{label, argv, func(output []byte) error { return checkReport(output, stateDir, planted) }}
+	return tool{
+		label: label, argv: append(b.confined(root, args...), "--format", "json"),
+		check: func(output []byte) error { return checkReport(output, root+".state", planted) },
+	}
+}
+
+func (b *bench) confined(root string, args ...string) []string {
+	return slices.Concat([]string{b.keysweep}, args, []string{"--root", root, "--state-dir", root + ".state"})
+}
+
+func containing(texts ...string) func(output []byte) error {
+	return func(output []byte) error {
+		for _, text := range texts {
+			if !strings.Contains(string(output), text) {
+				return fmt.Errorf("its output lacks %q", text)
+			}
+		}
+		return nil
+	}
+}
+
+func memoryRead(output []byte) (int64, error) {
+	var report struct{ Coverage scan.Coverage }
+	err := json.Unmarshal(output, &report)
+	return report.Coverage.MemoryBytes, err
 }
 
 func checkReport(output []byte, stateDir string, planted []plant) error {
@@ -58,11 +81,17 @@ func checkReport(output []byte, stateDir string, planted []plant) error {
 }
 
 // besidePeers gives the three tools the same folder, which is /data to keysweep.
-func (b *bench) besidePeers(work string, planted []plant, paths ...string) error {
-	data := b.path(work, "data")
-	return b.compare(work, b.sweep("keysweep", b.path(work), planted, append([]string{"scan"}, paths...)...),
-		tool{label: "betterleaks", argv: []string{"betterleaks", "dir", "--no-banner", "--redact", data}},
-		tool{label: "ripgrep", argv: []string{"rg", "--no-config", "-uuu", "--count", "--fixed-strings", "--file", b.path("literals"), data}})
+func (b *bench) besidePeers(work string, planted []plant) error {
+	data := b.path(work, "root", "data")
+	return b.compare(work, b.sweep("keysweep", b.path(work, "root"), planted, "scan", "/data"), betterleaks("dir", data),
+		tool{label: "ripgrep", argv: append(strings.Fields(ripgrepCounting), b.path("literals"), data)})
+}
+
+// ripgrepCounting takes a file of literals next.
+const ripgrepCounting = "rg --no-config -uuu --count --fixed-strings --file"
+
+func betterleaks(command, folder string) tool {
+	return tool{label: "betterleaks", argv: []string{"betterleaks", command, "--no-banner", "--redact", folder}}
 }
 
 // writeLiterals gives ripgrep the first 300 of the catalogue's keywords that have four characters or more.

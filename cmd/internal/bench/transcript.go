@@ -29,7 +29,7 @@ type session struct {
 	named string
 }
 
-func (b *bench) writeTranscript(root, name string, size int) (planted []plant, err error) {
+func (b *bench) writeTranscript(root, name string, size int, withKeys bool) (planted []plant, err error) {
 	if err := os.MkdirAll(filepath.Dir(root+name), 0o700); err != nil {
 		return nil, err
 	}
@@ -43,7 +43,7 @@ func (b *bench) writeTranscript(root, name string, size int) (planted []plant, e
 	encoder.SetEscapeHTML(false)
 	for line, written := 1, 0; written < size && err == nil; line++ {
 		role, block := s.block()
-		if written > (2*len(planted)+1)*(size/plantsPerTranscript/2) {
+		if withKeys && written > (2*len(planted)+1)*(size/plantsPerTranscript/2) {
 			value, text := s.leak(len(planted))
 			role, block = "user", toolResult(s.output()+text+s.output())
 			planted = append(planted, plant{value: value, path: name, line: line})

@@ -1,14 +1,13 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
+	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
-	"syscall"
 	"time"
 
 	"github.com/keysweep/keysweep/internal/secret"
@@ -21,38 +20,51 @@ import (
 const megabyte = 1_000_000
 
 func (b *bench) transcript() error {
-	planted, err := b.writeTranscript(b.path("transcript"), "/data/session.jsonl", 300*megabyte)
+	planted, err := b.writeTranscript(b.path("transcript", "root"), "/data/session.jsonl", b.scaledCount(300)*megabyte, true)
 	if err != nil {
 		return err
 	}
-	return b.besidePeers("transcript", planted, "/data")
+	return b.besidePeers("transcript", planted)
 }
 
-func (b *bench) goTree() error {
+func (b *bench) goTree() error { return b.goTreeWithout("go") }
+
+func (b *bench) plainGoTree() error {
+	return b.goTreeWithout("go-plain", ".gz", ".tgz", ".bz2", ".xz", ".zst", ".zip", ".tar")
+}
+
+func (b *bench) goTreeWithout(work string, suffixes ...string) error {
+	root := b.path(work, "root")
 	for _, tree := range []string{"src", "test"} {
-		if err := os.CopyFS(b.path("go", "data", tree), os.DirFS(filepath.Join(b.source.root, tree))); err != nil {
+		if err := os.CopyFS(filepath.Join(root, "data", tree), os.DirFS(filepath.Join(b.source.root, tree))); err != nil {
 			return err
 		}
 	}
+	err := filepath.WalkDir(root, func(name string, _ fs.DirEntry, err error) error {
+		if err == nil && slices.Contains(suffixes, filepath.Ext(name)) {
+			err = os.Remove(name)
+		}
+		return err
+	})
 	p := plant{value: mint.GitHub(), path: "/data/src/net/http/notes.go", line: 1}
-	if err := writeFile(b.path("go", p.path), "// "+p.value+"\n"); err != nil {
+	if err := cmp.Or(err, writeFile(root+p.path, "// "+p.value+"\n")); err != nil {
 		return err
 	}
-	return b.besidePeers("go", []plant{p}, "/data")
+	return b.besidePeers(work, []plant{p})
 }
 
 func (b *bench) empty() error {
-	if err := os.MkdirAll(b.path("empty", "data"), 0o700); err != nil {
+	if err := os.MkdirAll(b.path("empty", "root", "data"), 0o700); err != nil {
 		return err
 	}
-	return b.besidePeers("empty", nil, "/data")
+	return b.besidePeers("empty", nil)
 }
 
 // scaled compares the sweeps that build makes of n things and of ten times as many.
 func (b *bench) scaled(work string, n int, build func(root string, n int) (tool, error)) error {
 	var tools []tool
-	for _, n := range []int{n, 10 * n} {
-		t, err := build(b.path(work+strconv.Itoa(n)), n)
+	for _, n := range []int{b.scaledCount(n), 10 * b.scaledCount(n)} {
+		t, err := build(b.path(work, strconv.Itoa(n)), n)
 		if err != nil {
 			return err
 		}
@@ -63,7 +75,7 @@ func (b *bench) scaled(work string, n int, build func(root string, n int) (tool,
 
 func (b *bench) bytes() error {
 	return b.scaled("bytes", 100, func(root string, n int) (tool, error) {
-		planted, err := b.writeTranscript(root, "/data/session.jsonl", n*megabyte)
+		planted, err := b.writeTranscript(root, "/data/session.jsonl", n*megabyte, true)
 		return b.sweep(fmt.Sprintf("one file of %d MB", n), root, planted, "scan", "/data"), err
 	})
 }
@@ -85,38 +97,11 @@ func (b *bench) files() error {
 	})
 }
 
-func (b *bench) processes() error {
-	var parents []*exec.Cmd
-	defer func() {
-		for _, parent := range parents {
-			_ = syscall.Kill(-parent.Process.Pid, syscall.SIGKILL) // its own group, with its children
-			_ = parent.Wait()
-		}
-	}()
-	return b.scaled("processes", 100, func(root string, n int) (tool, error) {
-		token := mint.GitHub()
-		parent := exec.Command("sh", "-c", `i=1; while [ $i -lt "$0" ]; do sleep 3600 & i=$((i+1)); done; echo $!; wait`, strconv.Itoa(n))
-		parent.Env, parent.Dir = []string{"PATH=/usr/bin:/bin", "GITHUB_TOKEN=" + token}, b.path("home")
-		parent.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-		ready, err := parent.StdoutPipe()
-		if err := cmp.Or(err, os.Mkdir(root, 0o700)); err != nil {
-			return tool{}, err
-		}
-		if err := parent.Start(); err != nil {
-			return tool{}, err
-		}
-		parents = append(parents, parent)
-		last := plant{value: token}
-		_, err = fmt.Fscan(bufio.NewReader(ready), &last.pid)
-		return b.sweep(fmt.Sprintf("%d processes, with memory", n), root, []plant{last}, "scan", "--memory", "--process-tree", strconv.Itoa(parent.Process.Pid)), err
-	})
-}
-
 // ledger has verify look for removed keys, of which one is back under no name.
 func (b *bench) ledger() error {
 	return b.scaled("ledger", 1000, func(root string, n int) (tool, error) {
 		back, inventory := plant{value: mint.Opaque(40), path: "/home/agent/notes.txt", line: 1}, root+".yaml"
-		planted, err := b.writeTranscript(root, "/home/agent/session.jsonl", 100*megabyte)
+		planted, err := b.writeTranscript(root, "/home/agent/session.jsonl", b.scaledCount(100)*megabyte, true)
 		return b.sweep(fmt.Sprintf("%d removed keys", n), root, append(planted, back), "verify", "--inventory", inventory),
 			cmp.Or(err, writeFile(root+back.path, back.value+"\n"), writeFile(inventory, "version: 1\n"), writeLedger(root+".state", back.value, n))
 	})
@@ -136,7 +121,16 @@ func writeLedger(stateDir, first string, n int) error {
 	})
 }
 
-func writeFile(name, content string) error {
+func appendFile(name, content string) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(content)
+	return cmp.Or(err, file.Close())
+}
+
+func writeFile[Text string | []byte](name string, content Text) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
 		return err
 	}
