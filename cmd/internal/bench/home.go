@@ -138,7 +138,8 @@ func (b *bench) commands(work string, times int) error {
 		}
 		return containing(`"status": "done"`)(output)
 	}
-	scan := b.sweep("scan, for the report", m.root, m.planted[:plantsPerTranscript], "scan", "--process-tree", sleepers.top())
+	// With no ledger, the key in the note is not known.
+	scan := b.sweep("scan, for the report", m.root, m.planted[:len(m.planted)-1], "scan", "--process-tree", sleepers.top())
 	check := scan.check
 	scan.check = func(output []byte) error { return cmp.Or(check(output), writeFile(report, output)) }
 	return b.compare(work, draft,
