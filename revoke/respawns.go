@@ -34,9 +34,15 @@ func (p program) restartOf(old program) bool {
 	return p.uid == old.uid && (old.supervisor == "" || p.supervisor == old.supervisor && (old.name == "" || p.name == old.name))
 }
 
+func (j *job) endsProcesses() bool { return j.step.Action == Restart || j.step.Action == Signal }
+
+// programs is empty for a run that ends no process, as nothing then respawns.
 func (r *run) programs(ctx context.Context) (programs []program) {
+	if !r.seesLiveProcesses() || !slices.ContainsFunc(r.jobs, (*job).endsProcesses) {
+		return nil
+	}
 	table, err := procs.List(ctx, "/proc")
-	if err != nil || !r.seesLiveProcesses() || r.Sweep.ProcessTree != 0 && table.KeepTree(r.Sweep.ProcessTree) != nil {
+	if err != nil || r.Sweep.ProcessTree != 0 && table.KeepTree(r.Sweep.ProcessTree) != nil {
 		return nil
 	}
 	for _, p := range table.Sorted() {
@@ -53,9 +59,7 @@ func (r *run) programs(ctx context.Context) (programs []program) {
 // settle waits for what respawns, given the programs that ran before the first step. It
 // catches an agent that its supervisor cannot keep running, which no exit code of pm2's shows.
 func (r *run) settle(ctx context.Context, before []program) error {
-	jobs := slices.DeleteFunc(slices.Clone(r.jobs), func(j *job) bool {
-		return !r.took(j.number) || j.step.Action != Restart && j.step.Action != Signal
-	})
+	jobs := slices.DeleteFunc(slices.Clone(r.jobs), func(j *job) bool { return !r.took(j.number) || !j.endsProcesses() })
 	if len(jobs) == 0 || r.Settle == 0 {
 		return nil
 	}
@@ -67,9 +71,11 @@ func (r *run) settle(ctx context.Context, before []program) error {
 	}
 	pause(ctx, r.Settle)
 	// In a loop of crashes there is always a new process, and never the same one.
-	lasting := slices.DeleteFunc(r.programs(ctx), func(p program) bool {
-		return !slices.ContainsFunc(early, func(seen program) bool { return seen.pid == p.pid })
-	})
+	wasRunning := map[int]bool{}
+	for _, p := range early {
+		wasRunning[p.pid] = true
+	}
+	lasting := slices.DeleteFunc(r.programs(ctx), func(p program) bool { return !wasRunning[p.pid] })
 	switch j := r.firstDown(jobs, before, lasting); {
 	case j == nil:
 		return nil
