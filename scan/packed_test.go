@@ -3,6 +3,7 @@ package scan
 import (
 	"archive/zip"
 	"crypto"
+	"slices"
 	"strings"
 	"testing"
 
@@ -71,4 +72,23 @@ func TestALargeFileThatOnlyStartsLikeAnArchiveIsRead(t *testing.T) {
 	result := sweepHost(t, h)
 	result.only(key)
 	result.noGaps()
+}
+
+func TestAKeyThatADeltaCompletesIsFoundInEachLaterObject(t *testing.T) {
+	h := fixture.New(t)
+	known, shaped := h.Plant("/home/agent/.env", "A_TOKEN=<OPAQUE>")[0], mint.GitHub()
+	pack := &packtest.Pack{Hash: crypto.SHA1}
+	for _, key := range []string{known, shaped} {
+		base := strings.Repeat("a line of plain words\n", 5000) + key[:10]
+		completed := pack.OnOffset(pack.Blob(base), packtest.Delta(len(base), 1, key[10:]+"\n"))
+		pack.OnOffset(completed, packtest.Delta(len(base)+len(key[10:])+1, 1, "one more\n"))
+	}
+	h.Write("/srv/pack", pack.String())
+	result := sweepHost(t, h)
+	result.only(known, shaped)
+	for _, key := range []string{known, shaped} {
+		if got := slices.DeleteFunc(result.key(key).Sightings, func(s Sighting) bool { return s.Member == "" }); len(got) != 2 {
+			t.Errorf("got a key in %d objects, want the one that completes it and the next", len(got))
+		}
+	}
 }
