@@ -49,10 +49,11 @@ func (b *bench) git() error {
 // Each key is in the second line of one version of one file.
 func (b *bench) writeHistory(to io.Writer, commits int, keys []string) error {
 	out, random := bufio.NewWriter(to), b.source.random
-	data := func(text string) { fmt.Fprintf(out, "data %d\n%s\n", len(text), text) }
+	write := func(format string, args ...any) { _, _ = fmt.Fprintf(out, format, args...) } // Flush gives the error
+	data := func(text string) { write("data %d\n%s\n", len(text), text) }
 	var files [][]string
 	for commit := range commits {
-		fmt.Fprintf(out, "commit refs/heads/main\ncommitter A <a@example.org> %d +0000\n", 1_700_000_000+commit*3600)
+		write("commit refs/heads/main\ncommitter A <a@example.org> %d +0000\n", 1_700_000_000+commit*3600)
 		data(b.source.prose(100))
 		for change := range 4 {
 			i := random.IntN(1 + random.IntN(max(len(files), 1)))
@@ -67,7 +68,7 @@ func (b *bench) writeHistory(to io.Writer, commits int, keys []string) error {
 			if change == 3 && len(keys) > 0 && commit >= commits/(len(keys)+1) {
 				text, keys = "\n// "+keys[0]+"\n"+text, keys[1:]
 			}
-			fmt.Fprintf(out, "M 100644 inline package%d/file%d.go\n", i/30, i)
+			write("M 100644 inline package%d/file%d.go\n", i/30, i)
 			data(text)
 		}
 	}

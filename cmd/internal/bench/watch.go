@@ -29,7 +29,7 @@ func (b *bench) watchDatabase() error {
 	row := func() string { return quote(strings.ToValidUTF8(b.source.prose(rowSize)[:rowSize], "")) }
 	run := func(name string, next func() string) error {
 		statements, writer := io.Pipe()
-		defer statements.Close()
+		defer statements.Close() //nolint:errcheck // a pipe gives none
 		go func() {
 			var err error
 			for text := next(); text != "" && err == nil; text = next() {

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -88,7 +89,7 @@ func TestOnlyReadsLittleOfALargeFile(t *testing.T) {
 		"a.tar.gz": packtest.Gzip(packtest.Tar("b", text, "c", filler)),
 		fmt.Sprintf("pack-%x.pack", pack[len(pack)-crypto.SHA1.Size():]): pack,
 	} {
-		t.Run(name[strings.Index(name, "."):], func(t *testing.T) {
+		t.Run(path.Ext(name), func(t *testing.T) {
 			all, _ := readParts(t, name, file, nil)
 			want := slices.DeleteFunc(all, func(v visited) bool { return !v.needle })
 			if got, read := readParts(t, name, file, []int64{want[0].part}); !slices.Equal(got, want) || read > len(file)/5 {
