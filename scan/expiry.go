@@ -27,7 +27,7 @@ func (s *sweep) noteExpiries() {
 				continue
 			}
 			life := expiry.Of(found.Value, "", "", nil)
-			if life.Source == "" && held.key.path != "" && (held.Role == places.Login || keypair.IsPEM(found.Value)) && lookedUp < maxLookedUp {
+			if life.Source == "" && held.key.path != "" && found.Locations[0].Packing == "" && (held.Role == places.Login || keypair.IsPEM(found.Value)) && lookedUp < maxLookedUp {
 				life, lookedUp = s.expiryInFile(held.holder, found), lookedUp+1
 			}
 			if life.Source != "" {

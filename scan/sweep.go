@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -31,11 +32,13 @@ type sweep struct {
 	started  time.Time
 	host     *view
 	hostName string
-	accounts []hostfs.Account
-	live     liveProcesses
-	rules    *rules.Set
-	stateDir hostfs.ID
-	ownFiles []hostfs.ID
+	// rootNames are the Root as it is given and without links, both absolute.
+	rootNames [2]string
+	accounts  []hostfs.Account
+	live      liveProcesses
+	rules     *rules.Set
+	stateDir  hostfs.ID
+	ownFiles  []hostfs.ID
 	// remoteMounts are the paths that a walk must not even stat.
 	remoteMounts map[string]bool
 	tally        *tally
@@ -121,6 +124,8 @@ func newSweep(ctx context.Context, options Options) (*sweep, error) {
 		return nil, fmt.Errorf("cannot use %q as the root: %w", options.Root, err)
 	}
 	s.host = &view{FS: root}
+	s.rootNames[0], _ = filepath.Abs(s.Root) // it has just been opened
+	s.rootNames[1], _ = filepath.EvalSymlinks(s.rootNames[0])
 	s.stateDir, s.remoteMounts = hostfs.IDOf(options.StateDir), map[string]bool{}
 	for _, name := range options.OwnFiles {
 		s.ownFiles = append(s.ownFiles, hostfs.IDOf(name))

@@ -148,9 +148,7 @@ func (s *sweep) withinRoot(written string) (string, error) {
 
 // stripRoot turns a path of this machine into one under the root, if it leads there.
 func (s *sweep) stripRoot(name string) (string, bool) {
-	absolute, _ := filepath.Abs(s.Root)
-	resolved, _ := filepath.EvalSymlinks(absolute)
-	for _, root := range []string{absolute, resolved} {
+	for _, root := range s.rootNames {
 		if root != "" && places.Within(name, root) {
 			return path.Join("/", name[len(root):]), true
 		}

@@ -16,12 +16,12 @@ import (
 func (b *bench) gatewayLogs() error {
 	var tools []tool
 	for _, size := range []int{100, 1000} {
-		dir := b.path(fmt.Sprint("logs", size))
+		dir := b.path("logs", fmt.Sprint(size))
 		if err := writeGatewayLogs(dir, size*megabyte); err != nil {
 			return err
 		}
 		audit := []string{b.keysweep, "gateway", "audit", dir, "--window", "30d", "--state-dir", dir + ".state", "--format", "json"}
-		if tools = append(tools, tool{fmt.Sprintf("keysweep, %d MB", size), audit, checkAudit}); len(tools) == 1 {
+		if tools = append(tools, tool{label: fmt.Sprintf("keysweep, %d MB", size), argv: audit, check: checkAudit}); len(tools) == 1 {
 			filter := `select(.decision == "denied" or .status >= 400) | .tool`
 			tools = append(tools, tool{label: fmt.Sprintf("jq, %d MB", size), argv: []string{"jq", filter, dir + "/decisions.jsonl", dir + "/executions.jsonl"}})
 		}
@@ -31,7 +31,7 @@ func (b *bench) gatewayLogs() error {
 
 // writeGatewayLogs writes 50 calls a second by 20 agents for 50 people. The thousandth permit is never used.
 func writeGatewayLogs(dir string, size int) error {
-	if err := os.Mkdir(dir, 0o700); err != nil {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
 	decisionFile, err1 := os.Create(dir + "/decisions.jsonl")
