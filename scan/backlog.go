@@ -1,8 +1,8 @@
 package scan
 
 import (
-	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/keysweep/keysweep/internal/host/hostfs"
@@ -39,14 +39,16 @@ func (b *backlog) note(it item, room int) {
 
 // revisit examines the files again. If one is not listed, or has moved, it takes the same walk as before.
 func (s *sweep) revisit(backlogs ...*backlog) {
-	if slices.ContainsFunc(backlogs, func(b *backlog) bool { return b.unlisted == nil && !s.revisitListed(b.items) || b.unlisted != nil }) {
-		s.busy.Wait()
+	allListed := !slices.ContainsFunc(backlogs, func(b *backlog) bool { return b.unlisted != nil })
+	for _, b := range backlogs {
+		allListed = allListed && s.revisitListed(b.items)
+	}
+	if s.busy.Wait(); !allListed {
 		taken := s.course
 		s.course = newCourse(true)
 		s.visitAll(s.followed)
 		s.course = taken
 	}
-	s.busy.Wait()
 }
 
 // revisitListed stops at a file that is no longer at its path, and then returns false.
@@ -59,6 +61,7 @@ func (s *sweep) revisitListed(items []item) bool {
 		}
 	}
 	defer leave()
+	slices.SortStableFunc(items, func(a, b item) int { return strings.Compare(a.folder(), b.folder()) })
 	for _, it := range items {
 		if s.ctx.Err() != nil {
 			s.noteUnread(*it.from, it.path)
@@ -69,18 +72,17 @@ func (s *sweep) revisitListed(items []item) bool {
 			continue
 		}
 		var err error
-		if folder := path.Dir(it.path); dir == nil || dir.Path != folder || in != it.from.view {
+		if folder := it.folder(); dir == nil || dir.Path != folder || in != it.from.view {
 			leave()
 			in = it.from.view
 			if dir, err = in.Open(folder); err != nil || dir.Path != folder {
 				return false
 			}
 		}
-		listed, base := it.info.ID, path.Base(it.path)
-		if it.info, err = dir.Lstat(base); err != nil || it.info.ID != listed {
+		if err = s.examine(it, dir); hostfs.Absent(err) {
 			return false
 		}
-		s.failedAt(*it.from, it.path, s.examine(it, dir))
+		s.failedAt(*it.from, it.path, err)
 	}
 	return true
 }

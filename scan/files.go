@@ -2,10 +2,12 @@ package scan
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"path"
 	"slices"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/keysweep/keysweep/internal/extract"
@@ -41,6 +43,9 @@ func (s *sweep) newFileReader(v *view, opened *hostfs.File) *fileReader {
 
 func (r *fileReader) note() { r.notes.Add(1) }
 
+// errReplaced says that the file which was at a path is now elsewhere, or gone.
+var errReplaced = fmt.Errorf("replaced: %w", syscall.ENOENT)
+
 // read searches an item's name, and hands its content to a worker.
 func (s *sweep) read(it item, dir *hostfs.File, key index.Key, before index.Entry) (err error) {
 	r := s.newFileReader(it.from.view, nil)
@@ -63,6 +68,13 @@ func (s *sweep) read(it item, dir *hostfs.File, key index.Key, before index.Entr
 		}
 		return err
 	}
+	if !r.opened.IsRegular() {
+		_ = r.opened.Close()
+		return errReplaced
+	}
+	if r.opened.ID != it.info.ID {
+		err = errReplaced
+	}
 	if r.opened.Info != it.info {
 		it.info, key, before = r.opened.Info, s.keyOf(it, r.opened.Info), index.Entry{}
 	}
@@ -73,7 +85,7 @@ func (s *sweep) read(it item, dir *hostfs.File, key index.Key, before index.Entr
 		defer r.opened.Close()
 		r.readContent(it, key, before)
 	})
-	return nil
+	return err
 }
 
 // searchName finds a token that has become a file's name, as a stray ">" makes it.

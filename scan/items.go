@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/keysweep/keysweep/internal/extract"
 	"github.com/keysweep/keysweep/internal/formats"
@@ -28,6 +29,8 @@ type item struct {
 }
 
 func (it item) hasContent() bool { return it.named != nil || it.info.IsRegular() && it.info.Size > 0 }
+
+func (it item) folder() string { return it.path[:max(strings.LastIndexByte(it.path, '/'), 1)] }
 
 func (it item) identify() places.File {
 	if it.named != nil {
