@@ -117,8 +117,8 @@ func (r *run) begin(ctx context.Context, options ApplyOptions) (err error) {
 	if err := r.match(); err != nil {
 		return err
 	}
-	// With nothing left to take away, a probe that fails must not keep a stopped agent from being started.
-	if slices.ContainsFunc(r.jobs, func(j *job) bool { return j.takesAway() }) || r.journal == nil {
+	// A probe that fails must not keep an agent from being started that an earlier attempt has stopped.
+	if slices.ContainsFunc(r.jobs, (*job).takesAway) && !slices.ContainsFunc(r.jobs, func(j *job) bool { return r.isOwed(j.number) }) || r.journal == nil {
 		if r.ProbesBefore, err = r.probe(ctx, r.fresh.seen); err != nil {
 			return refuse("%v", err)
 		}

@@ -61,7 +61,7 @@ func (r *run) excess(j *job) string {
 	for _, fingerprint := range step.Fingerprints {
 		_, listed := r.plan.key(fingerprint)
 		called := j.task != nil && slices.Contains(j.task.Fingerprints, fingerprint)
-		if !listed || !called && step.changesFile() && r.seenAt(step, fingerprint) {
+		if !listed || !called && (step.changesFile() || step.changesStore()) && r.seenAt(step, fingerprint) {
 			return uncalledFor
 		}
 	}
@@ -93,6 +93,8 @@ func (r *run) isMoot(step Step) bool {
 		})
 	case Restart:
 		return r.restartsItsAgent(step)
+	case Stop:
+		return r.fresh.settings.Agent(step.Agent).Name != ""
 	case Signal:
 		return !r.swept(step.PID)
 	case AtIssuer:

@@ -52,7 +52,9 @@ func (r *run) confirm(ctx context.Context) (Status, error) {
 		return Stopped, err
 	}
 	r.noteSurprises(seen)
-	if byHand || r.hasPlainCopies() || slices.ContainsFunc(r.jobs, func(j *job) bool { return j.task != nil && j.task.Action == Manual && j.task.beyondSweep }) {
+	if byHand || r.hasPlainCopies() || slices.ContainsFunc(r.jobs, func(j *job) bool {
+		return j.leftByHand || j.task != nil && j.task.Action == Manual && j.task.beyondSweep
+	}) {
 		return Incomplete, errors.New("some steps must be done by hand")
 	}
 	return r.statusOfPacked()
@@ -133,10 +135,11 @@ func (r *run) unaccountedFor(ctx context.Context) error {
 
 // leftByHand takes any packed copy, as those move by themselves when a log is rotated or git repacks.
 func (r *run) leftByHand(s inventory.Sighting) bool {
-	return s.Packing != "" && isFile(s) || slices.ContainsFunc(r.plan.Steps, func(step Step) bool {
+	tried := slices.ContainsFunc(r.jobs, func(j *job) bool { return j.leftByHand && j.step.covers(s.Path) })
+	return isFile(s) && (s.Packing != "" || tried) || slices.ContainsFunc(r.plan.Steps, func(step Step) bool {
 		// The keysweep that saved the plan had another id.
 		same := step.PID == s.PID || s.PID == os.Getpid() && step.Process == s.Process
-		return step.Action == Manual && same && (step.Path == s.Path || !isFile(s) && step.Path == "")
+		return step.Action == Manual && same && (step.covers(s.Path) || !isFile(s) && step.Path == "")
 	})
 }
 
@@ -145,7 +148,7 @@ func (r *run) isRespawn(s inventory.Sighting) bool {
 }
 
 func (r *run) whereAndWhy(ctx context.Context, row inventory.Row, s inventory.Sighting) string {
-	planned := slices.ContainsFunc(r.plan.Steps, func(step Step) bool { return step.Path == s.Path })
+	planned := slices.ContainsFunc(r.plan.Steps, func(step Step) bool { return step.covers(s.Path) })
 	switch {
 	case isFile(s) && planned:
 		return fmt.Sprintf("is still in %q, or has been written there again", s.Path)

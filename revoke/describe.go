@@ -114,6 +114,12 @@ func (p *Plan) describe(s Step) string {
 		return fmt.Sprintf("Overwrite %s in %s", keys, s.Path)
 	case Remove:
 		return fmt.Sprintf("Delete the file %s, which holds %s", s.Path, keys)
+	case Stop:
+		return strings.TrimSuffix(fmt.Sprintf("Stop %s, so that its databases can be changed: %s", s.Agent, display.Command(s.Command...)), ": ")
+	case Scrub:
+		return fmt.Sprintf("Overwrite %s in the database %s", keys, s.Path)
+	case Discard:
+		return fmt.Sprintf("Delete the folder %s, which holds %s", s.Path, keys)
 	case Reload:
 		return "Reload systemd's unit files"
 	case Restart:

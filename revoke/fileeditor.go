@@ -138,8 +138,7 @@ func isSealed(s placeToClear) bool {
 	return s.Encoding == "encrypted" || s.row.Kind == scan.KindSealedStore
 }
 
-func (e *fileEditor) keyEditor(t task) *editor.Editor {
-	var keys []editor.Key
+func (e *fileEditor) keysOf(t task) (keys []editor.Key) {
 	for _, copies := range groupBy(t.copies, func(s placeToClear) string { return s.row.Fingerprint }) {
 		key := editor.Key{Value: e.values[copies[0].row.Fingerprint], Listed: e.lists(copies[0])}
 		key.Shaped = e.hasShape(copies[0].row.Kind, key.Value)
@@ -148,7 +147,11 @@ func (e *fileEditor) keyEditor(t task) *editor.Editor {
 		}
 		keys = append(keys, key)
 	}
-	keyEditor := editor.New(e.rules, keys)
+	return keys
+}
+
+func (e *fileEditor) keyEditor(t task) *editor.Editor {
+	keyEditor := editor.New(e.rules, e.keysOf(t))
 	keyEditor.Kept, keyEditor.UsedElsewhere = e.kept[t.Path], e.usedElsewhere(t.copies[0].Sighting.Sighting)
 	return keyEditor
 }

@@ -34,6 +34,7 @@ func (p *planner) planFiles(ctx context.Context, toClear []placeToClear) error {
 	}
 	defer e.close()
 	p.planPacked(e, packed)
+	toClear = p.planDatabases(e, toClear)
 	for _, copies := range groupBy(toClear, func(s placeToClear) place { return place{s.Path, s.PID, p.leftToAPerson(e, s), p.notTheAgents(s)} }) {
 		if instruction := p.leftToAPerson(e, copies[0]); instruction != "" {
 			p.leave(copies, instruction)
@@ -190,8 +191,7 @@ func advice(t task, err error, holdsKept bool) string {
 	name, first := t.Path, t.copies[0]
 	switch {
 	case errors.Is(err, errDatabase):
-		return fmt.Sprintf("Stop the program that uses it, delete the value%s, and then run: %s",
-			strings.TrimSuffix(" at "+strings.Join(t.Fields, ", "), " at "), display.Command("sqlite3", strings.TrimSuffix(name, "-wal"), "VACUUM; PRAGMA wal_checkpoint(TRUNCATE);"))
+		return databaseAdvice(t)
 	case errors.Is(err, safewrite.ErrImmutable):
 		return "Run this, and plan again: " + display.Command("chattr", "-ia", name, path.Dir(name))
 	case errors.Is(err, safewrite.ErrReadOnly), errors.Is(err, safewrite.ErrMountPoint):
@@ -204,6 +204,11 @@ func advice(t task, err error, holdsKept bool) string {
 		return fmt.Sprintf("Take out %s with the program that wrote it. %s", strings.Join(t.Fields, ", "), mayBeNeeded)
 	}
 	return "Take the key out with the program that wrote it. " + mayBeNeeded
+}
+
+func databaseAdvice(t task) string {
+	return fmt.Sprintf("Stop the program that uses it, delete the value%s, and then run: %s",
+		strings.TrimSuffix(" at "+strings.Join(t.Fields, ", "), " at "), display.Command("sqlite3", databaseOf(t.Path), "VACUUM; PRAGMA wal_checkpoint(TRUNCATE);"))
 }
 
 // noteReach says who else depends on a file.

@@ -32,7 +32,7 @@ func (r *run) hidingGaps(seen *sweep) []scan.Gap {
 func (r *run) unseen(seen *sweep) error {
 	for _, gap := range r.hidingGaps(seen) {
 		hides := gap.PID == 0 && (gap.Path == "" || gap.Path == "/proc") || slices.ContainsFunc(r.plan.Steps, func(step Step) bool {
-			return gap.PID == 0 && step.Path != "" && places.Within(step.Path, gap.Path) || gap.PID != 0 && gap.PID == step.PID
+			return gap.PID == 0 && step.Path != "" && (places.Within(step.Path, gap.Path) || step.covers(gap.Path)) || gap.PID != 0 && gap.PID == step.PID
 		})
 		for _, p := range seen.Result.Processes {
 			for _, user := range seen.Result.Readers {

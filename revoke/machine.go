@@ -74,14 +74,20 @@ func (m *Machine) doppler() (*doppler.Client, error) {
 	return doppler.New(declared.SettingsOf(m.Inventory).DopplerHost, m.DopplerToken)
 }
 
-func (m *Machine) ruleSet() (*rules.Set, error) {
-	return rules.New(slices.Concat(m.Sweep.Rules, declared.SettingsOf(m.Inventory).Rules)...)
+func (m *Machine) inHouseRules() []rules.Rule {
+	return slices.Concat(m.Sweep.Rules, declared.SettingsOf(m.Inventory).Rules)
 }
+
+func (m *Machine) ruleSet() (*rules.Set, error) { return rules.New(m.inHouseRules()...) }
 
 // A sweep has its table of all agents.
 type sweep struct {
 	*inventory.Sweep
 	Report *inventory.Report
+}
+
+func (s *sweep) hasProcess(pid int) bool {
+	return slices.ContainsFunc(s.Result.Processes, func(p scan.Process) bool { return p.PID == pid })
 }
 
 // takeSweep reads the files of steps even if nothing points at them any more.

@@ -75,7 +75,7 @@ func (r *run) misstatedStep(j *job) string {
 	}
 	// These take all that their place has, where the others take only what the step names.
 	for _, fingerprint := range t.Fingerprints {
-		if key, _ := r.fresh.key(fingerprint); (step.Action == DopplerDelete || step.Action == Remove) && !slices.Contains(step.Fingerprints, fingerprint) {
+		if key, _ := r.fresh.key(fingerprint); (step.Action == DopplerDelete || step.Action == Remove || step.Action == Discard) && !slices.Contains(step.Fingerprints, fingerprint) {
 			return fmt.Sprintf("it removes %s too, and the plan does not say so", key.label())
 		}
 	}

@@ -56,6 +56,10 @@ func (p *planner) planPacked(e *fileEditor, packed []placeToClear) {
 	}
 	for _, copies := range groupBy(packed, placeOf) {
 		at := placeOf(copies[0])
+		if t, disposable := e.discardTask(at.path, copies); disposable && at.problem == "" {
+			p.tasks = append(p.tasks, t)
+			continue
+		}
 		t := task{Step: Step{Action: Manual, Path: at.path, PID: at.pid}, copies: copies}
 		if slices.ContainsFunc(copies, func(s placeToClear) bool { return s.row.Action != declared.Keep }) {
 			t.note(`A packed copy cannot be edited. Revoking the key at its issuer settles it too, once keysweep has seen the issuer accept the key and later refuse it: ` +

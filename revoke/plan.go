@@ -92,10 +92,13 @@ type Action string
 // The actions, in the order in which a run takes them.
 const (
 	DopplerDelete Action = "doppler-delete"
-	Edit          Action = "edit"   // takes entries out of a file
-	Blank         Action = "blank"  // overwrites values in place
-	Remove        Action = "remove" // removes a whole file
-	Reload        Action = "reload" // has systemd read its units again
+	Edit          Action = "edit"    // takes entries out of a file
+	Blank         Action = "blank"   // overwrites values in place
+	Remove        Action = "remove"  // removes a whole file
+	Stop          Action = "stop"    // stops an agent, so that its databases can be changed
+	Scrub         Action = "scrub"   // overwrites values in a runtime's SQLite database
+	Discard       Action = "discard" // deletes a folder that a runtime can do without
+	Reload        Action = "reload"  // has systemd read its units again
 	Restart       Action = "restart"
 	Signal        Action = "signal"
 	Manual        Action = "manual" // is left to a person
@@ -137,6 +140,9 @@ type Step struct {
 func (s Step) place() string {
 	if s.Action == AtIssuer {
 		return fmt.Sprintf("%q %q %q %t", s.Fingerprints, s.Issuer, s.Command, s.Irreversible)
+	}
+	if s.Action == Stop {
+		return fmt.Sprintf("stop %q %q %q", s.Agent, s.Unit, s.Command)
 	}
 	return string([]rune(fmt.Sprintf("%s\x00%s\x00%s\x00%s\x00%d\x00%d\x00%s", s.Doppler, s.Secret, s.Unit, strings.Join(s.Command, "\x00"), s.PID, s.StartTicks, s.Path)))
 }

@@ -82,7 +82,7 @@ func (p *Plan) fault(data []byte, err error) string {
 		return lacksAField
 	}
 	for i, step := range p.Steps {
-		known := []Action{DopplerDelete, Edit, Blank, Remove, Reload, Restart, Signal, Manual, AtIssuer}
+		known := []Action{DopplerDelete, Edit, Blank, Remove, Stop, Scrub, Discard, Reload, Restart, Signal, Manual, AtIssuer}
 		if p.Finalizes != "" {
 			known = []Action{AtIssuer, DestroyUndo}
 		}

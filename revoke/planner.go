@@ -14,6 +14,7 @@ import (
 	"github.com/keysweep/keysweep/internal/state/ledger"
 	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
+	"github.com/keysweep/keysweep/revoke/internal/journal"
 	"github.com/keysweep/keysweep/rules"
 )
 
@@ -32,6 +33,8 @@ type task struct {
 	beyondSweep bool
 	// respawner is the supervisor that must have started a process again once the step is taken.
 	respawner string
+	// ends has the processes that a Stop ends, each parent first.
+	ends []journal.Process
 }
 
 // A placeToClear is a place from which a value is to go.
@@ -169,7 +172,7 @@ func (p *planner) finish() error {
 // rank puts sources before copies, and what cannot be undone last. A login goes
 // after the caches, since its token is the only key to them.
 func rank(t task) int {
-	order := []string{string(DopplerDelete), "file", "cache", "login", string(Reload), string(Restart), string(Signal), string(Manual), string(AtIssuer), string(DestroyUndo)}
+	order := []string{string(DopplerDelete), "file", "cache", "login", string(Stop), string(Scrub), string(Discard), string(Reload), string(Restart), string(Signal), string(Manual), string(AtIssuer), string(DestroyUndo)}
 	if t.changesFile() {
 		return slices.Index(order, string(t.copies[0].Source))
 	}

@@ -26,7 +26,7 @@ type processWithKeys struct {
 func (p *planner) planProcesses(ctx context.Context, toClear []placeToClear) error {
 	toClear = slices.DeleteFunc(slices.Clone(toClear), func(s placeToClear) bool { return isFile(s.Sighting) })
 	table := &procs.Table{}
-	if len(toClear) > 0 && p.seesLiveProcesses() {
+	if (len(toClear) > 0 || slices.ContainsFunc(p.tasks, func(t task) bool { return t.Action == Scrub })) && p.seesLiveProcesses() {
 		var err error
 		if table, err = procs.List(ctx, "/proc"); err != nil {
 			return err
@@ -44,7 +44,7 @@ func (p *planner) planProcesses(ctx context.Context, toClear []placeToClear) err
 	}
 	// A parent goes first, lest it start its child again.
 	slices.SortStableFunc(holders, func(a, b processWithKeys) int { return cmp.Compare(a.StartTicks, b.StartTicks) })
-	for _, h := range holders {
+	for _, h := range p.planStops(ctx, holders, table) {
 		p.planHolder(ctx, h, table)
 	}
 	if p.hasSystemd() && slices.ContainsFunc(p.tasks, func(t task) bool {

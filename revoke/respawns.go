@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/keysweep/keysweep/internal/host/procs"
-	"github.com/keysweep/keysweep/scan"
 )
 
 // This file watches what starts once processes have been restarted or ended.
@@ -128,6 +127,4 @@ func (r *run) hasEnded(ctx context.Context, step Step) bool {
 }
 
 // swept reports whether a process was there before the first step.
-func (r *run) swept(pid int) bool {
-	return slices.ContainsFunc(r.fresh.seen.Result.Processes, func(p scan.Process) bool { return p.PID == pid })
-}
+func (r *run) swept(pid int) bool { return r.fresh.seen.hasProcess(pid) }

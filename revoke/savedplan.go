@@ -1,6 +1,7 @@
 package revoke
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -22,10 +23,12 @@ type job struct {
 	// entry undoes it, and part is the undo file that has that.
 	entry *undofile.Entry
 	part  int
+	// leftByHand says that keysweep has tried the step, and a person must take it.
+	leftByHand bool
 }
 
 func (j *job) takesAway() bool {
-	return j.task != nil && (j.task.Action == DopplerDelete || j.task.changesFile())
+	return j.task != nil && (j.task.Action == DopplerDelete || j.task.changesFile() || j.task.changesStore())
 }
 
 const planAgain = "make a new plan"
@@ -102,7 +105,7 @@ func (r *run) check(j *job, here []*task) error {
 	}
 	for _, t := range here {
 		// A file can have a step by hand beside its edit, and calls only for that once the edit is made.
-		if j.task == nil && t.Action != step.Action && narrowed(*t, step) != nil && (step.changesFile() || step.Action == DopplerDelete) && !r.plan.hasStep(t.Step) {
+		if j.task == nil && t.Action != step.Action && narrowed(*t, step) != nil && (step.changesFile() || step.changesStore() || step.Action == DopplerDelete) && !r.plan.hasStep(t.Step) {
 			return fmt.Errorf("%q has changed since planning, and now needs a different step (%s)", step.Path+step.Secret, t.Action)
 		}
 	}
@@ -143,13 +146,19 @@ func (r *run) leftOver(j *job) *task {
 	}
 	// A restart that was cut short may have stopped the agent, and not started it.
 	restart := restartTask(r.fresh.settings.Agent(j.step.Agent))
-	if outcome, _ := r.journal.Latest(journal.Outcome, j.number); j.step.Action == Restart && r.journal.Has(journal.Intent, j.number) && outcome.Result != stepDone &&
-		restart.place() == j.step.place() {
+	outcome, _ := r.journal.Latest(journal.Outcome, j.number)
+	cutShort := r.journal.Has(journal.Intent, j.number) && outcome.Result != stepDone
+	switch {
+	case j.step.Action == Restart && cutShort && restart.place() == j.step.place():
 		return &restart
+	case r.isOwed(j.number):
+		return &task{Step: j.step, dir: cmp.Or(restart.dir, "/")}
+	case j.step.Action == Discard && cutShort: // what is left of it is no repository
+		return &task{Step: j.step}
 	}
-	if slices.ContainsFunc(r.survivors(r.fresh.seen.Result), func(h journal.Process) bool { return h.Step == j.number }) {
+	if alive := slices.DeleteFunc(r.survivors(r.fresh.seen.Result), func(h journal.Process) bool { return h.Step != j.number }); len(alive) > 0 {
 		if j.step.Action != Restart || j.step.Unit != "" {
-			return &task{Step: j.step, dir: "/"}
+			return &task{Step: j.step, dir: "/", ends: alive}
 		} else if restart.place() == j.step.place() {
 			return &restart
 		}

@@ -28,19 +28,12 @@ const (
 // carryOut takes the steps, and then checks the machine.
 func (r *run) carryOut(ctx context.Context) (Status, error) {
 	supervised := r.programs(ctx)
-	for _, j := range r.jobs {
+	for i, j := range r.jobs {
 		if ctx.Err() != nil {
-			return Interrupted, nil
+			return Interrupted, r.startStopped(ctx, r.jobs[i:])
 		}
-		result, detail, err := r.take(ctx, j)
-		if err != nil {
-			result, detail = stepFailed, err.Error()
-		}
-		if r.report(j.number, result, r.plan.describe(j.step), detail); result != stepManual && (j.task != nil || r.journal.Has(journal.Intent, j.number)) {
-			err = errors.Join(err, r.journal.Add(journal.Record{Event: journal.Outcome, Step: j.number, Result: result}))
-		}
-		if err = errors.Join(err, r.unlogged); err != nil {
-			return Stopped, fmt.Errorf("step %d: %w", j.number, err)
+		if err := r.takeAndRecord(ctx, j); err != nil {
+			return Stopped, errors.Join(err, r.startStopped(ctx, r.jobs[i+1:]))
 		}
 	}
 	down := r.settle(ctx, supervised)
@@ -49,6 +42,20 @@ func (r *run) carryOut(ctx context.Context) (Status, error) {
 		return Stopped, errors.Join(down, err)
 	}
 	return status, err
+}
+
+func (r *run) takeAndRecord(ctx context.Context, j *job) error {
+	result, detail, err := r.take(ctx, j)
+	if err != nil {
+		result, detail = stepFailed, err.Error()
+	}
+	if r.report(j.number, result, r.plan.describe(j.step), detail); result != stepManual && (j.task != nil || r.journal.Has(journal.Intent, j.number)) {
+		err = errors.Join(err, r.journal.Add(journal.Record{Event: journal.Outcome, Step: j.number, Result: result}))
+	}
+	if err = errors.Join(err, r.unlogged); err != nil {
+		return fmt.Errorf("step %d: %w", j.number, err)
+	}
+	return nil
 }
 
 func (r *run) report(number int, result, text, detail string) {
@@ -71,6 +78,8 @@ func (r *run) take(ctx context.Context, j *job) (result, detail string, err erro
 			_ = file.Close()
 		}
 		return stepUnneeded, "it was already done", nil
+	case j.task == nil && j.step.Action == Stop:
+		return stepUnneeded, "the agent is not running, or its databases no longer have the key", nil
 	case j.task == nil && slices.ContainsFunc(j.step.Fingerprints, r.fresh.seen.isSettled):
 		return stepUnneeded, "the key is revoked, so its packed copies can stay", nil
 	case j.task == nil:
@@ -91,6 +100,10 @@ func (r *run) take(ctx context.Context, j *job) (result, detail string, err erro
 	case DopplerDelete:
 		client, _ := r.doppler() // it has read this secret
 		err = client.Delete(ctx, j.task.scope, j.task.secret)
+	case Stop:
+		err = stopAgent(ctx, *j.task)
+	case Scrub, Discard:
+		return r.changeStore(ctx, j)
 	case Signal:
 		var killed bool
 		if killed, err = procs.End(j.task.PID, j.task.StartTicks, termGrace); errors.Is(err, procs.ErrNoProcess) {

@@ -113,13 +113,13 @@ func (r *run) restarts() (jobs []*job) {
 	for i, step := range r.plan.Steps {
 		t := restartTask(declared.SettingsOf(r.Inventory).Agent(step.Agent))
 		switch {
-		case !r.journal.Has(journal.Intent, i+1):
+		case !r.journal.Has(journal.Intent, i+1) && !r.isOwed(i+1):
 			continue
 		case step.Action == Reload && r.hasSystemd():
 			t = reloadTask()
 		case step.Action == Restart && step.Unit != "" && r.hasSystemd():
 			// The unit may have failed for want of its key, and too often for systemd to try again.
-			t = task{Step: Step{Action: Restart, Unit: step.Unit, Command: []string{"systemctl", "restart", "--", step.Unit}}, dir: "/"}
+			t = restartUnitTask(step.Agent, step.Unit)
 		case step.Action != Restart || len(t.Command) == 0:
 			continue
 		}
@@ -186,6 +186,10 @@ func (r *run) putBack(ctx context.Context, whole Status) (Status, error) {
 			finish(i+1, step, stepLeft, errors.New("no undo file has a record of this step"))
 		} else if r.endedForGood(i+1, step) {
 			r.show("The run ended pid %d (%s). You must start it again yourself.", step.PID, step.Process)
+		} else if r.journal.Has(journal.Intent, i+1) && step.changesStore() {
+			r.show("%s stays as the run left it, since step %d cannot be undone.", step.Path, i+1)
+		} else if r.journal.Has(journal.Intent, i+1) && step.Action == Stop && step.Irreversible {
+			r.show("The run stopped %s. You must start it again yourself.", step.Agent)
 		}
 	}
 	if left > 0 {

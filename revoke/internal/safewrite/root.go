@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/keysweep/keysweep/internal/host/hostfs"
 )
 
 // A Root is a folder that stands for "/".
@@ -46,6 +48,24 @@ func (r *Root) locate(name string) (place, error) {
 		parent.Close()
 	}
 	return place{dir, steps[0]}, err
+}
+
+// Locate opens the folder that has name, for a process that is to work there, and describes what
+// is at name. It follows no link. The caller closes the folder.
+func (r *Root) Locate(name string) (folder *os.File, found hostfs.Info, err error) {
+	at, err := r.locate(name)
+	if err != nil {
+		return nil, found, err
+	}
+	there, err := statAt(at.dir, at.name)
+	if err == nil && there.IsLink() {
+		err = ErrLink
+	}
+	if err != nil {
+		at.dir.Close()
+		return nil, found, err
+	}
+	return at.dir, there.Info, nil
 }
 
 func openFolder(parent *os.File, name string) (*os.File, error) {
