@@ -24,7 +24,9 @@ var Codex = add(Profile{
 		{Path: "shell_snapshots/*", Role: cache, Format: formats.Shell},
 		{Path: ".codex/config.toml", Role: config},
 		{Path: ".codex/**/*.jsonl", Role: transcript},
+		{Path: ".codex/*.sqlite*", Role: transcript},
 	},
+	Transcripts:     "threads thread_items thread_turns thread_realtime_items thread_goals turns facts logs stage1_outputs guardian_review_feedback",
 	InstalledCode:   ".codex/packages",
 	LoginIsForModel: true,
 })

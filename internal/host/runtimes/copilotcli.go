@@ -15,7 +15,9 @@ var _ = add(Profile{
 	Files: []File{
 		{Path: ".copilot/config.json", MovedBy: "COPILOT_HOME=.copilot", Role: login, Secrets: "copilot*tokens/*"},
 		{Path: ".copilot/mcp-config.json", Role: config},
+		{Path: ".copilot/session-store.db*", Role: transcript},
 	},
+	Transcripts:     "sessions turns checkpoints session_files session_refs search_index* forge_trajectory_events",
 	InstalledCode:   ".cache/copilot/pkg .copilot/pkg Caches/copilot/pkg",
 	LoginIsForModel: true,
 })

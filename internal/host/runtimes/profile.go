@@ -46,6 +46,10 @@ type Profile struct {
 
 	// Files are its files and folders. The first that matches a path describes it.
 	Files []File
+	// Transcripts has globs for the tables of its databases that hold conversations.
+	Transcripts string
+	// Disposable is where it keeps git repositories that it can run without.
+	Disposable Store
 	// InstalledCode has the ends of the paths of folders where it keeps copies of its own program.
 	InstalledCode string
 	// Upward lists the files with keys that it looks for in each folder above its working one.
@@ -53,6 +57,9 @@ type Profile struct {
 	// LoginIsForModel says that its login files hold nothing but its model's key, and those of MCP servers.
 	LoginIsForModel bool
 }
+
+// A Store is a folder that revoke may delete. Path is a glob for the end of its path, and Loss says what goes with it.
+type Store struct{ Path, Loss string }
 
 // A File is a runtime's file or folder. Its fields are those of places.Place, which explains them.
 type File struct {
