@@ -77,7 +77,7 @@ func connect(name string) (*sqlite3.Conn, error) {
 	}
 	db.Limit(sqlite3.LIMIT_LENGTH, maxCell)
 	// An exclusive connection reads the log without shared memory.
-	return db, cmp.Or(fts5.Register(db), db.Exec(`PRAGMA locking_mode=EXCLUSIVE; PRAGMA ignore_check_constraints=ON; PRAGMA cell_size_check=ON; PRAGMA cache_size=-16384`))
+	return db, cmp.Or(db.Exec(`PRAGMA locking_mode=EXCLUSIVE; PRAGMA ignore_check_constraints=ON; PRAGMA cell_size_check=ON; PRAGMA cache_size=-16384`), fts5.Register(db))
 }
 
 // copyOf makes the working copy, with what the log has committed.

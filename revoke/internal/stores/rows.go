@@ -14,9 +14,12 @@ import (
 
 // This file overwrites the values in the rows of the working copy.
 
-// IsRecord reports whether a table is one of those that the globs name. SQLite's samples of indexes always are.
+// samples is the table in which SQLite keeps some entries of each index, only to plan its queries by.
+const samples = "sqlite_stat4"
+
+// IsRecord reports whether a table is cleared of the values, given the globs of an Edit.
 func IsRecord(globs []string, table string) bool {
-	return table == "sqlite_stat4" || slices.ContainsFunc(globs, func(glob string) bool {
+	return table == samples || slices.ContainsFunc(globs, func(glob string) bool {
 		matches, _ := path.Match(glob, table)
 		return matches
 	})
@@ -39,10 +42,13 @@ func (s scrubber) overwriteAll(db *sqlite3.Conn) error {
 		}
 	}
 	for _, table := range tables {
-		if table[isVirtual] != "1" && !derived[table[name]] && IsRecord(s.tables, table[name]) {
-			if err := s.overwriteTable(db, sqlite3.QuoteIdentifier(table[name])); err != nil {
-				return because("cannot overwrite its rows", err)
-			}
+		if table[name] == samples {
+			err = db.Exec(`DELETE FROM ` + samples)
+		} else if table[isVirtual] != "1" && !derived[table[name]] && IsRecord(s.tables, table[name]) {
+			err = s.overwriteTable(db, sqlite3.QuoteIdentifier(table[name]))
+		}
+		if err != nil {
+			return because("cannot overwrite its rows", err)
 		}
 	}
 	for _, index := range indexes {
