@@ -24,7 +24,7 @@ func TestAnAgentThatAKilledRunHasStoppedIsStartedByTheNext(t *testing.T) {
 		t.Run(fmt.Sprint("point ", point), func(t *testing.T) {
 			m, agent := connected(t)
 			m.run(0, "plan", "-o", "plan.json")
-			first := m.command("revoke", "plan.json", "--yes", "--no-undo", "--settle", "0", "--state-dir", "state")
+			first := m.command("revoke", "plan.json", "--yes", "--no-undo", "--settle", "0", "--state-dir", "state", "-i", "default-inventory.yaml")
 			first.Path, first.Env = program, []string{fmt.Sprint("KEYSWEEP_CRASH_AT=", point)}
 			output, _ := first.CombinedOutput()
 			if killed = first.ProcessState.ExitCode() == -1; !killed && !first.ProcessState.Success() {
