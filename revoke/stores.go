@@ -36,7 +36,7 @@ func databaseOf(name string) string {
 }
 
 func recordTables(s placeToClear) []string {
-	return strings.Fields(runtimes.Titled(s.Tool).Transcripts)
+	return strings.Fields(runtimes.Titled(s.Tool).RecordTables)
 }
 
 // planDatabases adds the steps for the copies in runtimes' databases, and returns the other copies.

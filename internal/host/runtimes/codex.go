@@ -26,7 +26,7 @@ var Codex = add(Profile{
 		{Path: ".codex/**/*.jsonl", Role: transcript},
 		{Path: ".codex/*.sqlite*", Role: transcript},
 	},
-	Transcripts:     "threads thread_items thread_turns thread_realtime_items thread_goals turns facts logs stage1_outputs guardian_review_feedback",
+	RecordTables:    "threads thread_items thread_turns thread_realtime_items thread_goals turns facts logs stage1_outputs guardian_review_feedback",
 	InstalledCode:   ".codex/packages",
 	LoginIsForModel: true,
 })

@@ -17,7 +17,7 @@ var _ = add(Profile{
 		{Path: ".copilot/mcp-config.json", Role: config},
 		{Path: ".copilot/session-store.db*", Role: transcript},
 	},
-	Transcripts:     "sessions turns checkpoints session_files session_refs search_index* forge_trajectory_events",
+	RecordTables:    "sessions turns checkpoints session_files session_refs search_index* forge_trajectory_events",
 	InstalledCode:   ".cache/copilot/pkg .copilot/pkg Caches/copilot/pkg",
 	LoginIsForModel: true,
 })

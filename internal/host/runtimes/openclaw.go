@@ -24,6 +24,6 @@ var OpenClaw = add(Profile{
 		{Path: ".openclaw/**/{auth.json,auth-profiles.json,openclaw*.sqlite*}", Role: login, Secrets: "access refresh profiles/*/key"},
 	},
 	// Not its archives of transcripts, which it checks against their digests.
-	Transcripts:   "transcript_events session_transcript_fts* session_nodes trajectory_* memory_index_* acp_*_events diagnostic_events task_runs subagent_runs cron_run_receipts meeting_transcript_*",
+	RecordTables:  "transcript_events session_transcript_fts* session_nodes trajectory_* memory_index_* acp_*_events diagnostic_events task_runs subagent_runs cron_run_receipts meeting_transcript_*",
 	InstalledCode: ".openclaw/cache/control-ui-assets",
 })

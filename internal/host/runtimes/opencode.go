@@ -21,7 +21,7 @@ var _ = add(Profile{
 		{Path: "opencode/opencode*.db*", Role: transcript},
 		{Path: "opencode.{json,jsonc}", MovedBy: "OPENCODE_CONFIG=opencode.json OPENCODE_CONFIG_DIR=.config/opencode", Role: config},
 	},
-	Transcripts:   "session session_message session_input session_context_epoch message part event todo",
+	RecordTables:  "session session_message session_input session_context_epoch message part event todo",
 	Disposable:    Store{Path: "share/opencode/snapshot/**", Loss: "its snapshots of one project, so it can no longer revert or show the changes that earlier turns made to files"},
 	InstalledCode: ".opencode/bin .cache/opencode/bin share/opencode/bin",
 })

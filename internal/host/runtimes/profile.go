@@ -46,8 +46,8 @@ type Profile struct {
 
 	// Files are its files and folders. The first that matches a path describes it.
 	Files []File
-	// Transcripts has globs for the tables of its databases that hold conversations.
-	Transcripts string
+	// RecordTables has globs for the tables of its databases that are mere records, so that revoke may overwrite a key in them.
+	RecordTables string
 	// Disposable is where it keeps git repositories that it can run without.
 	Disposable Store
 	// InstalledCode has the ends of the paths of folders where it keeps copies of its own program.
