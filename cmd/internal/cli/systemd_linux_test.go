@@ -6,9 +6,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/keysweep/keysweep/internal/testkit/fixture"
+	"github.com/keysweep/keysweep/internal/testkit/sqlitefile"
 )
 
 // shipped builds keysweep as it is released.
@@ -53,4 +55,23 @@ func TestSystemdRunsTheInstalledTimer(t *testing.T) {
 		# A run that has findings fails, and must not end the timer.
 		until systemctl is-failed keysweep-verify.service; do sleep 1; done
 		systemctl show keysweep-verify.timer | grep 'SubState=waiting'`)
+}
+
+func TestAUnitIsStoppedForItsDatabaseAndStartedAfterwards(t *testing.T) {
+	t.Parallel()
+	h := bootedHost(t, shipped(t))
+	key := h.Plant(dotenv, "NOTION_API_TOKEN=<OPAQUE>\n")[0]
+	sqlitefile.Run(t, h.Path(transcripts), `PRAGMA journal_mode=WAL; CREATE TABLE thread_items(item_json); INSERT INTO thread_items VALUES ('it is `+key+`')`)
+	h.Write("/etc/systemd/system/bot.service", "[Service]\nUser=agent\nRestart=always\nRestartSec=0\nExecStart=/bin/sh -c 'exec sleep infinity <"+transcripts+"'\n")
+	h.Write("/etc/keysweep/inventory.yaml", "version: 1\nagents: [{name: bot, unit: bot.service, keys: ["+deleteNotion+"]}]")
+	printed := boot(t, h, `
+		chown -R agent: /home/agent
+		systemctl start bot.service
+		keysweep revoke --yes --no-undo --settle 1s
+		systemctl is-active bot.service`)
+	for _, want := range []string{"systemctl stop -- bot.service", "done      Overwrite NOTION_API_TOKEN in the database", "Done: run", "\nactive\n"} {
+		if !strings.Contains(printed, want) {
+			t.Fatalf("no %q in:\n%s", want, printed)
+		}
+	}
 }
