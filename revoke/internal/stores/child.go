@@ -58,14 +58,13 @@ func work() error {
 	return j.scrub()
 }
 
-// become changes accounts here and not at the start, so that there is no instant at which the account could trace this process.
+// become changes accounts here and not at the start, since an account can trace a program that was started as its own.
 func become(uid, gid uint32) error {
 	if int(uid) == os.Geteuid() {
 		return nil
 	}
-	return procs.KeepDumpsForbidden(func() error {
-		return cmp.Or(syscall.Setgroups(nil), syscall.Setgid(int(gid)), syscall.Setuid(int(uid)))
-	})
+	// The change of account resets what ForbidDumps has set.
+	return cmp.Or(syscall.Setgroups(nil), syscall.Setgid(int(gid)), syscall.Setuid(int(uid)), procs.ForbidDumps())
 }
 
 // because words an error without SQLite's message or a path, as those can quote the agent. None stays none.
