@@ -66,7 +66,7 @@ func (p *planner) usersOf(t task, table *procs.Table) (users []processWithKeys) 
 			continue
 		}
 		s := placeToClear{inventory.Sighting{Sighting: scan.Sighting{PID: swept.PID, Process: swept.Name, User: swept.User, Unit: swept.Unit, Container: live.Container}}, t.copies[0].row}
-		if owner := p.ownerOf(s); ofRuntime[swept.PID] != nil && owner.Name == t.Agent || procs.HasOpen(swept.PID, p.Plan.Root+t.Path) {
+		if owner := p.ownerOf(s); ofRuntime[swept.PID] != nil && owner.Name == t.Agent || procs.HasOpen(swept.PID, p.Root+t.Path) {
 			users = append(users, processWithKeys{task{Step: Step{PID: swept.PID, StartTicks: swept.StartTicks, Process: swept.Name}, copies: []placeToClear{s}}, owner, live})
 		}
 	}

@@ -182,13 +182,14 @@ func (r *run) putBack(ctx context.Context, whole Status) (Status, error) {
 	for i, step := range r.plan.Steps {
 		saved := slices.ContainsFunc(r.journal.Records, func(record journal.Record) bool { return record.Step == i+1 && record.Part != 0 })
 		saved = saved || slices.ContainsFunc(r.taken, func(entry undofile.Entry) bool { return entry.Step == i+1 })
-		if (step.Action == DopplerDelete || step.changesFile()) && r.journal.Has(journal.Intent, i+1) && !saved {
+		switch begun := r.journal.Has(journal.Intent, i+1); {
+		case begun && (step.Action == DopplerDelete || step.changesFile()) && !saved:
 			finish(i+1, step, stepLeft, errors.New("no undo file has a record of this step"))
-		} else if r.endedForGood(i+1, step) {
+		case r.endedForGood(i+1, step):
 			r.show("The run ended pid %d (%s). You must start it again yourself.", step.PID, step.Process)
-		} else if r.journal.Has(journal.Intent, i+1) && step.changesStore() {
+		case begun && step.changesStore():
 			r.show("%s stays as the run left it, since step %d cannot be undone.", step.Path, i+1)
-		} else if r.journal.Has(journal.Intent, i+1) && step.Action == Stop && step.Irreversible {
+		case begun && step.Action == Stop && step.Irreversible:
 			r.show("The run stopped %s. You must start it again yourself.", step.Agent)
 		}
 	}

@@ -258,7 +258,7 @@ func TestAKillAtAnyTimeLeavesAllOldRowsOrAllNewOnesAndNoCopy(t *testing.T) {
 			}
 		}
 		got := b.run(`SELECT count(*), sum(instr(body, '<KEY>') > 0) FROM chat; PRAGMA integrity_check`)
-		if got != "500|0\nok" && (got != "500|50\nok" || err == nil) || err != nil && ctx.Err() != context.DeadlineExceeded { //nolint:errorlint // it is not wrapped
+		if got != "500|0\nok" && (got != "500|50\nok" || err == nil) || err != nil && !errors.Is(ctx.Err(), context.DeadlineExceeded) {
 			t.Fatalf("after %s and the error %v, the rows, those with the key, and the check are %q", wait, err, got)
 		} else if err == nil {
 			return
