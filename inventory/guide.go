@@ -47,12 +47,12 @@ func (inv *declarations) guide(guide *declared.Guide) {
 }
 
 func (e *entry) rotatesAt(place declared.Place, kind string) bool {
-	s := scan.Sighting{Path: place.Path, Name: place.Name, Field: place.Field, Aliases: place.Aliases}
+	s := scan.Sighting{Source: scan.Source(place.Source), Path: place.Path, Name: place.Name, Field: place.Field, Aliases: place.Aliases}
 	if classify.IsEnvName(e.Name) && calls(s, e.Name) {
 		return true
 	}
 	ofItsKind := e.Kind == kind || isGeneric(e.Kind) && isGeneric(kind)
-	return (e.Kind == "" || ofItsKind) && e.hasInItsFile(s) || len(e.In) == 0 && place.IsLogin && ofItsKind && !isGeneric(kind)
+	return (e.Kind == "" || ofItsKind) && e.hasInItsFile(s) || len(e.In) == 0 && s.Source == scan.SourceLogin && ofItsKind && !isGeneric(kind)
 }
 
 // guideByHistory has a sweep look for what the history knows.

@@ -17,6 +17,8 @@ type backlog struct {
 	items []item
 	// unlisted has the targets with further files, and one such file of each.
 	unlisted map[*target]string
+	// lastChanged is the latest ctime of them all.
+	lastChanged int64
 }
 
 func (b *backlog) add(it item) { b.note(it, maxListed) }
@@ -27,7 +29,7 @@ func (b *backlog) addUnlisted(it item) { b.note(it, 0) }
 func (b *backlog) note(it item, room int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	switch {
+	switch b.lastChanged = max(b.lastChanged, it.info.Changed); {
 	case len(b.items) < room:
 		b.items = append(b.items, it)
 	case b.unlisted == nil:

@@ -114,7 +114,7 @@ func (r *fileReader) readContent(it item, key index.Key, before index.Entry) {
 	var place index.Key
 	if it.info.Size >= smallestInParts && !r.KnownOnly {
 		place = r.keyOf(it, hostfs.Info{})
-		r.memo = &partsMemo{sweep: r.sweep, file: io.NewSectionReader(r.opened, 0, it.info.Size), after: index.Parts{File: key}}
+		r.memo = &partsMemo{sweep: r.sweep, file: io.NewSectionReader(r.opened, 0, it.info.Size), changed: it.info.Changed, after: index.Parts{File: key}}
 		if parts := r.index.Parts(place); parts != nil {
 			r.memo.before, r.memo.unchanged = *parts, parts.File == key && before != index.Entry{}
 		}
@@ -133,7 +133,7 @@ func (r *fileReader) readContent(it item, key index.Key, before index.Entry) {
 		extracted = &extract.Result{}
 	}
 	inFull := err == nil && r.ctx.Err() == nil && extracted.Cuts() == 0 && !r.cutShort
-	if !inFull || !extracted.IsBlank() || extract.Launches(file) && r.pass.discovers() {
+	if !inFull || !extracted.IsBlank() || extract.Launches(file) && r.pass.discovers() || r.memo != nil && r.memo.exempted {
 		r.note()
 	}
 	if r.keepFile(r.view, it.path, it.info, file, extracted, it.from.origin >= wholeDisk); r.pass.discovers() {

@@ -136,12 +136,10 @@ func TestAValueThatWasSearchedForCostsNothingWhenItReturnsOrIsRetired(t *testing
 	h.sweep().wantRead(1, "with the key back")
 }
 
+const login = "/home/agent/.env"
+
 func TestTheNewValueOfARotatingLoginIsSearchedForOnlyInNewFiles(t *testing.T) {
 	h := newIndexedHost(t)
-	const login = "/home/agent/.env"
-	rotating := func(o *Options) {
-		declared.GuideOf(o).Rotates = func(place declared.Place, _ string) bool { return place.Path == login }
-	}
 	h.Write("/data/a.txt", "nothing here\n")
 	h.Plant(login, "API_TOKEN=<OPAQUE>\n")
 	h.sweep(rotating)
@@ -154,12 +152,48 @@ func TestTheNewValueOfARotatingLoginIsSearchedForOnlyInNewFiles(t *testing.T) {
 		result.at(token, "/data/leak.txt")
 	}
 	h.sweep(rotating).wantRead(2, "between rotations")
+}
 
-	old := mint.Opaque(32)
-	h.Write("/data/a.txt", "it printed "+old+"\n")
-	h.sweep(rotating)
-	h.Write(login, "API_TOKEN="+old+"\n")
-	h.sweep(rotating, retired(old)).at(old, "/data/a.txt") // a key in the ledger is never taken for new
+func rotating(o *Options) {
+	declared.GuideOf(o).Rotates = func(place declared.Place, _ string) bool { return place.Path == login }
+}
+
+func TestAnOldValueThatIsPutInARotatingLoginIsNotExemptForLong(t *testing.T) {
+	const log = "/data/run.log"
+	for name, after := range map[string]func(h *indexedHost, old string) swept{
+		"it is retired":            func(h *indexedHost, old string) swept { return h.sweep(rotating, retired(old)) },
+		"its entry stops rotating": func(h *indexedHost, _ string) swept { return h.sweep() },
+		"the file is read afresh": func(h *indexedHost, _ string) swept {
+			h.Must(os.Chmod(h.Path(log), 0o600))
+			return h.sweep(rotating)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h, old := newIndexedHost(t), mint.Opaque(32)
+			h.Write(log, strings.Repeat("words\n", extract.ChunkSize/4)+"it printed "+old+"\n"+strings.Repeat("words\n", extract.ChunkSize/4))
+			h.Plant(login, "API_TOKEN=<OPAQUE>\n")
+			h.sweep(rotating)
+			h.Write(login, "API_TOKEN="+old+"\n")
+			h.sweep(rotating).wantRead(1, "at first")
+			after(h, old).at(old, log)
+		})
+	}
+}
+
+func TestATokenThatRotatesDuringASweepIsFoundInWhatThatSweepReadLater(t *testing.T) {
+	h, token := newIndexedHost(t), mint.Opaque(32)
+	h.Plant(login, "API_TOKEN=<OPAQUE>\n")
+	h.Write("/data/run.log", "nothing yet\n")
+	h.Write("/opt/app/.envrc", "source_env /data/last.env\n") // followed once the login has been read
+	h.sweep(rotating, func(o *Options) {
+		o.Visited = func(name string, _ bool) {
+			if name == "/data/last.env" {
+				h.Write(login, "API_TOKEN="+token+"\n")
+				h.Write("/data/run.log", "it printed "+token+"\n"+strings.Repeat("words\n", extract.ChunkSize/2))
+			}
+		}
+	})
+	h.sweep(rotating).at(token, "/data/run.log")
 }
 
 func TestASecondWriteThroughAMappingIsSeen(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/rules"
@@ -107,29 +106,6 @@ func (s *sweep) needlesOfDiscovery() index.Needles {
 		needles = append(needles, needle(secret.Fingerprint(s.FingerprintKey, secret.New("\x00name "+name)), asSetting))
 	}
 	return index.NewNeedles(needles)
-}
-
-// exemptRotated spares the older files a search for the new value of a login that rotates, which cannot be in them.
-func (s *sweep) exemptRotated() {
-	if s.Rotates == nil || s.index.Origin != index.Loaded {
-		return
-	}
-	defer s.tally.lock()()
-	told := s.toldFingerprints()
-	for _, held := range s.tally.holdings {
-		born := held.changed
-		if held.Source == SourceEnv || held.Source == SourceArgv {
-			born = held.Started
-		}
-		for _, found := range held.Values {
-			at := found.Locations[0]
-			place := declared.Place{Path: held.Path, Aliases: s.tally.aliases[held.key], IsLogin: held.Source == SourceLogin, Name: at.Name, Field: at.Field}
-			if s.index.IsOlderThan(born) && s.Rotates(place, found.Kind) && !told[secret.Fingerprint(s.FingerprintKey, found.Value)] {
-				known, _ := rules.NewKnown(s.FingerprintKey, []rules.Value{found.Value}) // only a trace can be malformed
-				s.index.Exempt(index.NewNeedles(needlesOf(known)))
-			}
-		}
-	}
 }
 
 func (s *sweep) indexUse() *IndexUse {

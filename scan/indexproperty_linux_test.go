@@ -30,7 +30,7 @@ var indexHistories = flag.Int("index.histories", 4, "how many seeded histories o
 type history struct {
 	*indexedHost
 	random *rand.Rand
-	// Only the rules find a shaped key. A plain one is found once a config names it, or the ledger has it.
+	// Only the rules find a shaped key; the second may be the login's. A plain one is found once a config names it, or the ledger has it.
 	shaped, plain []string
 	guide         declared.Guide
 }
@@ -97,7 +97,11 @@ func (h *history) change() string {
 		h.Must(err)
 		h.Must(file.Close())
 	}
-	switch h.random.IntN(12) {
+	switch h.random.IntN(14) {
+	case 12, 13: // a rotating login's value is always new, and so the exception for those does not show
+		h.shaped[1] = mint.Opaque(36)
+		h.Write(login, "API_TOKEN="+h.shaped[1]+"\n")
+		return "rotate the login"
 	case 0:
 		h.Write(other, h.content(other))
 		return "write " + other
@@ -135,7 +139,10 @@ func (h *history) change() string {
 	return "declare something else"
 }
 
-func (h *history) guided(o *Options) { *declared.GuideOf(o) = h.guide }
+func (h *history) guided(o *Options) {
+	*declared.GuideOf(o) = h.guide
+	rotating(o)
+}
 
 // cutShort ends a sweep after it has been to some folders.
 func (h *history) cutShort() {

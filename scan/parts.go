@@ -20,6 +20,9 @@ type partsMemo struct {
 	before index.Parts
 	// unchanged says that before is of the same bytes, and relied that some of those were left unread for that.
 	unchanged, relied bool
+	// changed is the file's ctime. exempted says that a part was passed over without having been searched for everything.
+	changed  int64
+	exempted bool
 
 	mu    sync.Mutex
 	after index.Parts
@@ -36,9 +39,16 @@ func (p *pass) labelAfter(earlier index.Search) index.Search {
 	return p.search
 }
 
+// spares reports whether a part of the same bytes as before needs no search.
+func (m *partsMemo) spares(earlier index.Search) bool {
+	exempt := m.unchanged && !m.pass.covering.Has(earlier) && m.pass.isEnough(earlier, m.changed)
+	m.exempted = m.exempted || exempt
+	return exempt || m.pass.covering.Has(earlier)
+}
+
 // Passes implements extract.ChunkMemo, as do the next three.
 func (m *partsMemo) Passes(number int) (lines int, ok bool) {
-	if !m.unchanged || number >= len(m.before.Chunks)-1 || !m.pass.covering.Has(m.before.Chunks[number].Search) {
+	if !m.unchanged || number >= len(m.before.Chunks)-1 || !m.spares(m.before.Chunks[number].Search) {
 		return 0, false
 	}
 	m.relied = true
@@ -55,7 +65,7 @@ func (m *partsMemo) Recognises(number int, text []byte, lines int) bool {
 	if number < len(m.before.Chunks) && chunk.Digest == m.before.Chunks[number].Digest && (m.unchanged || chunk.Digest != index.Digest{}) {
 		earlier = m.before.Chunks[number].Search
 	}
-	if m.pass.covering.Has(earlier) {
+	if m.spares(earlier) {
 		chunk.Search = earlier
 	}
 	m.addChunk(chunk, m.pass.labelAfter(earlier))
@@ -80,7 +90,7 @@ func (m *partsMemo) members() ([]int64, bool) {
 	if m.unchanged {
 		earlier = m.before.Search
 	}
-	if m.after.Search = m.pass.labelAfter(earlier); m.pass.covering.Has(earlier) {
+	if m.after.Search = m.pass.labelAfter(earlier); m.spares(earlier) {
 		m.after.Search, m.relied = earlier, true
 	}
 	if m.relied || m.pass.isSecondLook() {

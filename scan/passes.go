@@ -24,6 +24,7 @@ type pass struct {
 	search index.Search
 	// covering has the searches that have done all that this pass does, and discovered those that have done what discovery does.
 	covering, discovered index.Searches
+	exemptions           []exemption
 	// configsOnly leaves all other files waiting.
 	configsOnly bool
 	// overgrown is how far archives have grown past their own allowances.
@@ -37,11 +38,11 @@ func (p *pass) isSecondLook() bool { return !p.discovers() && !p.KnownOnly }
 
 // passesOver reports whether a file in which an earlier search found nothing can be left unread.
 // For a new value alone, a second look costs less than discovery.
-func (p *pass) passesOver(earlier index.Search) bool {
+func (p *pass) passesOver(earlier index.Search, changed int64) bool {
 	if p.discovers() {
 		return p.discovered.Has(earlier)
 	}
-	return p.covering.Has(earlier)
+	return p.isEnough(earlier, changed)
 }
 
 func (s *sweep) newPass() *pass {
@@ -71,10 +72,9 @@ func (s *sweep) searchForKnown(known *rules.Known, knownOnly bool) {
 }
 
 func (s *sweep) beginSearch(known *rules.Known) {
-	s.exemptRotated()
 	forRules := s.needlesOfDiscovery()
 	all := index.NewNeedles(append(needlesOf(known), forRules...))
-	s.pass.search = s.index.Begin(all)
+	s.pass.search, s.pass.exemptions = s.index.Begin(all), s.exemptionsFrom(all)
 	s.pass.covering, s.pass.discovered = s.index.Covering(all), s.index.Covering(forRules)
 }
 
@@ -96,7 +96,7 @@ func (s *sweep) readWhatWaits() {
 func (s *sweep) lookAgain() {
 	var due []*backlog
 	for search := range s.searched {
-		if !s.pass.covering.Has(index.Search(search)) {
+		if !s.pass.isEnough(index.Search(search), s.searched[search].lastChanged) {
 			due = append(due, &s.searched[search])
 		}
 	}

@@ -31,9 +31,8 @@ type Guide struct {
 
 // A Place is where a value was seen. It has no Path in a process.
 type Place struct {
-	Path, Name, Field string
-	Aliases           []string
-	IsLogin           bool
+	Source, Path, Name, Field string
+	Aliases                   []string
 }
 
 // A KnownAgent is what a sweep is told of a declared agent. User and Unit may be empty.

@@ -3,6 +3,8 @@ package classify
 import (
 	_ "embed"
 	"math"
+	"math/bits"
+	"strconv"
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/text/lazy"
@@ -13,7 +15,7 @@ import (
 
 // IsDistinctive reports whether a known value will not turn up in text by chance. Each unguessable value is distinctive.
 func IsDistinctive(value string) bool {
-	return len(value) >= ShortestUnguessable && (IsUnguessable(value) || !readsAsWords(value) && !isPattern(value))
+	return len(value) >= ShortestUnguessable && (IsUnguessable(value) || !readsAsWords(value) && !isPattern(value) && !isConstant(value))
 }
 
 // readsAsWords reports whether a person is likelier to write value than a random draw from its alphabet is to give it.
@@ -157,4 +159,14 @@ func isPattern(value string) bool {
 		}
 	}
 	return 6*covered >= 5*len(value) || isDigit(value[0]) && startsWithDate().MatchString(strings.ToUpper(value))
+}
+
+var spelledInHex = lazy.Regexp(`(?i)^(?:0x)?(?:dead|beef|cafe|babe|face|feed|f00d|baad|c0de|bad|0{3,}|f{3,})+$`)
+
+// isConstant recognises the numbers that programs are full of: round ones, the limits of integers, and words spelt in hex.
+func isConstant(value string) bool {
+	if n, err := strconv.ParseUint(value, 10, 64); err == nil {
+		return n%100_000 == 0 || bits.OnesCount64(n) == 1 || bits.OnesCount64(n+1) <= 1
+	}
+	return spelledInHex().MatchString(value)
 }

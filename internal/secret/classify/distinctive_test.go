@@ -44,7 +44,8 @@ func TestWordsAndPatternsAreNotDistinctive(t *testing.T) {
 	for _, value := range strings.Fields(`administrator ADMINISTRATOR changeme1234 Password1234 my-secret-password MySecretPassword123
 		development development1 correcthorsebatterystaple mysqlrootpassword minioadmin123 rabbitmqguest iloveyou1234 Summer2024!!
 		geheimespasswort contraseña123 db01.prod.example.com ip-10-0-12-34.ec2.internal localhost:5432 192.168.100.200 us-east-1-prod
-		2024-01-15T10:30:00Z 2024-01-15-1030 202401151030 123456789012 987654321098 111122223333 100000000000 qwertyuiop12 hunter2hunter2`) {
+		2024-01-15T10:30:00Z 2024-01-15-1030 202401151030 123456789012 987654321098 111122223333 100000000000 qwertyuiop12 hunter2hunter2
+		deadbeefcafebabe 9223372036854775807 18446744073709551615 1099511627776 86400000000000`) {
 		if IsDistinctive(value) {
 			t.Errorf("%q would be searched for everywhere", value)
 		}

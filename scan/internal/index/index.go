@@ -26,6 +26,7 @@ type Index struct {
 	// searches has the needles of each Search. Those below loaded came from the disk.
 	searches []Needles
 	loaded   int
+	births   map[uint64]birth
 	// horizon is later than the last change to any file that was loaded.
 	horizon time.Time
 
@@ -53,7 +54,7 @@ const (
 // Temporary returns an index for the stages of one sweep.
 func Temporary(secret []byte, now time.Time) *Index {
 	return &Index{
-		entries: map[Key]Entry{}, parts: map[Key]*Parts{}, searches: []Needles{nil}, loaded: 1,
+		entries: map[Key]Entry{}, parts: map[Key]*Parts{}, births: map[uint64]birth{}, searches: []Needles{nil}, loaded: 1,
 		now: now, refresh: fullBudget, salt: derive(secret, "keys"),
 	}
 }

@@ -2,7 +2,6 @@ package index
 
 import (
 	"slices"
-	"time"
 )
 
 // Needles stand for the names and values that a search looks for. They are keyed hashes, sorted and distinct.
@@ -50,7 +49,7 @@ const MaxSearches, storedSearches = 64, 40
 func (x *Index) Begin(needles Needles) Search {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	// Never as a loaded one, which Exempt may yet extend.
+	// Never as a loaded one: this sweep lists the files that it has read, and not the unchanged ones.
 	at := slices.IndexFunc(x.searches[x.loaded:], func(other Needles) bool { return slices.Equal(other, needles) })
 	if at < 0 {
 		at, x.searches = len(x.searches)-x.loaded, append(x.searches, needles)
@@ -70,23 +69,7 @@ func (x *Index) Covering(needles Needles) (covering Searches) {
 	return covering
 }
 
-// IsOlderThan reports whether all the loaded files were last changed before a time.
-func (x *Index) IsOlderThan(t time.Time) bool { return !t.Before(x.horizon) }
-
-// Exempt counts the loaded files as searched for a value that is newer than they are, unless one of them has been.
-func (x *Index) Exempt(needles Needles) {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	loaded := x.searches[1:x.loaded]
-	if slices.ContainsFunc(loaded, func(has Needles) bool { return slices.ContainsFunc(needles, has.Has) }) {
-		return
-	}
-	for i, has := range loaded {
-		loaded[i] = NewNeedles(slices.Concat(has, needles))
-	}
-}
-
-// renumber keeps the latest of the searches that are used. An older one is stored as a kept one that it includes, or else as None.
+// renumber keeps the latest of the searches that are used. The oldest become one, with the needles that they all have.
 func (x *Index) renumber(used Searches) (kept []Needles, numbers [MaxSearches]Search) {
 	var order []Search
 	for search := Search(len(x.searches) - 1); search != None; search-- {
@@ -96,11 +79,12 @@ func (x *Index) renumber(used Searches) (kept []Needles, numbers [MaxSearches]Se
 	}
 	for _, search := range order {
 		has := x.searches[search]
-		at := slices.IndexFunc(kept, func(other Needles) bool {
-			return slices.Equal(other, has) || len(kept) == storedSearches && has.include(other)
-		})
+		at := slices.IndexFunc(kept, func(other Needles) bool { return slices.Equal(other, has) })
 		if at < 0 && len(kept) < storedSearches {
 			at, kept = len(kept), append(kept, has)
+		} else if at < 0 {
+			at = len(kept) - 1
+			kept[at] = slices.DeleteFunc(slices.Clone(kept[at]), func(needle uint64) bool { return !has.Has(needle) })
 		}
 		numbers[search] = Search(at + 1)
 	}

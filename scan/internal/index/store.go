@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,6 +27,7 @@ type header struct {
 	Horizon  time.Time
 	Searches []Needles
 	Parts    map[Key]*Parts
+	Births   map[uint64]birth
 }
 
 const entrySize = len(Key{}) + 6
@@ -75,9 +77,8 @@ func (x *Index) load() Origin {
 		return Outdated
 	}
 	x.horizon, x.searches, x.loaded = h.Horizon, append(x.searches, h.Searches...), 1+len(h.Searches)
-	if h.Parts != nil {
-		x.parts = h.Parts
-	}
+	maps.Copy(x.parts, h.Parts)
+	maps.Copy(x.births, h.Births)
 	x.entries = make(map[Key]Entry, rest.Len()/entrySize)
 	for record := range slices.Chunk(rest.Bytes(), entrySize) {
 		fields := record[len(Key{}):]
@@ -118,7 +119,8 @@ func (x *Index) encode(horizon time.Time, finished bool) ([]byte, error) {
 			used |= 1 << entry.Search
 		}
 	}
-	h := header{Rules: x.rules, Horizon: horizon, Parts: map[Key]*Parts{}}
+	h := header{Rules: x.rules, Horizon: horizon, Parts: map[Key]*Parts{}, Births: maps.Clone(x.births)}
+	maps.DeleteFunc(h.Births, func(_ uint64, b birth) bool { return finished && !b.met })
 	if x.horizon.After(horizon) {
 		h.Horizon = x.horizon
 	}
