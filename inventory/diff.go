@@ -111,12 +111,12 @@ func (d *differ) rows(report *Report) []Row {
 	only := slices.IndexFunc(d.Agents, func(a *agent) bool { return a.Name == report.Agent })
 	for _, v := range d.values {
 		if v.listed() && (only < 0 || d.concerns(d.Agents[only], v)) {
-			rows = append(rows, d.presentRow(v))
+			rows = append(rows, d.withClaims(d.presentRow(v), v))
 		}
 	}
 	for _, e := range d.entries() {
 		if len(d.valuesOf(e)) == 0 && (only < 0 || e.agent == d.Agents[only]) {
-			rows = append(rows, d.absentRow(e, report))
+			rows = append(rows, d.withAbsentClaim(d.absentRow(e, report), e))
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b Row) int {

@@ -104,7 +104,7 @@ func (d *differ) markReappeared(row *Row, v *value) {
 func (d *differ) noteRecords(row *Row, e *entry) {
 	var removed time.Time
 	for _, k := range d.history.Keys {
-		if !k.Is(e.declaration()) {
+		if !k.WasOf(e.declaration()) {
 			continue
 		}
 		row.Fingerprint, row.Kind, row.Guessable = cmp.Or(row.Fingerprint, k.Fingerprint), cmp.Or(row.Kind, k.Kind), row.Guessable || k.Trace == ""
@@ -119,7 +119,7 @@ func (d *differ) noteRecords(row *Row, e *entry) {
 	if row.Removed = removed; row.Guessable {
 		row.note(parsedOnly)
 	}
-	records := slices.DeleteFunc(slices.Clone(d.history.Keys), func(k *ledger.Key) bool { return !k.Is(e.declaration()) })
+	records := slices.DeleteFunc(slices.Clone(d.history.Keys), func(k *ledger.Key) bool { return !k.WasOf(e.declaration()) })
 	for _, k := range records { // oldest first
 		row.FirstSeen = cmp.Or(row.FirstSeen, k.FirstSeen)
 	}

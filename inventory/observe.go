@@ -39,7 +39,7 @@ func observe(report *Report, result *scan.Result, started time.Time) ledger.Obse
 		switch row.Status {
 		case Pending, Reappeared, Ignored, Revoked:
 			key := keys[row.Fingerprint]
-			o.ToRemove = append(o.ToRemove, ledger.Key{Fingerprint: row.Fingerprint, Declaration: declared, Kind: row.Kind, Trace: key.Trace, Paths: filesOf(key)})
+			o.ToRemove = append(o.ToRemove, ledger.Key{Fingerprint: row.Fingerprint, Declaration: declared, Also: removalsOf(row), Kind: row.Kind, Trace: key.Trace, Paths: filesOf(key)})
 			o.Present[row.Fingerprint] = row.Status.IsFinding() // a copy that nobody can edit does not hold the record up
 			o.Reappeared[row.Fingerprint] = row.Status == Reappeared
 		case Expected, Misplaced, Expired:

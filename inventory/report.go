@@ -90,6 +90,8 @@ type Row struct {
 	Owner   string `json:"owner,omitempty"`
 	Reason  string `json:"reason,omitempty"`
 	Expires string `json:"expires,omitempty"`
+	// Claims has each entry that has the value, with its own status. It is empty for an undeclared key.
+	Claims []Claim `json:"claims"`
 	// AlsoDeclared has the other entries that have the value.
 	AlsoDeclared []Declaration `json:"also_declared,omitempty"`
 	// Unpinned marks a kept key that has no fingerprint, so that another value would pass for it.

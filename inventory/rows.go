@@ -188,7 +188,6 @@ func (d *differ) keptRow(v *value) (row Row, admitting []*entry) {
 		if e != shownEntry && e.agent != nil {
 			other := declaredRow(e)
 			row.AlsoDeclared = append(row.AlsoDeclared, Declaration{other.Agent, other.Name, other.Action})
-			row.note("Also kept by %s, as %s.", e.agent.Name, shown(e.Name))
 		}
 	}
 	return row, v.entries

@@ -41,11 +41,15 @@ func (p *page) agents() {
 	p.WriteString("\n")
 }
 
-func describeAgent(a scan.Agent) string {
-	parts := []string{a.Runtime}
+func runtimeOf(a scan.Agent) string {
 	if a.Runtime == scan.RuntimeUnknown {
-		parts[0] = "unrecognised runtime"
+		return "unrecognised runtime"
 	}
+	return a.Runtime
+}
+
+func describeAgent(a scan.Agent) string {
+	parts := []string{runtimeOf(a)}
 	if a.User != "" {
 		parts = append(parts, "user "+a.User)
 	}

@@ -14,9 +14,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	cdplog "github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 )
@@ -77,6 +79,51 @@ func (b *browser) open(page string, scripts bool) {
 	b.do(chromedp.Navigate("file://" + name))
 }
 
+// visit opens the page of a fleet at an address.
+func (b *browser) visit(f *Fleet, address string) {
+	b.open(render(b.t, f, "html"), true)
+	b.goTo(address)
+}
+
+func (b *browser) goTo(address string) {
+	b.t.Helper()
+	b.travel(fmt.Sprintf("location.hash = %q", address))
+}
+
+// travel runs a step through the browser's history, and waits until the page has followed it.
+func (b *browser) travel(step string) {
+	b.t.Helper()
+	b.eval(`(window.arrived = false, addEventListener("popstate", () => window.arrived = true, {once: true}), ` + step + ")")
+	for start := time.Now(); b.eval("window.arrived") != "true"; time.Sleep(10 * time.Millisecond) {
+		if time.Since(start) > time.Minute {
+			b.t.Fatalf("%s led nowhere", step)
+		}
+	}
+}
+
+// follow clicks the first link with this text that can be seen.
+func (b *browser) follow(text string) {
+	b.t.Helper()
+	b.eval(fmt.Sprintf(`[...document.querySelectorAll("a")].find(a => a.checkVisibility() && a.textContent === %q).click()`, text))
+}
+
+// text is what can be seen of the elements that a selector finds, each on a line.
+func (b *browser) text(selector string) string {
+	b.t.Helper()
+	return b.eval(fmt.Sprintf(`[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).map(e => e.innerText.replace(/\s+/g, " ")).join("\n")`, selector))
+}
+
+// sees takes a text that starts with "!" for one that must not be there.
+func (b *browser) sees(selector string, wanted ...string) {
+	b.t.Helper()
+	expectTexts(b.t, b.eval("location.hash")+" "+selector, b.text(selector), wanted...)
+}
+
+func (b *browser) search(words string) {
+	b.eval(`document.getElementById("q").value = ""`)
+	b.do(chromedp.SendKeys("#q", words))
+}
+
 func (b *browser) emulate(width int64, media, scheme string) {
 	b.do(chromedp.EmulateViewport(width, 1000))
 	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: media, Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
@@ -109,127 +156,19 @@ func (b *browser) save(name string, capture chromedp.Action[[]byte]) {
 	}
 }
 
-const (
-	names = `[...document.querySelectorAll("#table [data-cell=name]")].map(n => n.textContent).join(" ")`
-	shown = `document.getElementById("shown").textContent`
-	all   = "token GITHUB_TOKEN DD_API_KEY GATEWAY_TOKEN NOTION_TOKEN ANTHROPIC_API_KEY SLACK_BOT_TOKEN NOTION_TOKEN"
-)
-
-func TestSearchingFilteringAndSorting(t *testing.T) {
-	b := startBrowser(t)
-	b.emulate(1200, "", "light")
-	b.open(render(t, sampleFleet(t), "html"), true)
-	b.expect(names, all)
-	b.do(chromedp.Click("[data-sort=name] button"))
-	b.expect(names, "ANTHROPIC_API_KEY DD_API_KEY GATEWAY_TOKEN GITHUB_TOKEN NOTION_TOKEN NOTION_TOKEN SLACK_BOT_TOKEN token")
-	b.do(chromedp.Click("[data-sort=name] button"))
-	b.choose("status", "left to deal with")
-	b.expect(names, "token GITHUB_TOKEN GATEWAY_TOKEN DD_API_KEY")
-	b.choose("host", "agent-02")
-	b.expect(names, "")
-	b.choose("status", "gone")
-	b.do(chromedp.SendKeys("#search", "github APPROVED"))
-	b.expect(names, "GITHUB_TOKEN")
-	b.expect(shown, "Showing 1 of 1 that match (github APPROVED, agent-02, gone), out of 8.")
-	b.do(chromedp.Click("#table summary"), chromedp.WaitVisible("#table .holdings section"))
-	for _, want := range []string{"agent-02: gone", "first seen", "approved by security", "removed", "revoked"} {
-		if details := b.eval(`document.querySelector("#table .holdings").innerText`); !strings.Contains(details, want) || strings.Contains(details, "agent-03") {
-			t.Errorf("no %q in %q", want, details)
-		}
+// measure also reports the CPU time of the page's process, which depends little on other work on the machine.
+func (b *browser) measure(bench *testing.B, step func()) {
+	used := func() float64 {
+		_, err := chromedp.Call(b.ctx, performance.Enable, performance.EnableParams{})
+		must(bench, err)
+		result, err := chromedp.Call(b.ctx, performance.GetMetrics, cdp.Empty{})
+		must(bench, err)
+		return result.Metrics[slices.IndexFunc(result.Metrics, func(m *performance.Metric) bool { return m.Name == "ProcessTime" })].Value
 	}
-}
-
-func TestThePageInEachSetting(t *testing.T) {
-	b, page := startBrowser(t), render(t, sampleFleet(t), "html")
-	const light, dark = "rgb(255, 255, 255)", "rgb(20, 24, 29)"
-	for _, setting := range []struct {
-		name, media, scheme, paper string
-		width                      int64
-		scripts                    bool
-	}{
-		{"desktop", "", "light", light, 1200, true}, {"dark", "", "dark", dark, 1200, true}, {"phone", "", "light", light, 360, true},
-		{"no-scripts", "", "light", light, 1200, false}, {"print", "print", "dark", light, 720, false},
-	} {
-		b.emulate(setting.width, setting.media, setting.scheme)
-		b.open(page, setting.scripts)
-		b.expect(names, all)
-		b.expect(`document.querySelector("h1").innerText`, "Findings: a fleet of 6 machines")
-		b.expect(`getComputedStyle(document.body).backgroundColor`, setting.paper)
-		b.expect(`document.documentElement.scrollWidth <= innerWidth`, "true")
-		b.expect(`document.getElementById("search").checkVisibility()`, fmt.Sprint(setting.scripts))
-		b.expect(`document.body.innerText.includes("approved by security")`, fmt.Sprint(setting.media == "print"))
-		b.save(setting.name+".png", chromedp.FullScreenshot(100))
+	step()
+	before := used()
+	for bench.Loop() {
+		step()
 	}
-	b.emulate(1200, "", "light")
-	b.open(page, true)
-	b.save("first-screen.png", chromedp.CaptureScreenshot())
-	b.save("print.pdf", chromedp.PrintToPDF())
-}
-
-func TestNamesAreOnlyTextInThePage(t *testing.T) {
-	b := startBrowser(t)
-	b.emulate(360, "", "light")
-	shape := func(text string, scripts bool) string {
-		b.open(render(t, hostileFleet(t, text), "html"), scripts)
-		b.eval(`dispatchEvent(new Event("beforeprint"))`) // which opens every row
-		b.expect(`document.documentElement.scrollWidth <= innerWidth`, "true")
-		return b.eval(`[...document.querySelectorAll("body :not(#matrix *)")].map(e => e.tagName + e.getAttributeNames())`)
-	}
-	for _, scripts := range []bool{true, false} {
-		want := shape("plain", scripts)
-		for _, hostile := range slices.Concat(hostileTexts[:4], []string{strings.Repeat("long", 100)}) {
-			if got := shape(hostile, scripts); got != want {
-				t.Errorf("with %q the elements are\n%s, want\n%s", hostile, got, want)
-			}
-			b.expect(`document.querySelectorAll("img, a, script").length`, "2")
-		}
-		shape(hostileTexts[0], scripts)
-		b.expect(`document.querySelector("#table [data-cell=name]").textContent`, hostileTexts[0])
-	}
-}
-
-func TestALargeFleetShowsAPageOfKeysAndSearchesAll(t *testing.T) {
-	f, err := Load([]string{largeFleet(t, 60)}, LoadOptions{})
-	must(t, err)
-	b, page := startBrowser(t), render(t, f, "html")
-	b.open(page, true)
-	b.expect(`document.getElementById("more").checkVisibility()`, "true")
-	b.eval(`document.getElementById("more").click()`)
-	b.expect(shown, "Showing 400 of 2225.")
-	b.do(chromedp.SendKeys("#search", f.merged.Keys[len(f.merged.Keys)-1].Fingerprint))
-	b.expect(names, "SLACK_BOT_TOKEN")
-	b.open(page, false)
-	b.expect(shown+".startsWith('Showing 1000 of 2225')", "true")
-}
-
-func TestTheFirstPageHasEachMachinesFindings(t *testing.T) {
-	b := startBrowser(t)
-	b.open(render(t, floodedFleet(t), "html"), true)
-	b.expect(names+`.includes("BURIED")`, "true")
-	b.do(chromedp.Click("[data-sort=status] button"))
-	b.expect(names, strings.TrimSpace(strings.Repeat("DECOY ", screenKeys)))
-}
-
-// BenchmarkPage uses the page of 2,000 machines.
-func BenchmarkPage(b *testing.B) {
-	f, err := Load([]string{largeFleet(b, 2000)}, LoadOptions{})
-	must(b, err)
-	browser, page := startBrowser(b), render(b, f, "html")
-	const laidOut = ", document.body.offsetHeight)"
-	b.Run("open", func(b *testing.B) {
-		for b.Loop() {
-			browser.open(page, true)
-		}
-		b.ReportMetric(float64(len(page))/1e6, "MB")
-	})
-	for name, expression := range map[string]string{
-		"search": `((s => { s.value = "github agent-19"; s.dispatchEvent(new Event("input", {bubbles: true})) })(document.getElementById("search"))` + laidOut,
-		"sort":   `(document.querySelector("[data-sort=name] button").click()` + laidOut,
-	} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				browser.eval(expression)
-			}
-		})
-	}
+	bench.ReportMetric((used()-before)*1000/float64(bench.N), "cpu-ms/op")
 }

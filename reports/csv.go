@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"encoding/csv"
 	"io"
 	"regexp"
@@ -14,7 +15,7 @@ import (
 
 // Columns are only ever added at the end.
 var csvColumns = strings.Fields(`type host host_verdict swept agent name status action kind fingerprint key_id owner reason review_by
-	readable_by machines count places first_seen removed revoked approved_by change notes host_notes`)
+	readable_by machines count places first_seen removed revoked approved_by change notes host_notes overdue revoked_on`)
 
 const (
 	csvPlaces = 50
@@ -22,7 +23,7 @@ const (
 	maxCell = 30000
 )
 
-// writeCSV has a line for each key on each machine, one for each problem, and one for a machine that has neither.
+// writeCSV has a line for each claim on each machine, one for each problem, and one for a machine that has neither.
 func writeCSV(w io.Writer, f *fleet.Fleet) error {
 	out, mentioned := csv.NewWriter(w), map[*fleet.Host]bool{}
 	_ = out.Write(csvColumns) // Error has it
@@ -41,10 +42,10 @@ func writeCSV(w io.Writer, f *fleet.Fleet) error {
 	}
 	for _, key := range f.Keys {
 		machines := strconv.Itoa(len(key.Hosts()))
-		for _, h := range key.Holdings {
-			cells := keyCells(h)
-			cells["machines"], cells["change"] = machines, f.Changes.KindOf(h.Row)
-			write(h.Host, cells)
+		for _, c := range key.Claims {
+			cells := claimCells(c)
+			cells["machines"], cells["change"] = machines, f.Changes.KindOf(c)
+			write(c.Host, cells)
 		}
 	}
 	for p := range problemsOf(f) {
@@ -60,17 +61,18 @@ func writeCSV(w io.Writer, f *fleet.Fleet) error {
 	return out.Error()
 }
 
-func keyCells(h fleet.Holding) map[string]string {
+func claimCells(c *fleet.Claim) map[string]string {
 	var approvers []string
-	for _, run := range h.Runs {
+	for _, run := range c.Runs {
 		approvers = append(approvers, run.Approvers...)
 	}
 	return map[string]string{
-		"type": "key", "agent": h.Agent, "name": h.Name, "status": string(h.Status), "action": h.Action, "kind": h.Kind,
-		"fingerprint": h.Fingerprint, "key_id": h.Host.Report.KeyID, "owner": h.Owner, "reason": h.Reason, "review_by": h.Expires,
-		"readable_by": strings.Join(h.ReadableBy, " "), "count": strconv.Itoa(h.Count), "places": strings.Join(placesOf(h.Row, csvPlaces), " | "),
-		"first_seen": stamp(h.FirstSeen), "removed": stamp(h.Removed), "revoked": stamp(h.Revoked), "approved_by": strings.Join(distinct(approvers), " "),
-		"notes": strings.Join(remarksOf(h.Row, h.Host.Report.Started), " | "),
+		"type": "key", "agent": c.Agent, "name": c.Name, "status": string(c.Status), "action": c.Action, "kind": c.Kind,
+		"fingerprint": c.Fingerprint, "key_id": c.Host.Report.KeyID, "owner": c.Owner, "reason": reasonOf(c), "review_by": c.Expires,
+		"readable_by": strings.Join(c.ReadableBy, " "), "count": strconv.Itoa(c.Count), "places": strings.Join(placesOf(c.Row, csvPlaces), " | "),
+		"first_seen": stamp(c.FirstSeen), "removed": stamp(c.Removed), "revoked": stamp(c.Revoked), "approved_by": strings.Join(distinct(approvers), " "),
+		"notes": strings.Join(remarksOf(c.Row, c.Host.Report.Started), " | "), "overdue": yes(c.Overdue),
+		"revoked_on": map[bool]string{true: cmp.Or(c.RevokedOn, c.Host.Name)}[c.Revocation == "revoked"],
 	}
 }
 

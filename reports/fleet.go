@@ -49,6 +49,9 @@ func Load(paths []string, options LoadOptions) (*Fleet, error) {
 		return nil, err
 	}
 	f := &Fleet{merged: fleet.Merge(saved, fleet.Expectations{Hosts: options.Hosts, MaxAge: options.MaxAge, Now: options.Now})}
+	if earlier != nil && f.merged.Compare(fleet.Merge(earlier, fleet.Expectations{Now: options.Now})) == 0 {
+		return nil, incomparable(f.merged.Changes)
+	}
 	if saved.Lone && len(options.Hosts) == 0 && options.MaxAge == 0 {
 		host := f.merged.Hosts[0]
 		f.lone, host.Report.Verdict = host.Report, host.Verdict
@@ -57,9 +60,6 @@ func Load(paths []string, options LoadOptions) (*Fleet, error) {
 				f.lone.Notes = append(f.lone.Notes, note)
 			}
 		}
-	}
-	if earlier != nil && f.merged.Compare(fleet.Merge(earlier, fleet.Expectations{Now: options.Now})) == 0 {
-		return nil, incomparable(f.merged.Changes)
 	}
 	return f, nil
 }
@@ -100,9 +100,9 @@ func (f *Fleet) Write(w io.Writer, format string, options TableOptions) error {
 	switch format {
 	case "table":
 		if f.lone == nil {
-			return (&page{TableOptions: options}).fleetTable(w, f.merged)
+			return (&page{TableOptions: options, today: f.merged.Made}).fleetTable(w, f.merged)
 		}
-		return (&page{TableOptions: options, report: f.lone, rows: f.lone.Keys}).table(w, changeSections(f.merged))
+		return (&page{TableOptions: options, report: f.lone, rows: f.lone.Keys, today: f.merged.Made}).table(w, changeSections(f.merged))
 	case "json":
 		if f.lone == nil {
 			return f.merged.WriteJSON(w)

@@ -22,7 +22,9 @@ func (p *page) fleetTable(w io.Writer, f *fleet.Fleet) error {
 	if err := p.fleetKeys(f); err != nil {
 		return err
 	}
+	p.sections(reviewSections(f))
 	p.sections(agentSections(f))
+	p.sections(gatewaySections(f))
 	p.sections(coverageSections(f))
 	if err := p.machines(f.Hosts); err != nil {
 		return err
@@ -76,14 +78,25 @@ func (p *page) fleetKeys(f *fleet.Fleet) error {
 		if len(f.KeyIDs) > 1 && key.KeyID != "" {
 			p.paragraph(indent, faint, "under fingerprint key "+key.KeyID)
 		}
-		if declaration := p.declaration(p.rows[i]); declaration != "" {
-			p.paragraph(indent, plain, declaration)
+		entries := key.ByEntry()
+		p.someLines(len(entries), listedPlaces, "more declaration", func(i int) {
+			entry, lead := entries[i], indent
+			if len(entries) > 1 {
+				p.paragraph(indent, plain, describeClaim(entry.Claims[0], p.today))
+				lead += indent
+			} else if declaration := p.declaration(entry.Claims[0]); declaration != "" {
+				p.paragraph(indent, plain, declaration)
+			}
+			for _, part := range spreadOf(entry, p.listed(len(entry.Holdings), listedPlaces)) {
+				p.paragraph(lead, plain, part)
+			}
+		})
+		if revocation := revocationAcross(key); revocation != "" {
+			p.paragraph(indent, plain, revocation)
 		}
-		for _, part := range spreadOf(key, p.listed(len(key.Holdings), listedPlaces)) {
-			p.paragraph(indent, plain, part)
-		}
-		places := sharedPlaces(key)
-		p.someLines(len(places), listedPlaces, "more place", func(i int) { p.paragraph(indent+indent, faint, places[i].line(p.listed(len(places[i].Hosts), 3))) })
+		// The places are the value's, and must not seem to be those of its last entry.
+		places, lead := sharedPlaces(key), map[bool]string{true: indent, false: indent + indent}[len(entries) > 1]
+		p.someLines(len(places), listedPlaces, "more place", func(i int) { p.paragraph(lead, faint, places[i].line(p.listed(len(places[i].Hosts), 3))) })
 	})
 	if len(rest) > 0 {
 		p.more(len(rest), "more key")

@@ -42,3 +42,16 @@ func describeSkipped(skip inventory.SkippedPath) string {
 	}
 	return fmt.Sprintf("%s is skipped by the inventory (%s); %s", skip.Path, skip.Reason, readers)
 }
+
+func leftOutOf(r *inventory.Report) (lines []string) {
+	for _, skip := range r.Skip {
+		lines = append(lines, describeSkipped(skip))
+	}
+	if lines = append(lines, r.Coverage.NotCovered...); r.Agent != "" {
+		lines = append(lines, "everything except the keys of agent "+r.Agent)
+	}
+	for _, skip := range r.Coverage.Skipped {
+		lines = append(lines, skip.What)
+	}
+	return lines
+}

@@ -11,6 +11,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/keysweep/keysweep/internal/gateway/logaudit"
 	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/reports/internal/fleet"
@@ -18,39 +19,49 @@ import (
 
 // To save pictures of the page, docs/fleet.png among them, run:
 //
-//	go test -tags thirdparty ./reports -run Setting -screenshots DIR
+//	go test -tags thirdparty ./reports -run 'Setting|Print' -screenshots DIR
 
 var (
 	//go:embed page/page.html
 	pageTemplate string
 	//go:embed page/page.css
 	pageStyle string
-	//go:embed page/page.js
-	pageScript string
+	//go:embed page/data.js
+	dataScript string
+	//go:embed page/parts.js
+	partsScript string
+	//go:embed page/views.js
+	viewsScript string
+	//go:embed page/address.js
+	addressScript string
 )
 
-// What a page holds as markup. Its script has every key and place besides.
-const (
-	pageKeys         = 1000
-	pageItems        = 300
-	pageOpenMachines = 8
-)
+// pageItems is how many lines of a list are markup. The script has them all, under their machines.
+const pageItems = 300
 
-// An htmlPage is what the template shows. It sets all text through "text", which writes as escapes what a browser would hide or reorder.
+// An htmlPage is what the template shows: the summary, which needs no script. It sets all
+// text through "text", which writes as escapes what a browser would hide or reorder.
 type htmlPage struct {
 	Verdict                                inventory.Verdict
-	Subject, Headline, Date, Caveat, Clean string
+	Subject, Headline, Date, Today, Caveat string
 	Many                                   bool
 	Policy                                 string
 	Style                                  template.CSS
 	Chart                                  chart
-	Machines, MoreMachines                 []machineView
-	Keys                                   []keyView
-	// BlankKey is the row that the script copies.
-	BlankKey                        keyView
-	KeysInAll                       int
-	Matrix                          matrix
-	Kept, Changes, Agents, Coverage []sectionView
+	Findings, FoldedFindings               []*finding
+	MoreFindings                           int
+	Owners                                 []ownerView
+	Overdue, Due, MoreReviews, ReviewDays  int
+	Agents                                 []*agentView
+	Machines                               []machineView
+	Matrix                                 matrix
+	// Compared is nil without earlier reports.
+	Compared                                  *fleet.Changes
+	Since                                     string
+	Kept, Changes, Keyless, Gateway, Coverage []sectionView
+	Calls                                     []logaudit.Calls
+	MoreCalls                                 int
+	SignOff                                   signOff
 }
 
 type machineView struct {
@@ -61,30 +72,50 @@ type machineView struct {
 type sectionView struct {
 	Title string
 	// Lines are shown, Folded open with a click, and Rest are left out.
-	Lines, Folded []string
+	Lines, Folded []lineView
 	Rest          int
+}
+
+type lineView struct {
+	Text, Key string
+	Machines  machineLinks
+	// Everywhere says that it holds for each machine that reported.
+	Everywhere bool
+}
+
+func pageOf(f *fleet.Fleet) htmlPage {
+	page := htmlPage{
+		Verdict: f.Verdict, Subject: subjectOf(f), Headline: headline(f), Date: dateOf(f), Today: dayOf(f.Made), Caveat: caveatOf(f), Many: isMany(f),
+		Style: template.CSS(pageStyle), Chart: chartOf(f), Agents: viewAgents(f), Matrix: matrixOf(f), ReviewDays: reviewDays, SignOff: signOffOf(f),
+		Kept: viewSections(keptSections(f)), Keyless: viewSections(agentSections(f)), Coverage: viewSections(sweepSections(f)),
+	}
+	if page.Compared = f.Changes; f.Changes != nil {
+		page.Since, page.Changes = when(f.Changes.Since), viewSections(changeSections(f))
+	}
+	page.Gateway = viewSections(gatewaySections(f))
+	page.Calls, page.MoreCalls = gatewayCalls(f)
+	findings, more := findingsOf(f)
+	page.Findings, _ = first(findings, pageOpenFindings)
+	page.FoldedFindings, page.MoreFindings = findings[len(page.Findings):], more
+	reviews := reviewsOf(f)
+	page.Owners, page.MoreReviews = viewReviews(reviews)
+	for _, r := range reviews {
+		if r.Overdue {
+			page.Overdue++
+		}
+	}
+	page.Due = len(reviews) - page.Overdue
+	for _, h := range f.Hosts {
+		page.Machines = append(page.Machines, machineView{h.Name, leftOn(h), sweptAt(h), h.Verdict})
+	}
+	return page
 }
 
 // writeHTML writes one file, whose policy forbids every request and any script but its own.
 func writeHTML(w io.Writer, f *fleet.Fleet) error {
-	page := htmlPage{
-		Verdict: f.Verdict, Subject: subjectOf(f), Headline: headline(f), Date: dateOf(f), Caveat: caveatOf(f), Many: isMany(f),
-		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'", source(pageStyle), source(pageScript)),
-		Style:  template.CSS(pageStyle), Chart: chartOf(f), KeysInAll: len(f.Keys), Matrix: matrixOf(f),
-		Kept: viewSections(keptSections(f)), Changes: viewSections(changeSections(f)), Agents: viewSections(agentSections(f)), Coverage: viewSections(coverageSections(f)),
-	}
-	var machines []machineView
-	var clean []string
-	for _, h := range f.Hosts {
-		if h.Verdict == inventory.Clean {
-			clean = append(clean, h.Name+map[bool]string{true: " (in part)"}[isPartial(h.Report)])
-		}
-		machines = append(machines, machineView{h.Name, leftOn(h), sweptAt(h), h.Verdict})
-	}
-	page.Machines, _ = first(machines[:len(machines)-len(clean)], pageOpenMachines)
-	page.Clean = someOf(clean, listedItems)
-	page.MoreMachines, page.Keys = machines[len(page.Machines):], viewKeys(f)
-	parsed, err := template.New("page").Option("missingkey=zero").Funcs(template.FuncMap{"text": display.Escape}).Parse(pageTemplate)
+	page, pageScript := pageOf(f), dataScript+partsScript+viewsScript+addressScript
+	page.Policy = fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'", source(pageStyle), source(pageScript))
+	parsed, err := template.New("page").Option("missingkey=zero").Funcs(template.FuncMap{"text": display.Escape, "when": when}).Parse(pageTemplate)
 	if err != nil {
 		return err
 	}
@@ -92,7 +123,7 @@ func writeHTML(w io.Writer, f *fleet.Fleet) error {
 	err = parsed.Execute(out, page)
 	// The data is too large to hand to the template whole. In JSON from this library, "<" is an escape.
 	_, _ = out.WriteString(`<script type="application/json" id="data">`)
-	err = errors.Join(err, writeKeyData(out, f))
+	err = errors.Join(err, writePageData(out, f))
 	_, _ = out.WriteString("</script>\n<script>" + pageScript + "</script>\n</body>\n</html>\n")
 	return errors.Join(err, out.Flush())
 }
@@ -106,9 +137,9 @@ func source(text string) string {
 func viewSections(sections []section) (views []sectionView) {
 	for _, s := range sections {
 		items, rest := first(s.Items, pageItems)
-		var lines []string
+		var lines []lineView
 		for _, it := range items {
-			lines = append(lines, it.line(listedGaps))
+			lines = append(lines, lineView{it.Text, it.key, linksTo(it.Hosts), it.everywhere})
 		}
 		open, _ := first(lines, listedGaps)
 		views = append(views, sectionView{s.Title, open, lines[len(open):], rest})

@@ -1,22 +1,17 @@
 package reports
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/reports/internal/fleet"
 )
 
-// A chart has a bar of the machines, one of all keys, and one for each agent with the most left to do.
+// A chart has a bar of the machines and one of all keys.
 type chart struct {
 	Sentence       string
 	Machines, Keys bar
-	Agents         []bar
-	MoreAgents     int
 }
 
 type bar struct {
@@ -33,8 +28,6 @@ type segment struct {
 	// Roomy says that its count fits in it.
 	Roomy bool
 }
-
-const chartAgents = 6
 
 func newBar(name string, kinds []badge, counts []int) bar {
 	b, done := bar{Name: name}, 0
@@ -66,26 +59,7 @@ func doneFirst(name string, p progress) bar {
 
 func chartOf(f *fleet.Fleet) chart {
 	all, verdicts := progressOf(f), countVerdicts(f)
-	c := chart{Sentence: all.sentence(), Keys: doneFirst("All keys", all), Machines: newBar("Machines",
+	return chart{Sentence: all.sentence(), Keys: doneFirst("All keys", all), Machines: newBar("Machines",
 		[]badge{{"revoked", "✓", "clean"}, {"unknown", "~", "incomplete"}, {"wrong", "!", "with findings"}},
 		[]int{verdicts[inventory.Clean], verdicts[inventory.Incomplete], verdicts[inventory.Findings]})}
-	agents, left := map[string]*progress{}, map[string]int{}
-	for _, key := range f.Keys {
-		for _, h := range key.Holdings {
-			name := cmp.Or(agentOf(h.Row), noAgent)
-			if agents[name] = cmp.Or(agents[name], &progress{}); h.Status.IsFinding() {
-				left[name]++
-			}
-			agents[name].add(h.Row)
-		}
-	}
-	if len(agents) < 2 {
-		return c
-	}
-	names := slices.SortedFunc(maps.Keys(agents), func(a, b string) int { return cmp.Or(left[b]-left[a], strings.Compare(a, b)) })
-	names, c.MoreAgents = first(names, chartAgents)
-	for _, name := range names {
-		c.Agents = append(c.Agents, doneFirst(name, *agents[name]))
-	}
-	return c
 }

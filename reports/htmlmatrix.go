@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/reports/internal/fleet"
 )
 
@@ -30,23 +31,19 @@ type matrixCell struct {
 }
 
 const (
-	noAgent        = "no agent"
 	matrixServices = 28
 	matrixAgents   = 100
 )
 
-// reachOf returns the agents that a key concerns, and how far it has come for each.
-func reachOf(h fleet.Holding) map[string]stage {
-	reach, own := map[string]stage{}, stageOf(h.Row)
-	for _, a := range h.Host.Report.Agents {
-		if slices.Contains(h.ReadableBy, a.User) {
-			reach[cmp.Or(a.Name, "user "+a.User)] = min(own, stageBorrowed)
+// reachOf returns the agents that a claim concerns, and how far its key has come for each.
+func reachOf(c *fleet.Claim) map[string]stage {
+	reach, own := map[string]stage{}, stageOf(c.Row)
+	for _, reader := range readersOf(c) {
+		if !slices.ContainsFunc(c.Saved.AllClaims(), func(other inventory.Claim) bool { return other.Agent == reader }) {
+			reach[reader] = min(own, stageBorrowed)
 		}
 	}
-	for _, other := range h.AlsoDeclared {
-		reach[cmp.Or(other.Agent, "the host")] = own
-	}
-	if name := agentOf(h.Row); name != "" || len(reach) == 0 {
+	if name := agentOf(c.Row); name != "" || len(reach) == 0 {
 		reach[cmp.Or(name, noAgent)] = own
 	}
 	return reach
@@ -59,8 +56,8 @@ func matrixOf(f *fleet.Fleet) (m matrix) {
 	for _, key := range f.Keys {
 		service, reached := fleet.Service(key.Row), map[string]bool{}
 		services[service] += len(key.Holdings)
-		for _, h := range key.Holdings {
-			for agent, s := range reachOf(h) {
+		for _, c := range key.Claims {
+			for agent, s := range reachOf(c) {
 				// Counted from the end, so that no entry is better than any stage.
 				worst[pair{agent, service}], agents[agent] = max(worst[pair{agent, service}], stages-s), max(agents[agent], stages-s)
 				reached[agent] = true

@@ -14,6 +14,8 @@ import (
 
 // This file words keys alike for every format. Nothing in it is escaped yet.
 
+const noAgent = "no agent"
+
 func agentOf(row *inventory.Row) string {
 	if row.Agent == "" && row.Action != "" {
 		return "the host"
@@ -21,17 +23,14 @@ func agentOf(row *inventory.Row) string {
 	return row.Agent
 }
 
-// revocationOf is empty where the status says it all.
-func revocationOf(row *inventory.Row) string {
-	if row.Status == inventory.Revoked {
-		return ""
-	}
-	return strings.ReplaceAll(row.Revocation, "-", " ")
-}
-
 // placesOf puts the places that are wrong first, and counts those past limit.
 func placesOf(row *inventory.Row, limit int) (places []string) {
-	shown, _ := first(slices.Concat(filter(row.Sightings, true), filter(row.Sightings, false)), limit)
+	sightings := slices.Concat(filter(row.Sightings, true), filter(row.Sightings, false))
+	if len(row.Claims) > 1 && row.Status != inventory.Misplaced { // then this entry's own come before another's
+		foreign := func(s inventory.Sighting) int { return map[bool]int{true: 1}[s.Name != row.Name] }
+		slices.SortStableFunc(sightings, func(a, b inventory.Sighting) int { return foreign(a) - foreign(b) })
+	}
+	shown, _ := first(sightings, limit)
 	for _, s := range shown {
 		places = append(places, map[bool]string{true: "misplaced: "}[s.Misplaced]+place(s.Sighting, row.Name, true))
 	}
@@ -42,7 +41,7 @@ func placesOf(row *inventory.Row, limit int) (places []string) {
 }
 
 // historyOf lists what is on record of a key, oldest first.
-func historyOf(row *inventory.Row) (lines []string) {
+func historyOf(row *inventory.Row, revoked string) (lines []string) {
 	type event struct {
 		at   time.Time
 		what string
@@ -51,7 +50,7 @@ func historyOf(row *inventory.Row) (lines []string) {
 	for _, run := range row.Runs {
 		events = append(events, event{run.Time, describeRun(run)})
 	}
-	events = append(events, event{row.Removed, "removed"}, event{row.Revoked, "revoked: its issuer rejects it"})
+	events = append(events, event{row.Removed, "removed"}, event{row.Revoked, revoked})
 	if row.Status == inventory.Reappeared {
 		events = append(events, event{row.Since, "back again"})
 	} else if when(row.Since) != when(row.FirstSeen) {

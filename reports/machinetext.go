@@ -34,7 +34,9 @@ func countVerdicts(f *fleet.Fleet) map[inventory.Verdict]int {
 }
 
 // headline says in a sentence or two what the verdict rests on.
-func headline(f *fleet.Fleet) string {
+func headline(f *fleet.Fleet) string { return joined(" ", machinesHeadline(f), gatewayHeadline(f)) }
+
+func machinesHeadline(f *fleet.Fleet) string {
 	if !isMany(f) {
 		h := f.Hosts[0]
 		inOrder := "no key was found"

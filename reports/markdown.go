@@ -31,10 +31,11 @@ func writeMarkdown(w io.Writer, f *fleet.Fleet, all bool) error {
 	}
 	m.line("# keysweep: %s: %s", subject, f.Verdict)
 	m.line("\n%s", prose(joined(" ", headline(f), progressOf(f).sentence(), dateOf(f), caveatOf(f))))
+	m.sections(changeSections(f))
 	if isMany(f) {
 		m.machines()
 	}
-	m.sections(changeSections(f))
+	m.sections(reviewSections(f))
 	byAgent := f.ByAgent()
 	// The worst agent comes first, and the keys of none last.
 	agents := slices.DeleteFunc(slices.Sorted(maps.Keys(byAgent)), func(name string) bool { return name == "" })
@@ -50,6 +51,7 @@ func writeMarkdown(w io.Writer, f *fleet.Fleet, all bool) error {
 		m.keys(byAgent[""])
 	}
 	m.sections(agentSections(f))
+	m.sections(gatewaySections(f))
 	m.sections(coverageSections(f))
 	return m.out.Flush()
 }
@@ -108,8 +110,8 @@ func (m *markdown) keys(keys []*fleet.Key) {
 		m.line("%s", tableRow(
 			joined("<br>", code(cmp.Or(key.Name, key.Kind)), code(fingerprintOf(m.fleet, key.Fingerprint, key.KeyID))),
 			cmp.Or(map[string]string{declared.Keep: "yes", "": "not declared"}[key.Action], "no"), m.presence(key),
-			stressed(string(key.Status), key.Status.IsFinding())+after(", ", prose(revocationOf(key.Row))),
-			prose(key.Action), prose(key.Owner), prose(key.Reason), prose(key.Expires), m.where(key),
+			stressed(string(key.Status), key.Status.IsFinding())+"<br>"+prose(joined("; ", meaningOf(key.Status), revocationAcross(key))),
+			prose(key.Action), prose(key.Owner), prose(reasonOf(key.Claims[0])), prose(key.Expires)+map[bool]string{true: ", **overdue**"}[key.Claims[0].Overdue], m.where(key),
 		))
 	}
 	m.more(len(rest), "more key")

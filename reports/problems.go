@@ -13,7 +13,7 @@ import (
 // A problem is anything but a key that keeps a verdict from being clean. CSV and SARIF list
 // them among the keys, or a file with no key in it would pass for a clean one.
 type problem struct {
-	// host is nil for a file that cannot be read.
+	// host is nil for a file that cannot be read, and for the gateway.
 	host                   *fleet.Host
 	sort, agent, name, say string
 	path                   string
@@ -25,8 +25,15 @@ type problem struct {
 func problemsOf(f *fleet.Fleet) iter.Seq[problem] {
 	return func(yield func(problem) bool) {
 		for _, damage := range f.Damaged {
-			if !yield(problem{sort: "damaged-report", name: damage.File, say: damage.File + " cannot be read as a report: " + damage.Reason}) {
+			if !yield(problem{sort: "damaged-report", name: damage.File, path: damage.File, say: damage.File + " cannot be read as a report: " + damage.Reason}) {
 				return
+			}
+		}
+		for _, a := range f.Audits {
+			for _, p := range gatewayProblems(a) {
+				if !yield(p) {
+					return
+				}
 			}
 		}
 		for _, h := range f.Hosts {

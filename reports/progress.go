@@ -62,7 +62,7 @@ func stageOf(row *inventory.Row) stage {
 	return stageWrong
 }
 
-// progress counts a key once for each machine.
+// progress counts a key once for each machine and entry.
 type progress struct {
 	counts          [stages]int
 	total, toRemove int
@@ -76,10 +76,8 @@ func (p *progress) add(row *inventory.Row) {
 }
 
 func progressOf(f *fleet.Fleet) (p progress) {
-	for _, key := range f.Keys {
-		for _, h := range key.Holdings {
-			p.add(h.Row)
-		}
+	for c := range f.Claims() {
+		p.add(c.Row)
 	}
 	return p
 }

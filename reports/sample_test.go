@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/keysweep/keysweep/internal/gateway/logaudit"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/scan"
 )
@@ -81,7 +82,7 @@ func largeFleet(t testing.TB, machines int) (dir string) {
 		report, _ := version1(t)
 		report.Host, report.Keys = fmt.Sprintf("agent-%04d", i), slices.Repeat(report.Keys, 6)
 		for j := range report.Keys {
-			report.Keys[j].Fingerprint = fmt.Sprintf("%08x%08x", j, i*min(j%10, 1))
+			report.Keys[j].Fingerprint, report.Keys[j].Claims = fmt.Sprintf("%08x%08x", j, i*min(j%10, 1)), report.Keys[j].AllClaims()
 		}
 		reports[i] = report
 	}
@@ -102,7 +103,10 @@ func hostileFleet(t testing.TB, text string) *Fleet {
 	}
 	dir := saveAll(t, reports[1:]...)
 	must(t, os.WriteFile(filepath.Join(dir, "x"+strings.NewReplacer("/", "", "\x00", "", "\xff", "").Replace(text[:min(len(text), 100)])+".json"), nil, 0o600))
-	f, err := Load([]string{dir}, LoadOptions{Since: []string{saveAll(t, reports[0])}, Now: reports[1].Started})
+	audit := &logaudit.Result{}
+	fillWith(reflect.ValueOf(audit).Elem(), text)
+	audit.Schema, audit.Verdict = logaudit.Schema, inventory.Findings
+	f, err := Load([]string{dir, saveAudit(t, audit)}, LoadOptions{Since: []string{saveAll(t, reports[0])}, Now: reports[1].Started})
 	must(t, err)
 	return f
 }

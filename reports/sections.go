@@ -23,6 +23,8 @@ type section struct {
 type item struct {
 	Text  string
 	Hosts []string
+	// key is the page's address of the key that it is about, if any.
+	key string
 	// everywhere says that no machine with a report lacks it.
 	everywhere bool
 }
@@ -70,24 +72,35 @@ func tidy(f *fleet.Fleet, sections ...*section) (kept []section) {
 
 var changeTitles = map[string]string{fleet.Back: "Back", fleet.New: "New", fleet.Changed: "Changed", fleet.Unseen: "Not found, but not confirmed gone,", fleet.Gone: "Gone"}
 
+// totalsOf is for a fleet that has Changes.
+func totalsOf(f *fleet.Fleet) string {
+	t, left := f.Changes.Totals, counted(len(f.Changes.Uncompared), "machine", " not compared.")
+	if f.Changes.Since.IsZero() && t == (fleet.Totals{}) {
+		return joined(" ", "No new report, so no change can be told.", left)
+	}
+	text := fmt.Sprintf("Keys: %d new, %d back, %d resolved, %d unchanged", t.New, t.Back, t.Resolved, t.Unchanged)
+	if t.Other > 0 {
+		text += fmt.Sprintf(", %d changed otherwise or not confirmed gone", t.Other)
+	}
+	return joined(" ", text+".", left)
+}
+
 func changeSections(f *fleet.Fleet) []section {
 	if f.Changes == nil {
 		return nil
 	}
-	since, uncompared := " since "+when(f.Changes.Since), &section{Title: "Not compared"}
+	since, uncompared := after(" since ", when(f.Changes.Since)), &section{Title: "Not compared"}
 	var sections []*section
 	for _, way := range fleet.ChangeKinds {
 		s := &section{Title: changeTitles[way] + since}
 		for _, c := range f.Changes.Of(way) {
 			// In Markdown, a name and then a bare fingerprint would be swept as a name and its secret.
 			key := joined(", ", cmp.Or(c.Name, c.Kind), after("fingerprint ", fingerprintOf(f, c.Fingerprint, c.KeyID)), after("of ", c.Agent))
-			s.Items = append(s.Items, &item{Hosts: c.Hosts, Text: key + ": " + joined("; ", joined(", ", after("was ", string(c.Was)), after("now ", string(c.Status))), c.Why)})
+			s.Items = append(s.Items, &item{key: addressOf(f, c.Fingerprint, c.KeyID, c.Agent, c.Name), Hosts: c.Hosts, Text: key + ": " + joined("; ", joined(", ", after("was ", string(c.Was)), after("now ", string(c.Status))), c.Why)})
 		}
 		sections = append(sections, s)
 	}
-	if len(tidy(f, sections...)) == 0 {
-		sections = []*section{{Title: "Changes" + since, Items: []*item{{Text: "No key is new, gone or back."}}}}
-	}
+	sections = slices.Insert(sections, 0, &section{Title: "Changes" + after(" since ", when(f.Changes.Since)), Items: []*item{{Text: totalsOf(f)}}})
 	for _, left := range f.Changes.Uncompared {
 		uncompared.add(left.Host+": "+left.Reason, nil)
 	}
@@ -97,19 +110,28 @@ func changeSections(f *fleet.Fleet) []section {
 // keptSections have each reason once, whichever value each machine has for it.
 func keptSections(f *fleet.Fleet) []section {
 	kept := &section{Title: "Kept keys, and why"}
+	for c := range f.Claims() {
+		if c.Action == declared.Keep {
+			text := fmt.Sprintf("%s keeps %s: %s", agentOf(c.Row), c.Name, joined("; ", reasonOf(c), reviewOf(c, f.Made)))
+			if c.Status != inventory.Expected {
+				text += "; but it is " + string(c.Status)
+			}
+			kept.add(text, c.Host)
+		}
+	}
+	for _, it := range kept.Items {
+		it.Hosts = distinct(it.Hosts)
+	}
+	slices.SortFunc(kept.Items, func(a, b *item) int { return strings.Compare(a.Text, b.Text) })
+	accepted := &section{Title: "Access that is accepted, and why"}
 	for _, h := range f.Reports() {
-		for i := range h.Report.Keys {
-			if row := &h.Report.Keys[i]; row.Action == declared.Keep {
-				text := fmt.Sprintf("%s keeps %s: %s", agentOf(row), row.Name, joined("; ", row.Reason, after("review by ", row.Expires)))
-				if row.Status != inventory.Expected {
-					text += "; but it is " + string(row.Status)
-				}
-				kept.add(text, h)
+		for _, a := range h.Report.Access {
+			if a.Accepted {
+				accepted.add(summarizeAccess(a), h)
 			}
 		}
 	}
-	slices.SortFunc(kept.Items, func(a, b *item) int { return strings.Compare(a.Text, b.Text) })
-	return tidy(f, kept)
+	return tidy(f, kept, accepted)
 }
 
 // agentSections say who is there, and what they can do besides using keys.
@@ -144,7 +166,7 @@ func summarizeAgent(a scan.Agent) string {
 	for _, server := range a.Servers {
 		servers = append(servers, describeServer(server))
 	}
-	who := joined(", ", a.Runtime, after("user ", a.User), a.Unit, map[bool]string{true: "running"}[len(a.PIDs) > 0])
+	who := joined(", ", runtimeOf(a), after("user ", a.User), a.Unit, map[bool]string{true: "running"}[len(a.PIDs) > 0])
 	asks := map[bool]string{true: "runs tools without asking" + after(": ", a.PromptsOffBy)}[a.PromptsOff]
 	return joined(": ", a.Name, joined("; ", who, asks, after("talks directly to ", someOf(servers, listedGaps))))
 }
@@ -162,8 +184,7 @@ func summarizeProbe(probe inventory.Probe) string {
 
 // coverageSections say what the verdict does not speak for.
 func coverageSections(f *fleet.Fleet) []section {
-	unheard, gaps, ignored := &section{Title: "Reports that are missing, stale or damaged"}, &section{Title: "Gaps (what could not be read)"}, &section{Title: "Ignored"}
-	scope, notes := &section{Title: "Left out of the sweep"}, &section{Title: "Notes"}
+	unheard := &section{Title: "Reports that are missing, stale or damaged"}
 	for _, damage := range f.Damaged {
 		unheard.add("damaged: "+damage.File+": "+damage.Reason, nil)
 	}
@@ -172,6 +193,13 @@ func coverageSections(f *fleet.Fleet) []section {
 			unheard.add(string(h.State)+": "+h.Name+": "+strings.Join(h.Problems, "; "), nil)
 		}
 	}
+	return append(tidy(f, unheard), sweepSections(f)...)
+}
+
+// sweepSections say what the reports themselves do not speak for.
+func sweepSections(f *fleet.Fleet) []section {
+	gaps, ignored := &section{Title: "Gaps (what could not be read)"}, &section{Title: "Ignored"}
+	scope, notes := &section{Title: "Left out of the sweep"}, &section{Title: "Notes"}
 	for _, h := range f.Reports() {
 		r := h.Report
 		for _, gap := range r.Gaps {
@@ -180,17 +208,8 @@ func coverageSections(f *fleet.Fleet) []section {
 		for _, item := range r.Ignored {
 			ignored.add(describeIgnored(item), h)
 		}
-		for _, skip := range r.Skip {
-			scope.add(describeSkipped(skip), h)
-		}
-		for _, what := range r.Coverage.NotCovered {
+		for _, what := range leftOutOf(r) {
 			scope.add(what, h)
-		}
-		if r.Agent != "" {
-			scope.add("everything except the keys of agent "+r.Agent, h)
-		}
-		for _, skip := range r.Coverage.Skipped {
-			scope.add(skip.What, h)
 		}
 		if advice := gapAdvice(r.Gaps); advice != "" {
 			notes.add(advice, h)
@@ -202,7 +221,7 @@ func coverageSections(f *fleet.Fleet) []section {
 	for _, old := range f.Superseded {
 		notes.add(fmt.Sprintf("%s (%s, %s) was not used, because %s has a later report.", old.File, when(old.Started), old.Verdict, old.Host), nil)
 	}
-	return tidy(f, unheard, fingerprintKeys(f), gaps, ignored, scope, notes)
+	return tidy(f, fingerprintKeys(f), gaps, ignored, scope, notes)
 }
 
 func fingerprintKeys(f *fleet.Fleet) *section {

@@ -67,6 +67,15 @@ func (p *page) labelled(label, style, text string) {
 	}
 }
 
+func describeRead(r *inventory.Report) string {
+	c := r.Coverage
+	processes := display.Count(c.Processes, "process")
+	if c.MemoryBytes > 0 {
+		processes += fmt.Sprintf(" (%s of memory)", display.Size(c.MemoryBytes))
+	}
+	return fmt.Sprintf("%s (%s) and %s in %.1f s", display.Count(c.Files, "file"), display.Size(c.Bytes), processes, r.Seconds)
+}
+
 func (p *page) summary() {
 	r, c := p.report, p.report.Coverage
 	item := p.labelled
@@ -76,11 +85,7 @@ func (p *page) summary() {
 	}
 	item("Inventory", plain, cmp.Or(r.Inventory, "none, so every key is unexpected"))
 	item("Agent", plain, r.Agent)
-	processes := display.Count(c.Processes, "process")
-	if c.MemoryBytes > 0 {
-		processes += fmt.Sprintf(" (%s of memory)", display.Size(c.MemoryBytes))
-	}
-	item("Read", plain, fmt.Sprintf("%s (%s) and %s in %.1f s", display.Count(c.Files, "file"), display.Size(c.Bytes), processes, r.Seconds))
+	item("Read", plain, describeRead(r))
 	if c.Index != nil {
 		item("Index", plain, describeIndex(c, r.Started))
 	}

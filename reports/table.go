@@ -9,6 +9,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
+	"github.com/keysweep/keysweep/reports/internal/fleet"
 )
 
 // TableOptions say how a table is laid out.
@@ -144,7 +145,15 @@ func styleOf(status inventory.Status) string {
 // details writes what goes under a row, whose cells were written as line.
 func (p *page) details(row inventory.Row, line string) {
 	fits := func(cell string) bool { return strings.Contains(line, display.Escape(cell)) }
-	facts := []string{p.declaration(row), "", lifeOf(row, p.report.Started)}
+	claims := fleet.ClaimsOf(fleet.Holding{Row: &row}, p.today)
+	facts := []string{"", "", lifeOf(row, p.report.Started)}
+	if len(claims) == 1 {
+		facts[0] = p.declaration(claims[0])
+	} else {
+		for _, c := range claims {
+			p.paragraph(indent, plain, describeClaim(c, p.today)+"; "+string(c.Status))
+		}
+	}
 	if readers := p.readers(row); readers != "" && (!p.readersInColumn() || !fits(readers)) {
 		facts[1] = "readable by " + readers
 	}
@@ -197,24 +206,17 @@ func filter(sightings []inventory.Sighting, misplaced bool) []inventory.Sighting
 	return slices.DeleteFunc(slices.Clone(sightings), func(s inventory.Sighting) bool { return s.Misplaced != misplaced })
 }
 
-// declaration words what the inventory says of a key, less what the columns show.
-func (p *page) declaration(row inventory.Row) string {
-	whose := cmp.Or(row.Agent, "the host")
-	what := map[string]string{"keep": "keep", "move": "move behind the gateway", "delete": "delete"}[row.Action]
+// declaration words a key's only claim, less what the columns show.
+func (p *page) declaration(c *fleet.Claim) string {
+	whose := cmp.Or(c.Agent, "the host")
+	what := whose + ": " + actionOf(c.Action)
 	switch {
-	case p.declarationInColumns() && row.Reason == "", row.Action == "" && row.Agent == "":
+	case c.Action == "" && c.Agent == "":
 		return ""
-	case row.Action == "":
-		return whose + ": not declared"
 	case p.declarationInColumns():
-		what = "reason: " + row.Reason
-	case row.Reason != "":
-		what = whose + ": " + what + " (" + row.Reason + ")"
-	default:
-		what = whose + ": " + what
+		what = after("reason: ", c.Reason)
+	case c.Reason != "":
+		what += " (" + c.Reason + ")"
 	}
-	if row.Expires != "" {
-		what += "; review by " + row.Expires
-	}
-	return what
+	return joined("; ", what, reviewOf(c, p.today))
 }

@@ -3,6 +3,7 @@ package reports
 import (
 	"math"
 	"strings"
+	"time"
 
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/renderer"
@@ -28,6 +29,8 @@ type page struct {
 	report *inventory.Report
 	// rows are those of its keys that are listed.
 	rows []inventory.Row
+	// today decides what is overdue.
+	today time.Time
 	strings.Builder
 }
 

@@ -31,6 +31,9 @@ func counted(n int, noun, rest string) string {
 	return display.Count(n, noun) + rest
 }
 
+// yes is empty for no.
+func yes(is bool) string { return map[bool]string{true: "yes"}[is] }
+
 func sentence(text string) string { return strings.ToUpper(text[:1]) + text[1:] + "." }
 
 func when(t time.Time) string {

@@ -35,17 +35,19 @@ func (s *sweeper) addRuns(report *inventory.Report) {
 		// An absent key's row stands for each value that it has had, and a new value is back only as the earlier ones were removed.
 		if row.Action != declared.Keep && len(row.Sightings) == 0 || row.Status == inventory.Reappeared && len(about) == 0 {
 			for _, key := range history.Keys {
-				if key.Is(ledger.Declaration{Agent: row.Agent, Name: row.Name}) {
+				if key.WasOf(ledger.Declaration{Agent: row.Agent, Name: row.Name}) {
 					about = append(about, acts[key.Fingerprint]...)
 				}
 			}
 		}
 		slices.SortFunc(about, func(a, b *audit.Act) int { return a.Sequence - b.Sequence })
+		var runs []inventory.Run
 		for _, act := range slices.Compact(about) {
-			row.Runs = append(row.Runs, inventory.Run{
+			runs = append(runs, inventory.Run{
 				ID: act.Run, Command: act.Command, Time: act.Time, Result: act.Result,
 				Operator: act.Operator, Requester: act.Requester, Approvers: append([]string{}, act.Approvers...),
 			})
 		}
+		row.SetRuns(runs)
 	}
 }

@@ -47,7 +47,7 @@ func TestARevokedKeyInAPackedCopyIsNoFinding(t *testing.T) {
 	m.has(string(metrics), `keysweep_revoked_keys{sweep="usual"} 1`)
 	m.has(m.run(0, "plan"), "There is nothing to remove.")
 	for format, want := range map[string]string{
-		"json": `"status": "revoked"`, "csv": ",revoked,", "markdown": "| yes | revoked |", "html": "revoked, with packed copies left", "sarif": `"results": []`,
+		"json": `"status": "revoked"`, "csv": ",revoked,", "markdown": "| yes | revoked<br>", "html": "revoked, with packed copies left", "sarif": `"results": []`,
 	} {
 		m.has(m.run(0, "verify", "--format", format), want)
 	}

@@ -31,8 +31,9 @@ func newReportCommand(shared *sharedFlags) *cobra.Command {
 a row for each key across all machines. Use it to convert a report to another
 format, to review a fleet, or with --since to see what has changed.
 
-Give a folder to read all of its .json files, or "-" to read standard input. Nothing
-is swept. The exit codes are the same as for "keysweep scan".`,
+Give a folder to read all of its .json files, or "-" to read standard input. The
+JSON of "keysweep gateway audit" can be among the files. Nothing is swept.
+The exit codes are the same as for "keysweep scan".`,
 		Example: `  keysweep report agent-01.json --format html -o agent-01.html
   keysweep report today.json --since last-week.json
   keysweep report reports/ --hosts hosts.txt --max-age 24h`,

@@ -29,7 +29,9 @@ func (d Declaration) Is(other Declaration) bool {
 type Key struct {
 	Fingerprint string `json:"fingerprint"`
 	Declaration
-	Kind string `json:"kind,omitempty"`
+	// Also has the other entries that were to remove it.
+	Also []Declaration `json:"also,omitempty"`
+	Kind string        `json:"kind,omitempty"`
 	// Trace is empty for a guessable value, and for a short one that an earlier release recorded. Guessable tells them apart.
 	Trace     string `json:"trace,omitempty"`
 	Guessable bool   `json:"guessable,omitempty"`
@@ -49,6 +51,9 @@ type Key struct {
 	AcceptedBy string `json:"accepted_by,omitempty"`
 	RefusedBy  string `json:"refused_by,omitempty"`
 }
+
+// WasOf reports whether the value has been that of an entry.
+func (k *Key) WasOf(d Declaration) bool { return k.Is(d) || slices.ContainsFunc(k.Also, d.Is) }
 
 // A Name is an entry that has been seen with no value at all.
 type Name struct {
@@ -131,6 +136,11 @@ func (l *Ledger) Observe(o Observation) {
 func (k *Key) see(seen Key, o Observation) {
 	if k.FirstSeen.IsZero() {
 		k.FirstSeen, k.Kind = o.Started, seen.Kind
+	}
+	for _, d := range seen.Also {
+		if !k.WasOf(d) {
+			k.Also = append(k.Also, d)
+		}
 	}
 	if k.Trace, k.Guessable = seen.Trace, seen.Trace == ""; k.Root != o.Root {
 		return

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/keysweep/keysweep/internal/gateway/logaudit"
 	"github.com/keysweep/keysweep/inventory"
 )
 
@@ -19,11 +20,14 @@ type document struct {
 		inventory.Row
 		Rows []hostRow `json:"rows"`
 	} `json:"keys"`
-	Hosts         []savedHost  `json:"hosts"`
-	MaxAgeSeconds float64      `json:"max_age_seconds"`
-	Damaged       []Damage     `json:"damaged"`
-	Superseded    []Superseded `json:"superseded"`
+	Hosts         []savedHost        `json:"hosts"`
+	MaxAgeSeconds float64            `json:"max_age_seconds"`
+	Damaged       []Damage           `json:"damaged"`
+	Superseded    []Superseded       `json:"superseded"`
+	Audits        []*logaudit.Result `json:"gateway_audits"`
 }
+
+var errWrongType = errors.New("a field has the wrong type, or a date is in another form")
 
 // decode never quotes the file: one that is no report may be a login.
 func decode(data []byte, file string) (*Saved, error) {
@@ -37,12 +41,14 @@ func decode(data []byte, file string) (*Saved, error) {
 		return nil, errors.New("it is cut short")
 	case syntax != nil:
 		return nil, fmt.Errorf("it is not one JSON document, from line %d on; reports are saved with --format json", 1+bytes.Count(data[:syntax.Offset], []byte("\n")))
-	case family != "keysweep.report" && family != "keysweep.fleet":
+	case d.Schema == logaudit.Schema:
+		return decodeAudit(data)
+	case family != "keysweep.report" && family != "keysweep.fleet" && family != "keysweep.gateway-audit":
 		return nil, errors.New("it is JSON, and no report of keysweep's")
 	case d.Schema != inventory.Schema && d.Schema != Schema:
 		return nil, errors.New("it was written by a newer keysweep; upgrade keysweep")
 	case err != nil:
-		return nil, errors.New("a field has the wrong type, or a date is in another form")
+		return nil, errWrongType
 	case d.Keys == nil:
 		return nil, errors.New(`it lacks its "keys"`)
 	case d.Schema == Schema:
@@ -64,7 +70,12 @@ func (d *document) merged() (*Saved, error) {
 	if d.Hosts == nil || d.Damaged == nil {
 		return nil, errors.New(`it lacks its "hosts" or "damaged"`)
 	}
-	saved := &Saved{Damaged: d.Damaged, superseded: d.Superseded, maxAge: time.Duration(d.MaxAgeSeconds * float64(time.Second))}
+	for _, audit := range d.Audits {
+		if err := checkAudit(audit); err != nil {
+			return nil, err
+		}
+	}
+	saved := &Saved{Damaged: d.Damaged, audits: d.Audits, superseded: d.Superseded, maxAge: time.Duration(d.MaxAgeSeconds * float64(time.Second))}
 	reports := map[string]*inventory.Report{}
 	for _, h := range d.Hosts {
 		if h.Report == nil {
@@ -105,6 +116,9 @@ func complete(r *inventory.Report) error {
 		if field.lacking {
 			return fmt.Errorf("its %q is missing or not valid", field.name)
 		}
+	}
+	for i := range r.Keys {
+		r.Keys[i].Claims = r.Keys[i].AllClaims()
 	}
 	slices.SortStableFunc(r.Keys, func(a, b inventory.Row) int { return a.Status.Compare(b.Status) })
 	return nil

@@ -35,6 +35,7 @@ type savedKey struct {
 	Action      string           `json:"action"`
 	Agents      []string         `json:"agents"`
 	Hosts       []string         `json:"hosts"`
+	Revoked     *Refusal         `json:"revoked,omitempty"`
 	Rows        []hostRow        `json:"rows"`
 }
 
@@ -67,13 +68,20 @@ func (f *Fleet) WriteJSON(w io.Writer) error {
 	out.Close()
 	out.Open("keys", '[')
 	for _, k := range f.Keys {
-		saved := savedKey{k.KeyID, k.Fingerprint, k.Name, k.Kind, k.Status, k.Action, k.Agents(), k.Hosts(), nil}
+		saved := savedKey{k.KeyID, k.Fingerprint, k.Name, k.Kind, k.Status, k.Action, k.Agents(), k.Hosts(), k.Refusal(), nil}
 		for _, h := range k.Holdings {
 			saved.Rows = append(saved.Rows, hostRow{h.Host.Name, h.Row})
 		}
 		out.Put("", saved)
 	}
 	out.Close()
+	if len(f.Audits) > 0 {
+		out.Open("gateway_audits", '[')
+		for _, audit := range f.Audits {
+			out.Put("", audit.Result)
+		}
+		out.Close()
+	}
 	if f.Changes != nil {
 		out.Put("changes", f.Changes)
 	}

@@ -13,7 +13,7 @@ import (
 // A Fleet is any number of machines. That of one report is a Fleet too.
 type Fleet struct {
 	Verdict inventory.Verdict
-	// Made is when it was merged, and MaxAge the age from which a report was stale then.
+	// Made is when it was merged, which decides what is overdue. MaxAge is the age from which a report was stale then.
 	Made   time.Time
 	MaxAge time.Duration
 	// Hosts and Keys are sorted worst first.
@@ -24,8 +24,12 @@ type Fleet struct {
 	Damaged []Damage
 	// Superseded are the reports that a later one of the same machine has replaced.
 	Superseded []Superseded
+	// Audits are the results of "gateway audit" that were among the reports.
+	Audits []Audit
 	// Changes is nil unless there are earlier reports to compare with.
 	Changes *Changes
+
+	digests []string
 }
 
 // Expectations are what a fleet is held to. The zero value asks for nothing.
@@ -56,7 +60,9 @@ func Merge(saved *Saved, want Expectations) *Fleet {
 	if len(f.Damaged) > 0 || len(f.Hosts) == 0 {
 		f.Verdict = worse(f.Verdict, inventory.Incomplete)
 	}
-	f.Keys = mergeKeys(f.Hosts)
+	f.addAudits(saved.audits)
+	f.Keys, f.digests = mergeKeys(f.Hosts), saved.digests
+	f.makeClaims()
 	return f
 }
 

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 )
@@ -10,7 +11,7 @@ var hostName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
 
 // ReadHostList reads a list of expected hosts: one name a line, with comments after "#".
 func ReadHostList(file string) (names []string, err error) {
-	text, err := readText(file)
+	text, err := readText(file, io.Discard)
 	if err != nil {
 		return nil, fmt.Errorf("%q: %w", file, err)
 	}

@@ -15,6 +15,8 @@ type Key struct {
 	KeyID string
 	// Holdings are sorted worst first.
 	Holdings []Holding
+	// Claims are those of all its Holdings, worst first.
+	Claims []*Claim
 }
 
 // A Holding is a key's row in one machine's report.
@@ -28,34 +30,32 @@ func isHere(row *inventory.Row) bool {
 	return len(row.Sightings) > 0 || row.Status == inventory.Ignored
 }
 
+// IsHere reports whether the value is on the machine.
+func (h Holding) IsHere() bool { return isHere(h.Row) }
+
 // Hosts names the machines that have the value.
 func (k *Key) Hosts() []string {
-	return k.distinct(func(h Holding) []string {
-		if !isHere(h.Row) {
-			return nil
+	var hosts []string
+	for _, h := range k.Holdings {
+		if isHere(h.Row) {
+			hosts = append(hosts, h.Host.Name)
 		}
-		return []string{h.Host.Name}
-	})
+	}
+	return distinct(hosts)
 }
 
 // Agents names those that declare or hold it.
 func (k *Key) Agents() []string {
-	return k.distinct(func(h Holding) []string {
-		agents := []string{h.Agent}
-		for _, other := range h.AlsoDeclared {
-			agents = append(agents, other.Agent)
-		}
-		return agents
-	})
+	var agents []string
+	for _, c := range k.Claims {
+		agents = append(agents, c.Agent)
+	}
+	return distinct(agents)
 }
 
-func (k *Key) distinct(of func(Holding) []string) []string {
-	all := []string{}
-	for _, h := range k.Holdings {
-		all = append(all, of(h)...)
-	}
-	slices.Sort(all)
-	return slices.DeleteFunc(slices.Compact(all), func(name string) bool { return name == "" })
+func distinct(names []string) []string {
+	slices.Sort(names)
+	return list(slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" }))
 }
 
 // An identity has the fingerprint key in it, so that two made with different ones are never equal.
@@ -92,25 +92,5 @@ func group(holdings []Holding) (keys []*Key) {
 		key.Holdings = append(key.Holdings, h)
 	}
 	slices.SortStableFunc(keys, func(a, b *Key) int { return cmp.Or(a.Status.Compare(b.Status), len(b.Holdings)-len(a.Holdings)) })
-	return keys
-}
-
-// ByAgent returns each agent's keys, as that agent's own rows have them. The host's are under "".
-func (f *Fleet) ByAgent() map[string][]*Key {
-	holdings := map[string][]Holding{}
-	for _, key := range f.Keys {
-		for _, h := range key.Holdings {
-			holdings[h.Agent] = append(holdings[h.Agent], h)
-			for _, other := range h.AlsoDeclared {
-				theirs := *h.Row
-				theirs.Agent, theirs.Name, theirs.Action, theirs.Owner, theirs.Reason, theirs.Expires = other.Agent, other.Name, other.Action, "", "", ""
-				holdings[other.Agent] = append(holdings[other.Agent], Holding{&theirs, h.Host})
-			}
-		}
-	}
-	keys := map[string][]*Key{}
-	for agent, list := range holdings {
-		keys[agent] = group(list)
-	}
 	return keys
 }

@@ -1,6 +1,8 @@
 package fleet
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +18,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/keysweep/keysweep/internal/gateway/logaudit"
 )
 
 // Saved is what some files hold.
@@ -30,6 +34,9 @@ type Saved struct {
 	maxAge  time.Duration
 	// superseded are the reports that it left out.
 	superseded []Superseded
+	audits     []*logaudit.Result
+	// digests has the SHA-256 of each file.
+	digests []string
 }
 
 // Damage is a file that cannot be read as a report.
@@ -78,9 +85,11 @@ func Load(paths []string) (*Saved, error) {
 		workers.Go(func() {
 			for i := range next {
 				var err error
-				if each[i], err = loadFile(files[i]); err != nil {
+				digest := sha256.New()
+				if each[i], err = loadFile(files[i], digest); err != nil {
 					each[i] = &Saved{Damaged: []Damage{{files[i], err.Error()}}}
 				}
+				each[i].digests = []string{hex.EncodeToString(digest.Sum(nil))}
 			}
 		})
 	}
@@ -92,7 +101,8 @@ func Load(paths []string) (*Saved, error) {
 	all := &Saved{Lone: len(files) == 1 && slices.Equal(files, paths) && each[0].Lone}
 	for _, one := range each {
 		all.hosts, all.Damaged, all.missing = append(all.hosts, one.hosts...), append(all.Damaged, one.Damaged...), append(all.missing, one.missing...)
-		all.superseded = append(all.superseded, one.superseded...)
+		all.superseded, all.digests = append(all.superseded, one.superseded...), append(all.digests, one.digests...)
+		all.audits = append(all.audits, one.audits...)
 		if all.maxAge == 0 || one.maxAge != 0 && one.maxAge < all.maxAge {
 			all.maxAge = one.maxAge
 		}
@@ -100,8 +110,8 @@ func Load(paths []string) (*Saved, error) {
 	return all, nil
 }
 
-func loadFile(file string) (*Saved, error) {
-	data, err := readText(file)
+func loadFile(file string, digest io.Writer) (*Saved, error) {
+	data, err := readText(file, digest)
 	if errors.Is(err, syscall.EISDIR) {
 		return nil, errors.New("it is a folder, from which no .json file was read")
 	} else if err != nil {
@@ -112,7 +122,8 @@ func loadFile(file string) (*Saved, error) {
 
 const maxFileSize = 256 << 20
 
-func readText(name string) (data []byte, err error) {
+// readText copies the file's bytes, as they are stored, to raw.
+func readText(name string, raw io.Writer) (data []byte, err error) {
 	file := os.Stdin
 	if name != "-" {
 		if file, err = os.Open(name); err != nil {
@@ -120,7 +131,7 @@ func readText(name string) (data []byte, err error) {
 		}
 		defer file.Close()
 	}
-	if data, err = io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileSize+1)); len(data) > maxFileSize {
+	if data, err = io.ReadAll(io.LimitReader(transform.NewReader(io.TeeReader(file, raw), unicode.BOMOverride(transform.Nop)), maxFileSize+1)); len(data) > maxFileSize {
 		return nil, errors.New("it is larger than 256 MiB")
 	}
 	return data, causeOf(err)
