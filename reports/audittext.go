@@ -195,6 +195,8 @@ func writeAuditSARIF(w io.Writer, a *logaudit.Result) error {
 	for _, gap := range a.Gaps {
 		put(newResult("gap", a.Host, gap.Text(), gap.Code, gap.Path), gap.Path, gap.Line)
 	}
+	out.Close()
+	out.Put("automationDetails", object{"id": "keysweep-gateway/" + display.Escape(a.Host) + "/"})
 	return out.Finish()
 }
 
@@ -211,7 +213,7 @@ const auditTemplate = `<!DOCTYPE html>
 <main>
 <h1>Gateway audit on {{text .Audit.Host}}</h1>
 <p>{{text .Summary}}</p>
-<ul>
+<ul class="lines">
 {{- range .Problems}}
 <li><b>{{index . 0}}</b> {{text (index . 1)}}</li>
 {{- end}}
@@ -220,10 +222,10 @@ const auditTemplate = `<!DOCTYPE html>
 {{- end}}
 </ul>
 <h2>Who asked for what</h2>
-<table>
-<tr>{{range .Titles}}<th scope="col">{{.}}</th>{{end}}</tr>
+<table class="rows">
+<thead><tr>{{range .Titles}}<th scope="col">{{.}}</th>{{end}}</tr></thead>
 {{- range .Audit.Calls}}
-<tr>{{range cells .}}<td>{{text .}}</td>{{end}}</tr>
+<tr>{{range $i, $cell := cells .}}<td data-label="{{index $.Titles $i}}">{{text $cell}}</td>{{end}}</tr>
 {{- end}}
 </table>
 </main>

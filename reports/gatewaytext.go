@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/keysweep/keysweep/internal/gateway/logaudit"
-	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/reports/internal/fleet"
 )
@@ -26,15 +25,11 @@ func gatewayHeadline(f *fleet.Fleet) string {
 }
 
 func describeGatewayAudit(a fleet.Audit) string {
-	read := "no line of the logs was read"
-	if !a.To.IsZero() {
-		read = fmt.Sprintf("the calls from %s to %s, in logs of %s", when(a.From), when(a.To), display.Count(a.Coverage.Lines, "line"))
-	}
-	return fmt.Sprintf("%s: audited %s at %s; %s", a.Worst(), after("on ", a.Host), when(a.Started), read)
+	return fmt.Sprintf("%s (audited%s at %s)", auditSummary(a.Result), after(" on ", a.Host), when(a.Started))
 }
 
 func describeGatewayFinding(finding logaudit.Finding) string {
-	return joined(": ", joined(", ", string(finding.Kind), after("agent ", finding.Agent), after("tool ", finding.Tool)), finding.Detail)
+	return finding.Text() + " (" + string(finding.Kind) + ")"
 }
 
 // gatewayProblems are on no machine of the fleet.
@@ -43,7 +38,7 @@ func gatewayProblems(a fleet.Audit) (problems []problem) {
 		problems = append(problems, problem{sort: "gateway-finding", agent: finding.Agent, name: joined(" ", string(finding.Kind), finding.Tool), say: describeGatewayFinding(finding)})
 	}
 	for _, gap := range a.Gaps {
-		problems = append(problems, problem{sort: "gateway-gap", name: gap.Code, path: gap.Path, line: gap.Line, say: joined(": ", gap.Path, gap.Reason)})
+		problems = append(problems, problem{sort: "gateway-gap", name: gap.Code, path: gap.Path, line: gap.Line, say: gap.Text()})
 	}
 	if a.Stale {
 		problems = append(problems, problem{sort: "stale-report", name: a.Host, say: "the gateway audit of " + when(a.Started) + " is too old"})

@@ -105,7 +105,7 @@ func TestThePageAnswersAReviewer(t *testing.T) {
 			f, err := Load([]string{saveAll(t, keeper(t, 100, false)), saveAudit(t, failingAudit("bot"))}, LoadOptions{})
 			must(t, err)
 			b.visit(f, "view=summary")
-			b.sees("header, #findings", "Findings:", "Gateway audit: 1 finding", "tool list_issues: its last 7 calls failed")
+			b.sees("header, #findings", "Findings:", "Gateway audit: 1 finding", "list_issues", "its last 7 calls failed")
 			b.follow("Gateway")
 			b.sees("#gateway tbody tr", "bot list_issues dana lee 12 1 7")
 			b.follow("bot")
