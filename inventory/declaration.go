@@ -80,6 +80,7 @@ type agent struct {
 	Headers, Env            map[string]string
 	ClientCert, ClientKey   string
 	HeadersCommand          []string
+	Oauth                   *oauth
 	Probes                  []*probe
 	Keys                    []*entry
 }

@@ -34,11 +34,13 @@ type loader struct {
 	// trust refuses a file or folder that others can write.
 	trust     func(name string) error
 	undecided map[string][]int
+	// edited has the files that are taken from memory, by name.
+	edited map[string]string
 }
 
 func (l *loader) load(path string) (*Inventory, error) {
 	names, err := l.filesOf(path)
-	if err != nil {
+	if names, err = l.withNewFiles(names, err); err != nil {
 		return nil, err
 	}
 	l.undecided = map[string][]int{}
@@ -119,17 +121,14 @@ func (l *loader) filesOf(path string) ([]string, error) {
 		return nil
 	})
 	if err == nil && len(names) == 0 {
-		err = fmt.Errorf("%q holds no .yaml or .yml file", path)
+		err = fmt.Errorf("%q %w", path, ErrNoFiles)
 	}
 	return names, err
 }
 
 // readDocuments leaves encodings and line ends to the YAML library.
 func (l *loader) readDocuments(name string, digest io.Writer, found *problems) (documents []*document, err error) {
-	if err := l.trust(name); err != nil {
-		return nil, err
-	}
-	file, err := os.Open(name)
+	file, err := l.open(name)
 	if err != nil {
 		return nil, err
 	}

@@ -23,8 +23,8 @@ func (inv *declarations) settings() declared.Settings {
 	for _, a := range inv.Agents {
 		agent := declared.Agent{
 			Name: a.Name, File: a.file, User: a.User, Unit: a.Unit, Restart: a.command(a.Restart), Doppler: a.Doppler.settings(), Keys: keySettings(a.Keys),
-			Identity:   declared.Identity{Headers: a.Headers, Env: a.Env, HeadersCommand: a.command(a.HeadersCommand)},
-			ClientCert: a.beside(a.ClientCert), ClientKey: a.beside(cmp.Or(a.ClientKey, a.ClientCert)),
+			Identity: declared.Identity{Headers: a.Headers, Env: a.Env, HeadersCommand: a.command(a.HeadersCommand)},
+			OAuth:    a.Oauth.settings(), ClientCert: a.beside(a.ClientCert), ClientKey: a.beside(cmp.Or(a.ClientKey, a.ClientCert)),
 		}
 		for _, p := range a.Probes {
 			agent.Probes = append(agent.Probes, p.settings(g))
@@ -56,7 +56,7 @@ func (d *dopplerScope) settings() *declared.Scope {
 func keySettings(entries []*entry) (keys []declared.Key) {
 	for _, e := range entries {
 		keys = append(keys, declared.Key{
-			Name: e.Name, File: e.file, Action: e.Action, Probe: e.Probe, Issuer: e.Issuer, Fingerprints: e.Fingerprint, In: e.In, RevokeCommand: e.command(e.RevokeCommand),
+			Name: e.Name, File: e.file, Action: e.Action, Probe: e.Probe, Kind: e.Kind, Issuer: e.Issuer, Fingerprints: e.Fingerprint, In: e.In, RevokeCommand: e.command(e.RevokeCommand),
 			CheckCommand: e.command(e.CheckCommand), GatewaySecret: e.GatewaySecret, GatewayFingerprint: e.GatewayFingerprint, Cluster: e.Cluster.settings(),
 		})
 	}
@@ -65,7 +65,7 @@ func keySettings(entries []*entry) (keys []declared.Key) {
 
 func (g *gateway) settings() declared.Gateway {
 	settings := declared.Gateway{
-		URL: g.URL, SSE: g.Transport == "sse", Command: g.command(g.Command), CAFile: g.beside(g.CAFile),
+		URL: g.URL, SSE: g.Transport == "sse", Command: g.command(g.Command), CAFile: g.beside(g.CAFile), Timeout: cmp.Or(g.Timeout, defaultProbeTimeout),
 		MaxResponse: int64(cmp.Or(g.MaxResponse, defaultMaxResponse)), AllowAnonymous: g.AllowAnonymous, Doppler: g.Doppler.settings(),
 	}
 	settings.Logs = g.Logs.settings()

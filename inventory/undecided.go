@@ -10,12 +10,13 @@ import (
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/keysweep/keysweep/internal/declared"
 )
 
 // This file finds the points of a draft that nobody has settled.
 
 var (
-	decisionMark = regexp.MustCompile(`((?:^|\s)#+\s*DECIDE)\b`)
 	numberedMark = regexp.MustCompile(`DECIDE_line_(\d+)_`)
 	lineEnd      = regexp.MustCompile(`\r\n?|\n`)
 )
@@ -27,8 +28,8 @@ func undecidedLines(data []byte) (open []int) {
 	lines := lineEnd.Split(string(data), -1)
 	marksOn := map[int]int{}
 	for i, line := range lines {
-		if marks := len(decisionMark.FindAllString(line, -1)); marks > 0 {
-			lines[i] = decisionMark.ReplaceAllString(line, fmt.Sprintf("${1}_line_%d_", i+1))
+		if marks := len(declared.DecisionMark.FindAllString(line, -1)); marks > 0 {
+			lines[i] = declared.DecisionMark.ReplaceAllString(line, fmt.Sprintf("${1}_line_%d_", i+1))
 			open, marksOn[i+1] = append(open, i+1), marks
 		}
 	}

@@ -78,6 +78,7 @@ func (inv *declarations) validate(found *problems) {
 func (a *agent) validate(g *gateway, found *problems) {
 	a.Unit = unitName(a.Unit)
 	a.Doppler.validate(found)
+	a.Oauth.validate(a, found)
 	validateCommand(a.Restart, a.of("restart"), found)
 	if validateIdentity(a.Headers, a.Env, a.HeadersCommand, a.position, found); a.ClientKey != "" && a.ClientCert == "" {
 		found.add(a.of("client_key"), `"client_key" needs a "client_cert"`)

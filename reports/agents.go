@@ -97,6 +97,7 @@ func (p *page) access() {
 		case a.Expires != "":
 			p.paragraph(indent, faint, `Its "accept" item expired on `+a.Expires+".")
 		}
+		p.settle(func(s Settler) string { return s.ForAccess(a) })
 	})
 	p.WriteString("\n")
 }

@@ -27,6 +27,10 @@ type TableOptions struct {
 	Command string
 	// InitCommand, if set, is the one that would draft an inventory from the same sweep.
 	InitCommand string
+	// TriageCommand, if set, is the one that would ask about the open points. It is advised before InitCommand.
+	TriageCommand string
+	// Settler, if set, gives each open row its command.
+	Settler Settler
 	// Privileged says that the sweep ran as root.
 	Privileged bool
 }
@@ -193,6 +197,7 @@ func (p *page) details(row inventory.Row, line string) {
 	for _, source := range row.RevivedBy {
 		p.paragraph(indent, faint, "It can come back from "+source+".")
 	}
+	p.settle(func(s Settler) string { return s.ForKey(row) })
 }
 
 func allHint(helps bool) string {

@@ -35,6 +35,9 @@ func (p *Plan) WriteText(w io.Writer) error {
 		if p.Finalizes != "" {
 			what = map[string]string{"move": "has moved behind the gateway", "delete": "has been deleted"}[k.Action]
 		}
+		if k.Proof != "" {
+			what += ", proved by " + k.Proof
+		}
 		line("  %-16s  %s %s", cmp.Or(k.Fingerprint, "(restricted)"), k.label(), what)
 	}
 	section("STEPS", len(p.Steps))

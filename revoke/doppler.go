@@ -132,15 +132,15 @@ func (p *planner) takeSecret(agent declared.Agent, t *task) (bool, error) {
 	var keys []Key
 	for _, m := range p.valuesOf(t.secret) {
 		if fingerprint := p.fingerprint(m.Value); p.removes(agent, entry) && !entry.Spares(fingerprint) {
-			keys = append(keys, Key{fingerprint, entry.Name, agent.Name, entry.Action, inventory.Pending})
+			keys = append(keys, Key{Fingerprint: fingerprint, Name: entry.Name, Agent: agent.Name, Action: entry.Action, Status: inventory.Pending})
 		}
 	}
 	if len(keys) == 0 && p.removes(agent, entry) && len(entry.Fingerprints) == 0 {
-		keys = append(keys, Key{"", entry.Name, agent.Name, entry.Action, inventory.Pending})
+		keys = append(keys, Key{Fingerprint: "", Name: entry.Name, Agent: agent.Name, Action: entry.Action, Status: inventory.Pending})
 	}
 	for _, row := range p.seen.Report.Keys {
 		if d := p.removalsFor(&row); len(d) > 0 && row.Status != inventory.Ignored && p.takes(d[0].Agent, d[0].Name) && p.isCopy(t.secret, row) {
-			keys = append(keys, Key{row.Fingerprint, d[0].Name, d[0].Agent, d[0].Action, inventory.Pending})
+			keys = append(keys, Key{Fingerprint: row.Fingerprint, Name: d[0].Name, Agent: d[0].Agent, Action: d[0].Action, Status: inventory.Pending})
 		}
 	}
 	for _, key := range keys {

@@ -54,7 +54,7 @@ func (p *planner) chooseKeys() (toClear []placeToClear, err error) {
 	named := map[string]bool{}
 	for i := range p.seen.Report.Keys {
 		row := &p.seen.Report.Keys[i]
-		key := Key{row.Fingerprint, row.Name, row.Agent, row.Action, row.Status}
+		key := Key{Fingerprint: row.Fingerprint, Name: row.Name, Agent: row.Agent, Action: row.Action, Status: row.Status}
 		if row.Status == inventory.Unexpected || row.Status == inventory.Mismatched {
 			p.leaveUndecided(key)
 			named[row.Name] = named[row.Name] || row.Status == inventory.Mismatched
@@ -106,7 +106,7 @@ func (p *planner) objectToKept(key Key, row *inventory.Row) error {
 // objectToMove lets pass a key that only the ledger still knows, as that was moved before.
 func (p *planner) objectToMove(d inventory.Declaration) error {
 	if entry := p.settings.Agent(d.Agent).Key(d.Name); entry.Action == declared.Move && entry.Probe == "" {
-		return refuse(`%s is to move, but no probe shows that the gateway reaches its service; add "probe:" to its entry`, Key{Name: d.Name, Agent: d.Agent}.label())
+		return refuse(`%s is to move, but no probe shows that the gateway reaches its service; run "keysweep triage", or add "probe:" to its entry`, Key{Name: d.Name, Agent: d.Agent}.label())
 	}
 	return nil
 }

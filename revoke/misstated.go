@@ -46,6 +46,9 @@ func (r *run) misstated() string {
 }
 
 func (r *run) misstatedKey(key Key) string {
+	if key.Proof != "" && key.Proof != proofOf(r.fresh.settings, key) {
+		return fmt.Sprintf("the plan names another probe for %s than the inventory does", key.label())
+	}
 	namesakes := slices.DeleteFunc(slices.Clone(r.fresh.Keys), func(now Key) bool { return now.Agent != key.Agent || now.Name != key.Name })
 	if now, here := r.fresh.key(key.Fingerprint); here && key.Fingerprint != "" {
 		if namesakes = slices.DeleteFunc(namesakes, func(now Key) bool { return now.Fingerprint != key.Fingerprint }); len(namesakes) == 0 {

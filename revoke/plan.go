@@ -81,6 +81,8 @@ type Key struct {
 	Agent       string           `json:"agent"`
 	Action      string           `json:"action"`
 	Status      inventory.Status `json:"status"`
+	// Proof words the probe of a key that moves, for a person.
+	Proof string `json:"proof,omitempty"`
 }
 
 // kept reports whether only the key's stray copies go.

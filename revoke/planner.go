@@ -156,6 +156,9 @@ func (p *planner) finish() error {
 			p.Probed = append(p.Probed, agent.Name)
 		}
 	}
+	if p.Finalizes == "" {
+		p.noteProofs()
+	}
 	if len(p.Gaps) > 0 {
 		p.warn(`The sweep has %s (places that could not be read), where a copy of a key could be missed; see "keysweep scan".`, display.Count(len(p.Gaps), "gap"))
 	}

@@ -25,7 +25,7 @@ func objectToDraft(settings declared.Settings, plan *Plan) error {
 	var refusals []error
 	for _, file := range slices.Compact(slices.Sorted(slices.Values(files))) {
 		if lines := settings.Undecided[file]; len(lines) > 0 {
-			refusals = append(refusals, refuse("%q is still marked DECIDE on %s; answer each DECIDE comment, delete it, and plan again", file, wordLines(lines)))
+			refusals = append(refusals, refuse("%q is still marked DECIDE on %s; run \"keysweep triage\", or answer each DECIDE comment and delete it, and plan again", file, wordLines(lines)))
 		}
 	}
 	return errors.Join(refusals...)

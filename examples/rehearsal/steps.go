@@ -33,7 +33,7 @@ transcript, and the encrypted cache that "doppler run" leaves behind.`)
 func draftInventory(w *walk) {
 	w.say(`An inventory gives each key a fate: keep it, move it behind the gateway, or
 delete it. init proposes one for each, and marks what you must decide.`)
-	w.find(w.run(0, "bin/keysweep init"), `(?s)name: SLACK_BOT_TOKEN\s+action: keep.*name: GITHUB_TOKEN\s+action: move`)
+	w.find(w.run(0, "bin/keysweep init"), `(?s)name: SLACK_BOT_TOKEN, action: keep.*name: GITHUB_TOKEN, action: move`)
 }
 
 func showInventory(w *walk) {

@@ -35,6 +35,9 @@ type Settings struct {
 	HostKeys []Key
 }
 
+// DecisionMark starts a comment that asks for a decision.
+var DecisionMark = regexp.MustCompile(`((?:^|\s)#+\s*DECIDE)\b`)
+
 // Agent returns the agent of that name, or one with no name and the host's keys.
 func (s Settings) Agent(name string) Agent {
 	if i := slices.IndexFunc(s.Agents, func(a Agent) bool { return a.Name == name }); i >= 0 {
@@ -92,7 +95,9 @@ type Gateway struct {
 	Command Command
 	CAFile  string
 	// MaxResponse is in bytes.
-	MaxResponse    int64
+	MaxResponse int64
+	// Timeout is for a call that has none of its own.
+	Timeout        time.Duration
 	Denials        []Denial
 	AllowAnonymous string
 	Doppler        *Scope
@@ -121,6 +126,7 @@ type Agent struct {
 	Restart               Command
 	Doppler               *Scope
 	Identity              Identity
+	OAuth                 *OAuth
 	ClientCert, ClientKey string
 	Probes                []Probe
 	Keys                  []Key
@@ -146,6 +152,7 @@ const (
 // A Key is one entry.
 type Key struct {
 	Name, Action, Probe string
+	Kind                string
 	Fingerprints, In    []string
 	// Issuer names the vendor to ask about a value that does not tell it.
 	Issuer string
@@ -192,6 +199,13 @@ type Identity struct {
 
 // Given reports whether it says anything.
 func (i Identity) Given() bool { return len(i.Headers)+len(i.Env) > 0 || i.HeadersCommand.Given() }
+
+// OAuth is an agent's client credentials. ClientID and ClientSecret may hold ${NAME}.
+type OAuth struct {
+	TokenURL, ClientID, ClientSecret string
+	Scopes                           []string
+	Audience, Resource, CAFile       string
+}
 
 // A Probe has a Tool, a Method or a Command.
 type Probe struct {

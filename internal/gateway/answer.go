@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/keysweep/keysweep/internal/text/lazy"
 )
 
@@ -70,6 +72,10 @@ type answer struct {
 	readOnly, lookalike bool
 	// offered has the names of the tools that it lists.
 	offered []string
+	// tools is that list in full, for a call that asks for no more.
+	tools []*mcp.Tool
+	// mask hides the caller's identity, which a server can repeat.
+	mask *mask
 }
 
 // Format keeps what the gateway sent out of anything printed.

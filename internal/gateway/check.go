@@ -25,6 +25,8 @@ type Checker struct {
 	Lookup func(agent, name string) (secret.Value, error)
 	// Unattended skips the denial probes that are not marked harmless.
 	Unattended bool
+	// Debug, if set, gets the exchange line by line. No line has a value from a header or a body.
+	Debug func(line string)
 }
 
 // A call is one probe of one agent's.
@@ -33,6 +35,8 @@ type call struct {
 	agent declared.Agent
 	// anonymous leaves out all identity, and sessionOnly the call itself.
 	anonymous, sessionOnly bool
+	// listOnly ends it once the tools are listed.
+	listOnly bool
 }
 
 // Check makes the agents' probes one after another, and then the calls with no identity.
@@ -141,9 +145,10 @@ func (c Checker) ask(outer context.Context, k call) *answer {
 	ctx, cancel := context.WithTimeout(outer, k.Timeout)
 	defer cancel()
 	var a *answer
-	switch who, err := c.identify(ctx, k); {
+	who, err := c.identify(ctx, k)
+	switch {
 	case err != nil:
-		return &answer{broken: finding{reasonSetup, err.Error()}, atDoor: true}
+		return &answer{broken: identityFault(err), atDoor: true}
 	case k.Command.Given():
 		a = c.askCommand(ctx, k, who)
 	case k.Method != "":
@@ -151,6 +156,8 @@ func (c Checker) ask(outer context.Context, k call) *answer {
 	default:
 		a = c.askTool(ctx, k, who)
 	}
+	a.mask = who.mask
+	who.trace.structure(a)
 	if a.late && outer.Err() != nil {
 		a.broken = finding{ReasonTimeout, interrupted}
 	} else if a.late {

@@ -81,6 +81,7 @@ func (w requestWriter) Write(p []byte) (int, error) {
 	if isRequest(p) {
 		w.recorder.begin()
 	}
+	w.recorder.trace.sent(p)
 	n, err := w.WriteCloser.Write(p)
 	if err != nil { // let the exit be recorded first; the probe's time limit ends this wait
 		<-w.ended

@@ -89,7 +89,7 @@ func (c *identityTransport) RoundTrip(original *http.Request) (*http.Response, e
 	if maps.Copy(request.Header, c.who.headers); request.Header.Get("Host") != "" {
 		request.Host = request.Header.Get("Host")
 	}
-	response, err := c.transport.RoundTrip(request)
+	response, err := c.who.trace.roundTrip(c.transport, request, body)
 	if err != nil {
 		c.recorder.note(turn, func(r *record) { r.broken, r.turnedAway = c.connectionFault(err) })
 		return nil, err
@@ -141,7 +141,7 @@ func (c *identityTransport) connectionFault(err error) (fault finding, turnedAwa
 func is[T error](err error) bool { return errors.As(err, new(T)) }
 
 func (c Checker) askHTTP(ctx context.Context, k call, who caller) *answer {
-	t := &recorder{limit: c.Gateway.MaxResponse}
+	t := &recorder{limit: c.Gateway.MaxResponse, trace: who.trace}
 	transport, err := c.newIdentityTransport(ctx, k, who, t)
 	var request *http.Request
 	if err == nil {

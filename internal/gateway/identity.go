@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/oauth2"
+
 	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/outbound"
 )
@@ -23,6 +25,10 @@ type caller struct {
 	env         []string
 	certificate *tls.Certificate
 	anonymous   bool
+	// token is left to the SDK to send.
+	token *oauth2.Token
+	mask  *mask
+	trace *trace
 }
 
 // Format keeps values out of anything printed.
@@ -40,7 +46,7 @@ func NeedsSweep(agents []declared.Agent) bool {
 func References(agents []declared.Agent) (kept, variables []string) {
 	for _, agent := range agents {
 		for _, probe := range agent.Probes {
-			for _, values := range []map[string]string{agent.Identity.Headers, agent.Identity.Env, probe.Override.Headers, probe.Override.Env} {
+			for _, values := range []map[string]string{agent.Identity.Headers, agent.Identity.Env, credentialsOf(agent.OAuth), probe.Override.Headers, probe.Override.Env} {
 				for _, named := range reference.FindAllStringSubmatch(strings.Join(slices.Collect(maps.Values(values)), " "), -1) {
 					if agent.Key(named[1]).Action == declared.Keep {
 						kept = append(kept, named[1])
@@ -55,7 +61,8 @@ func References(agents []declared.Agent) (kept, variables []string) {
 }
 
 func (c Checker) identify(ctx context.Context, k call) (who caller, err error) {
-	who = caller{headers: http.Header{}, env: []string{"KEYSWEEP_PROBE=" + k.Name}, anonymous: k.anonymous}
+	who = caller{headers: http.Header{}, env: []string{"KEYSWEEP_PROBE=" + k.Name}, anonymous: k.anonymous, mask: &mask{}}
+	who.trace, c.Lookup = c.newTrace(k, who.mask), who.mask.noting(c.Lookup)
 	if k.anonymous {
 		return who, c.addHost(k, who)
 	}
@@ -77,6 +84,9 @@ func (c Checker) identify(ctx context.Context, k call) (who caller, err error) {
 		if who.certificate, err = loadCertificate(k.agent.ClientCert, k.agent.ClientKey); err != nil {
 			return who, fmt.Errorf("the client certificate cannot be used: %w", err)
 		}
+	}
+	if err := c.addToken(ctx, k, &who); err != nil {
+		return who, err
 	}
 	return who, c.addHeaders(ctx, k, who)
 }
@@ -111,7 +121,10 @@ func (c Checker) addHeaders(ctx context.Context, k call, who caller) error {
 		const mostHeaderBytes = 64 << 10
 		output, err := outbound.CommandOutput(ctx, signer, who.env, mostHeaderBytes)
 		if err == nil {
-			err = readHeaders(output, set)
+			err = readHeaders(output, func(name, value string) {
+				who.mask.note(value)
+				set(name, value)
+			})
 		}
 		if err != nil {
 			return fmt.Errorf("headers_command: %w", err)
@@ -119,7 +132,7 @@ func (c Checker) addHeaders(ctx context.Context, k call, who caller) error {
 	}
 	// Taking out what is not there would leave the probe with the agent's full identity.
 	for name, value := range k.Override.Headers {
-		if value == "" && who.headers.Get(name) == "" && len(k.Override.Headers) == 1 && !k.Override.HeadersCommand.Given() {
+		if value == "" && who.headers.Get(name) == "" && len(k.Override.Headers) == 1 && !k.Override.HeadersCommand.Given() && !k.replacesToken() {
 			return fmt.Errorf("the probe removes the header %s, but the agent does not send that header", name)
 		}
 	}

@@ -18,6 +18,9 @@ type recorder struct {
 	// turn counts the requests, and last is the record of the latest.
 	turn int
 	last record
+	// trace has been told of the first traced bytes of that record.
+	trace  *trace
+	traced int
 }
 
 type record struct {
@@ -35,11 +38,17 @@ var errTooLarge = errors.New("the answer is too large")
 func (t *recorder) begin() int {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.traceMessages()
 	// The SDK tries a second handshake even when the first has broken the connection for good.
 	if t.turn++; t.total <= t.limit && !t.last.final {
-		t.last = record{}
+		t.last, t.traced = record{}, 0
 	}
 	return t.turn
+}
+
+func (t *recorder) traceMessages() {
+	t.trace.messages(t.last.received[t.traced:])
+	t.traced = len(t.last.received)
 }
 
 // anyTurn is for a stream that carries the answers to many requests.
@@ -87,5 +96,6 @@ func tooLarge(limit int64) finding {
 func (t *recorder) answer() *answer {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.traceMessages()
 	return &answer{status: t.last.status, broken: t.last.broken, turnedAway: t.last.turnedAway, parts: []string{string(t.last.received)}}
 }

@@ -38,14 +38,14 @@ func (c Checker) askTool(ctx context.Context, k call, who caller) *answer {
 		a, err = c.inSession(ctx, k, who, options, !k.sessionOnly)
 	}
 	// A refused list can end the session, and says nothing of the call.
-	if errors.Is(err, errUnlisted) && ctx.Err() == nil {
+	if errors.Is(err, errUnlisted) && ctx.Err() == nil && !k.listOnly {
 		a, _ = c.inSession(ctx, k, who, options, false)
 	}
 	return a
 }
 
 func (c Checker) inSession(ctx context.Context, k call, who caller, options mcp.ClientSessionOptions, list bool) (*answer, error) {
-	t := &recorder{limit: c.Gateway.MaxResponse}
+	t := &recorder{limit: c.Gateway.MaxResponse, trace: who.trace}
 	transport, end, err := c.transport(ctx, k, who, t)
 	if err != nil {
 		return &answer{broken: finding{reasonSetup, err.Error()}, atDoor: true}, err
@@ -74,6 +74,10 @@ func (c Checker) inSession(ctx context.Context, k call, who caller, options mcp.
 		if tools, err = listTools(ctx, session); err != nil {
 			return failed(errUnlisted, true)
 		}
+	}
+	if k.listOnly {
+		t.answer() // for the trace
+		return &answer{delivered: true, tools: tools}, nil
 	}
 	params := &mcp.CallToolParams{Name: k.Tool}
 	if k.Body != nil {
@@ -104,7 +108,7 @@ func (c Checker) transport(ctx context.Context, k call, who caller, t *recorder)
 	if c.Gateway.SSE {
 		return &mcp.SSEClientTransport{Endpoint: address, HTTPClient: client}, end, nil
 	}
-	return &mcp.StreamableClientTransport{Endpoint: address, HTTPClient: client, DisableStandaloneSSE: true}, end, nil
+	return &mcp.StreamableClientTransport{Endpoint: address, HTTPClient: client, DisableStandaloneSSE: true, OAuthHandler: who.oauthHandler()}, end, nil
 }
 
 func listTools(ctx context.Context, session *mcp.ClientSession) (tools []*mcp.Tool, err error) {

@@ -33,12 +33,12 @@ call, the tool really runs.`,
 		RunE: s.checkGateway,
 	}
 	s.registerForReports(check)
+	registerDebug(check)
 	cmd := &cobra.Command{
-		Use: "gateway", Short: `Test the MCP gateway with real calls ("gateway check")`, Args: cobra.NoArgs,
+		Use: "gateway", Short: "Test the MCP gateway with real calls, list its tools, or read its logs", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return errors.New(`did you mean "keysweep gateway check"?`) },
 	}
-	cmd.AddCommand(check)
-	cmd.AddCommand(newGatewayAuditCommand(shared))
+	cmd.AddCommand(check, newGatewayToolsCommand(shared), newGatewayAuditCommand(shared))
 	return cmd
 }
 
@@ -71,14 +71,9 @@ func (s *sweeper) checkGateway(cmd *cobra.Command, names []string) error {
 	ctx, stop := untilSignalled(cmd.Context())
 	defer stop()
 	report := probeReport{Schema: "keysweep.probes/1", Host: s.host(), Started: time.Now().UTC().Truncate(time.Second)}
-	checker := gateway.Checker{Gateway: settingsOf(inv).Gateway, Lookup: gateway.KeptOrEnvironment(nil, nil)}
-	if gateway.NeedsSweep(agents) {
-		s.options.SkipMemory, declared.GuideOf(&s.options).LikelyPlacesOnly = true, true
-		seen, err := s.takeSweep(ctx, inv)
-		if err != nil {
-			return err
-		}
-		checker.Lookup = keptOrEnvironment(seen)
+	checker, err := s.newChecker(ctx, cmd, inv, agents)
+	if err != nil {
+		return err
 	}
 	ctx, cancel := s.withTimeout(ctx)
 	defer cancel()
@@ -114,7 +109,7 @@ func (f *sharedFlags) agentsToProbe(inv *inventory.Inventory, names []string) (a
 		}
 	}
 	if len(known) == 0 {
-		return nil, withHint(errors.New("there are no probes to run"), `add "probes:" to the agent; "keysweep help inventory" shows how`)
+		return nil, withHint(errors.New("there are no probes to run"), `"keysweep triage" writes one for each key that moves, and "keysweep help inventory" shows their form`)
 	}
 	return agents, nil
 }

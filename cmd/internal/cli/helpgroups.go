@@ -12,7 +12,7 @@ var helpGroups = []struct {
 	commands  []string
 }{
 	{"sweep", "Sweep: find the keys", []string{"scan"}},
-	{"declare", "Declare: say which keys stay and which go", []string{"init", "fingerprint", "inventory"}},
+	{"declare", "Declare: say which keys stay and which go", []string{"triage", "init", "fingerprint", "inventory"}},
 	{"migrate", "Migrate: prove that the gateway works, then remove the keys", []string{"gateway", "plan", "approve", "revoke", "undo", "finalize"}},
 	{"monitor", "Monitor: check that no key comes back", []string{"verify", "watch", "schedule"}},
 	{"review", "Review: show what was found and done", []string{"log", "report"}},

@@ -25,7 +25,8 @@ proposed action (keep, move or delete) for each key. The draft keeps only the ke
 that an agent needs for Slack, its model and the gateway.
 
 The draft is a valid inventory, but each question that you must answer is a comment
-marked DECIDE. Answer it and delete the comment: "keysweep plan" refuses until then.
+marked DECIDE, and "keysweep plan" refuses while one is left. "keysweep triage" goes
+through them, or you can answer each in the file and delete it.
 With --output, an existing file is never overwritten.`,
 		Example: `  sudo keysweep init -o inventory.yaml
   sudo keysweep init --user bot -o inventory.yaml`,
@@ -90,6 +91,6 @@ func (s *sweeper) adviseOnDraft(cmd *cobra.Command, drafted draft.Draft, file st
 		display.Count(drafted.Agents, "agent"), display.Count(drafted.Keys, "key"), display.Count(drafted.Decisions, "point"))
 	if file != "" {
 		flags := append(givenFlags(cmd, "state-dir", "root", "process-tree", "rules", "deep", "memory"), "-i", file)
-		fmt.Fprintln(os.Stderr, "keysweep: hint: answer each DECIDE comment and delete it, then run:", display.Escape(spell("keysweep scan", flags)))
+		fmt.Fprintln(os.Stderr, "keysweep: hint: answer each DECIDE comment and delete it, or run:", display.Escape(spell("keysweep triage", flags)))
 	}
 }

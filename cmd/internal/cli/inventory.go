@@ -17,10 +17,10 @@ import (
 
 func newInventoryCommand(shared *sharedFlags) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "inventory", Short: "Show the inventory format, check an inventory, or print its schema", Long: inventoryHelp,
+		Use: "inventory", Short: "Show the inventory format, check an inventory, or change one from a script", Long: inventoryHelp,
 		Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(&cobra.Command{
+	cmd.AddCommand(newInventorySetCommand(shared), newInventoryIgnoreCommand(shared), newInventoryAcceptCommand(shared), &cobra.Command{
 		Use:   "check [PATH]",
 		Short: "Check an inventory without sweeping",
 		Long: `Check an inventory file or folder for mistakes, for example in a pull request. This

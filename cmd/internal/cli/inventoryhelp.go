@@ -5,7 +5,8 @@ const inventoryHelp = `An inventory is a YAML file that lists the agents on a ma
 each key. An entry's action is keep (the key stays), move (the gateway holds the key
 from now on, so it is removed here) or delete (nothing needs it any more).
 
-"keysweep init" drafts an inventory. Give the file with -i, or install it as
+"keysweep triage" writes an inventory from your answers, and "keysweep init" drafts
+one to edit. Give the file with -i, or install it as
 /etc/keysweep/inventory.yaml. In headers, ${NAME} is the agent's kept key of that
 name or, if it has none, a variable from keysweep's environment. For example:
 

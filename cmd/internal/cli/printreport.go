@@ -16,10 +16,14 @@ import (
 )
 
 func (s *sweeper) print(cmd *cobra.Command, out *output, report *inventory.Report) error {
+	var settle reports.Settler
+	if report.Inventory != "" && report.Coverage.Whole && s.format == "table" {
+		settle = s.newSettler(cmd, report)
+	}
 	err := out.write(func(w io.Writer) error {
 		return reports.Write(w, report, s.format, reports.TableOptions{
 			Width: out.width(), Color: out.color(), All: s.all, Command: commandLine(cmd, s.options.Paths), Privileged: os.Geteuid() == 0,
-			InitCommand:  spell("keysweep init", givenFlags(cmd, "state-dir", "root", "process-tree", "rules", "deep", "memory")),
+			TriageCommand: spell("keysweep triage", givenFlags(cmd, append(sameMachineFlags, "deep", "memory")...)), Settler: settle,
 			FindingsOnly: cmd.Name() == "verify" && !cmd.Flag("format").Changed,
 		})
 	})

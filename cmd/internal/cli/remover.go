@@ -194,7 +194,7 @@ func (r *remover) act(cmd *cobra.Command, inputs []string, do func(context.Conte
 	} else if err != nil {
 		return err
 	}
-	conclude(&output{File: r.talk()}, cmd.Name(), result, needsApproval(machine))
+	conclude(&output{File: r.talk()}, cmd.Name(), result, nextCommands{givenFlags(cmd, sameMachineFlags...), needsApproval(machine)})
 	if r.format == "json" || r.output != "" {
 		err = out.write(func(w io.Writer) error { return display.JSON(w, result) })
 	}

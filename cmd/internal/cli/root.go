@@ -123,7 +123,7 @@ Exit codes:
 	})
 	var shared sharedFlags
 	shared.register(root)
-	root.AddCommand(newScanCommand(&shared), newInitCommand(&shared), newFingerprintCommand(&shared), newGatewayCommand(&shared),
+	root.AddCommand(newScanCommand(&shared), newTriageCommand(&shared), newInitCommand(&shared), newFingerprintCommand(&shared), newGatewayCommand(&shared),
 		newPlanCommand(&shared), newApproveCommand(&shared), newRevokeCommand(&shared), newUndoCommand(&shared), newFinalizeCommand(&shared), newLogCommand(&shared),
 		newVerifyCommand(&shared), newWatchCommand(&shared), newScheduleCommand(&shared), newReportCommand(&shared), newInventoryCommand(&shared))
 	addVersion(root, &shared)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,17 +16,17 @@ import (
 )
 
 // conclude says what state the machine is in after revoke, undo or finalize, and what to do next.
-func conclude(talk *output, command string, result *revoke.Outcome, needsApproval bool) {
+func conclude(talk *output, command string, result *revoke.Outcome, next nextCommands) {
 	if len(result.Remaining) > 0 {
 		_, _ = fmt.Fprintln(talk, "\nSTILL HERE")
 		_ = reports.Write(talk, &inventory.Report{Keys: result.Remaining}, "table", reports.TableOptions{Width: talk.width(), Color: talk.color(), KeysOnly: true})
 	}
 	if result.Status != revoke.Done && result.Status != revoke.Undone {
-		state, hint := stateAfterFailure(command, result, needsApproval)
+		state, hint := stateAfterFailure(command, result, next)
 		printError(os.Stderr, string(result.Status), withHint(errors.New(result.Cause+"\n"+state), hint))
 		return
 	}
-	for _, line := range linesAfterSuccess(command, result, needsApproval) {
+	for _, line := range linesAfterSuccess(command, result, next) {
 		_, _ = fmt.Fprintln(talk, display.Escape(line))
 	}
 	if result.Cause != "" {
@@ -33,7 +34,7 @@ func conclude(talk *output, command string, result *revoke.Outcome, needsApprova
 	}
 }
 
-func linesAfterSuccess(command string, result *revoke.Outcome, needsApproval bool) (lines []string) {
+func linesAfterSuccess(command string, result *revoke.Outcome, next nextCommands) (lines []string) {
 	switch {
 	case result.Run == "":
 		return nil
@@ -63,7 +64,7 @@ func linesAfterSuccess(command string, result *revoke.Outcome, needsApproval boo
 		lines = append(lines, fmt.Sprintf(`These keys are still here, so "keysweep verify" reports them: %s. "keysweep plan" says what to do.`, left))
 	}
 	if result.Undoable && command == "revoke" {
-		lines = append(lines, "To put everything back: "+undoCommand(result), "To make it final:       "+approval.FinalizeCommand(result.Run, needsApproval))
+		lines = append(lines, "To put everything back: "+next.undo(result.Run), "To make it final:       "+next.finalize(result.Run))
 	}
 	return lines
 }
@@ -78,13 +79,29 @@ func namesOf(rows []inventory.Row, test func(inventory.Row) bool) string {
 	return strings.Join(names, ", ")
 }
 
-func undoCommand(result *revoke.Outcome) string {
-	return "keysweep undo " + result.Run + " --identity KEYFILE"
+// nextCommands spells those that can follow a run. They need the run's flags to find it and its machine.
+type nextCommands struct {
+	flags         []string
+	needsApproval bool
 }
 
-func stateAfterFailure(command string, result *revoke.Outcome, needsApproval bool) (state, hint string) {
+var commandName = regexp.MustCompile(`keysweep (undo|finalize) \S+|keysweep plan`)
+
+func (n nextCommands) withFlags(commands string) string {
+	return commandName.ReplaceAllStringFunc(commands, func(command string) string { return spell(command, n.flags) })
+}
+
+func (n nextCommands) undo(run string) string {
+	return n.withFlags("keysweep undo " + run + " --identity KEYFILE")
+}
+
+func (n nextCommands) finalize(run string) string {
+	return n.withFlags(approval.FinalizeCommand(run, n.needsApproval))
+}
+
+func stateAfterFailure(command string, result *revoke.Outcome, next nextCommands) (state, hint string) {
 	if result.Undoable && command == "revoke" {
-		hint = "to put everything back: " + undoCommand(result)
+		hint = "to put everything back: " + next.undo(result.Run)
 	}
 	atIssuers := slices.ContainsFunc(result.Steps, func(step revoke.StepOutcome) bool { return step.Action == revoke.AtIssuer })
 	switch {
@@ -92,12 +109,12 @@ func stateAfterFailure(command string, result *revoke.Outcome, needsApproval boo
 		return "everything was put back", ""
 	case command == "finalize" && result.Status != revoke.Refused:
 		leave := "add --leave NAME"
-		if needsApproval {
-			leave = "have a new plan approved: " + approval.PlanCommand(result.Run) + " --leave NAME"
+		if next.needsApproval {
+			leave = "have a new plan approved: " + next.withFlags(approval.PlanCommand(result.Run)) + " --leave NAME"
 		}
 		return `the keys marked "revoked" above are revoked, and the undo file is kept`, "fix the cause and run this again; to finalize without revoking a key, " + leave
 	case result.OnlyPackedLeft:
-		return "all else is done", wayOutOfPacked(result, atIssuers, needsApproval)
+		return "all else is done", wayOutOfPacked(result, atIssuers, next)
 	case !result.Changed, command == "undo" && result.Status == revoke.Refused:
 		return "nothing was changed", ""
 	case command == "undo":
@@ -105,14 +122,14 @@ func stateAfterFailure(command string, result *revoke.Outcome, needsApproval boo
 	case result.Status == revoke.Refused:
 		return "nothing more was changed", hint
 	case atIssuers && result.Undoable:
-		return "the keys have been removed from this machine", "fix the cause, then run: " + approval.FinalizeCommand(result.Run, needsApproval)
+		return "the keys have been removed from this machine", "fix the cause, then run: " + next.finalize(result.Run)
 	case atIssuers:
 		return "the keys have been removed from this machine; there is no undo file, so revoke the remaining keys at their issuers by hand", ""
 	}
 	return "the steps marked done remain in effect; fix the cause and run this again to finish", hint
 }
 
-func wayOutOfPacked(result *revoke.Outcome, atIssuers, needsApproval bool) string {
+func wayOutOfPacked(result *revoke.Outcome, atIssuers bool, next nextCommands) string {
 	const byHand = `remove them with the commands that "keysweep plan" gives, and run this again`
 	switch {
 	case len(result.NotRevoked) == 0:
@@ -120,7 +137,7 @@ func wayOutOfPacked(result *revoke.Outcome, atIssuers, needsApproval bool) strin
 	case atIssuers:
 		return byHand + `; or revoke the keys by hand, and run "keysweep scan --online"`
 	case result.Undoable:
-		return byHand + "; or revoke the keys, which cannot be undone: " + approval.FinalizeCommand(result.Run, needsApproval)
+		return byHand + "; or revoke the keys, which cannot be undone: " + next.finalize(result.Run)
 	}
 	return byHand + "; or plan again with --at-issuer, to revoke the keys"
 }

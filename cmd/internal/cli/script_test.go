@@ -32,7 +32,8 @@ func TestMain(m *testing.M) {
 func confinedMain() int {
 	defaultInventory, installRoot, installedRoot = "default-inventory.yaml", "system", "root"
 	args := os.Args[1:]
-	if slices.Contains([]string{"scan", "init", "verify", "watch", "gateway", "plan", "revoke", "undo", "finalize"}, args[0]) && !slices.Contains(args, "--root") && !slices.Contains(args, "./root") {
+	edits := len(args) > 1 && args[0] == "inventory" && slices.Contains([]string{"set", "ignore", "accept"}, args[1])
+	if (edits || slices.Contains([]string{"scan", "init", "triage", "verify", "watch", "gateway", "plan", "revoke", "undo", "finalize"}, args[0])) && !slices.Contains(args, "--root") && !slices.Contains(args, "./root") {
 		fmt.Fprintln(os.Stderr, "a test may sweep only its own root")
 		return 99
 	}

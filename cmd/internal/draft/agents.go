@@ -14,23 +14,31 @@ import (
 // An agent is one item of the draft: an account, or one of its units.
 type agent struct {
 	name, user, unit string
+	declared         bool
 	seen             []scan.Agent
 	keys             []inventory.Row
 }
 
 // agentsOf makes what an account runs outside any unit part of its first unit, as a sweep takes it.
-func agentsOf(seen []scan.Agent) (agents []*agent) {
-	unitsFirst := func(a, b scan.Agent) int { return min(len(b.Unit), 1) - min(len(a.Unit), 1) }
-	for _, s := range slices.SortedStableFunc(slices.Values(seen), unitsFirst) {
-		i := slices.IndexFunc(agents, func(a *agent) bool { return a.user == s.User && (s.Unit == "" || a.unit == s.Unit) })
-		if i < 0 {
-			i, agents = len(agents), append(agents, &agent{user: s.User, unit: s.Unit})
-		}
-		agents[i].seen = append(agents[i].seen, s)
-	}
+func agentsOf(report *inventory.Report) (agents []*agent) {
 	taken := names{}
+	unitsFirst := func(a, b scan.Agent) int { return min(len(b.Unit), 1) - min(len(a.Unit), 1) }
+	for _, s := range slices.SortedStableFunc(slices.Values(report.Agents), unitsFirst) {
+		declared := s.Declared && report.Inventory != ""
+		i := slices.IndexFunc(agents, func(a *agent) bool {
+			return a.declared == declared && (declared && a.name == s.Name || !declared && a.user == s.User && (s.Unit == "" || a.unit == s.Unit))
+		})
+		if i < 0 {
+			i, agents = len(agents), append(agents, &agent{user: s.User, unit: s.Unit, declared: declared})
+		}
+		if agents[i].seen = append(agents[i].seen, s); declared {
+			agents[i].name, taken[s.Name] = s.Name, true
+		}
+	}
 	for _, a := range agents {
-		a.name = taken.claim(cmp.Or(strings.TrimSuffix(a.unit, ".service"), a.user), "agent", "-%d")
+		if !a.declared {
+			a.name = taken.claim(cmp.Or(strings.TrimSuffix(a.unit, ".service"), a.user), "agent", "-%d")
+		}
 	}
 	return agents
 }
@@ -51,7 +59,8 @@ func (taken names) claim(wanted, fallback, numbered string) string {
 	return name
 }
 
-func describe(seen scan.Agent) string {
+// Describe words what was seen of an agent.
+func Describe(seen scan.Agent) string {
 	text := seen.Runtime
 	if seen.Runtime == scan.RuntimeUnknown {
 		text = "Unrecognised agent runtime"
@@ -61,13 +70,6 @@ func describe(seen scan.Agent) string {
 	}
 	if seen.PromptsOff {
 		text += "; it runs tools without asking for permission"
-	}
-	var servers []string
-	for _, server := range seen.Servers {
-		servers = append(servers, strings.TrimSuffix(fmt.Sprintf("%s (%s)", server.Name, cmp.Or(server.URL, server.Command)), " ()"))
-	}
-	if len(servers) > 0 {
-		text += "; its MCP servers are " + strings.Join(servers, ", ")
 	}
 	return text
 }
@@ -113,10 +115,18 @@ func shareOut(rows []inventory.Row, agents []*agent) (hostKeys []inventory.Row) 
 			keepers = owners[:min(len(owners), 1)]
 		}
 		for _, a := range keepers {
-			a.keys = append(a.keys, row)
+			a.keys = append(a.keys, a.shareOf(row, keepers))
 		}
 	}
 	return hostKeys
+}
+
+// shareOf leaves out the places of a key's other keepers. To list their files under "in" would make them this agent's too.
+func (a *agent) shareOf(row inventory.Row, keepers []*agent) inventory.Row {
+	row.Sightings = slices.DeleteFunc(slices.Clone(row.Sightings), func(s inventory.Sighting) bool {
+		return slices.ContainsFunc(keepers, func(other *agent) bool { return other.closeness(s.Sighting) > a.closeness(s.Sighting) })
+	})
+	return row
 }
 
 // dopplerScope is known if all of the agent's caches come from one config.

@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"pgregory.net/rapid"
 
+	"github.com/keysweep/keysweep/cmd/internal/yamledit"
 	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/secret"
@@ -79,7 +80,7 @@ func TestEachKeyGetsItsProposal(t *testing.T) {
 func TestAPathThatIsNoUTF8StillMatchesItsEntry(t *testing.T) {
 	const name = "/home/agent/caf\xe9/.env"
 	var written string
-	if err := yaml.Unmarshal([]byte(scalar(glob(name))), &written); err != nil || !places.MatchesAny([]string{written}, name) {
+	if err := yaml.Unmarshal([]byte(yamledit.Scalar(glob(name))), &written); err != nil || !places.MatchesAny([]string{written}, name) {
 		t.Errorf("%q, %v", written, err)
 	}
 }
@@ -93,7 +94,7 @@ func TestTheAdviceForAnAgentThatIsRootLeadsToAnExpectedKey(t *testing.T) {
 	moved := strings.NewReplacer("  # - {name", "      - {name", `reason: ""`, "reason: r").Replace(hostKeys)
 	inv, err := load(t.TempDir(), agents+"\n    keys:\n"+moved)
 	h.Must(err)
-	if row := sweep(t, h, inv).Keys[0]; row.Status != inventory.Expected || !strings.Contains(hostKeys, "runs as root") {
+	if row := sweep(t, h, inv).Keys[0]; row.Status != inventory.Expected || !strings.Contains(text, "runs as root") {
 		t.Errorf("%s, from\n%s", row.Status, text)
 	}
 }
@@ -118,4 +119,20 @@ func TestADraftLoadsWhateverTheNames(t *testing.T) {
 			t.Fatalf("%v\n%s", err, drafted.Text)
 		}
 	})
+}
+
+func TestEachKeeperOfASharedKeyGetsOnlyItsOwnFiles(t *testing.T) {
+	h := fixture.New(t)
+	key := h.Plant("/home/agent/.env", "ANTHROPIC_API_KEY=<ANTHROPIC>\nGITHUB_TOKEN=<GH>")[0]
+	h.Write("/home/deploy/.env", "ANTHROPIC_API_KEY="+key)
+	h.Write("/home/agent/.claude.json", "{}")
+	h.Write("/home/deploy/.claude.json", "{}")
+	text := Write(sweep(t, h, nil)).Text
+	inv, err := load(t.TempDir(), text)
+	h.Must(err)
+	for _, agent := range declared.SettingsOf(inv).Agents {
+		if got, want := agent.Key("ANTHROPIC_API_KEY").In, "/home/"+agent.User+"/.env"; len(got) != 1 || got[0] != want {
+			t.Errorf("%s keeps it in %q, want only %q:\n%s", agent.Name, got, want, text)
+		}
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keysweep/keysweep/cmd/internal/yamledit"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/host/runtimes"
 	"github.com/keysweep/keysweep/internal/secret/classify"
@@ -65,7 +66,7 @@ func askAboutModels(entries []*entry) {
 	}
 	for _, e := range ways {
 		if len(ways) > 1 {
-			e.question = fmt.Sprintf(`the agent has %d ways to reach a model. If it does not use this one, change the action to "delete".`, len(ways))
+			e.question = `the agent has several ways to reach a model. If it does not use this one, change the action to "delete".`
 		}
 	}
 }
@@ -97,12 +98,12 @@ func rotates(row inventory.Row) bool {
 
 // fields gives "in" only to a kept key. To one that is gone it would bind whatever else its file holds.
 func (e *entry) fields() []string {
-	fields := []string{"name: " + scalar(e.name), "action: " + e.action}
+	fields := []string{"name: " + yamledit.Scalar(e.name), "action: " + e.action}
 	if e.action == keep {
-		fields = append(fields, "reason: "+scalar(e.reason))
+		fields = append(fields, "reason: "+yamledit.Scalar(e.reason))
 	}
 	if kind := e.rows[0].Kind; !slices.ContainsFunc(e.rows, func(row inventory.Row) bool { return row.Kind != kind }) {
-		fields = append(fields, "kind: "+scalar(kind))
+		fields = append(fields, "kind: "+yamledit.Scalar(kind))
 	}
 	var fingerprints, homes []string
 	for _, row := range e.rows {
@@ -116,13 +117,14 @@ func (e *entry) fields() []string {
 	switch {
 	case e.action == keep && rotates(e.rows[0]):
 		fields = append(fields, "rotates: true")
+	case e.rows[0].OtherName: // another entry has its fingerprint
 	case len(fingerprints) == 1:
 		fields = append(fields, "fingerprint: "+fingerprints[0])
 	default:
 		fields = append(fields, "fingerprint: ["+strings.Join(fingerprints, ", ")+"]")
 	}
 	if slices.Sort(homes); e.action == keep && len(homes) > 0 {
-		fields = append(fields, "in: "+list(slices.Compact(homes)))
+		fields = append(fields, "in: "+yamledit.List(slices.Compact(homes)))
 	}
 	return fields
 }

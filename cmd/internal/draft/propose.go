@@ -93,13 +93,13 @@ func proposeForHost(row inventory.Row) proposal {
 	p := proposal{action: keep, question: `who uses this key? Give a reason to keep it, or change the action to "delete".`}
 	switch {
 	case row.Status == inventory.Reappeared || !anywhere(row, isHome):
-		return proposal{action: remove, question: "this key is in no config or login file. Remove it by hand, or uncomment this line to have it removed everywhere."}
+		return proposal{action: remove, question: "this key is in no config or login file. Remove it by hand, or declare it as \"delete\" to have it removed everywhere."}
 	case slices.Contains(row.ReadableBy, "root"):
-		p.question += " An agent runs as root and can read it, so it is reported as misplaced until that agent gets its own account or this line moves to the agent's keys."
+		p.question += " An agent runs as root and can read it, so it is reported as misplaced until that agent gets its own account or it is declared as that agent's."
 	case len(row.ReadableBy) > 0:
 		p.question += " An agent can read it, so it is reported as misplaced until you tighten the file's permissions."
 	case !anywhere(row, func(s inventory.Sighting) bool { return !strings.HasPrefix(s.Path, "/etc/ssh/ssh_host_") }):
-		p.reason, p.question = "identifies the host", "this is an SSH host key, which should stay. Uncomment its line."
+		p.reason, p.question = "identifies the host", "this is an SSH host key, which should stay."
 	}
 	return p
 }
