@@ -203,7 +203,7 @@ func (p *page) next() (advice, command string) {
 	case r.Verdict == inventory.Incomplete:
 		return `Make each gap readable, or accept it under "ignore" in an inventory, with "only: gaps". Then:`, p.Command
 	case r.Inventory == "" && r.Coverage.Whole && p.TriageCommand != "":
-		return "Say which keys stay, by answering questions that write an inventory:", p.TriageCommand
+		return "Answer the questions that write an inventory:", p.TriageCommand
 	case r.Inventory == "" && r.Coverage.Whole && p.InitCommand != "":
 		return "Draft an inventory, then edit it to say which keys stay:", p.InitCommand + " -o inventory.yaml"
 	case r.Inventory == "":

@@ -62,42 +62,57 @@ func (e *Editor) AddProbe(agent string, p Probe) {
 // A Grant says why something is allowed, and the last day on which it is, if there is one.
 type Grant struct{ Reason, Expires string }
 
-// grant renews the item that is about the same thing, so that a script can run twice. Without one, it adds an item with these fields.
-func (e *Editor) grant(g Grant, items []place, same func(place) bool, add func(item string), fields []string) {
-	e.checkReason(g.Reason)
-	at := slices.IndexFunc(items, same)
-	if at < 0 {
-		add(yamledit.Fields(slices.Concat(fields, yamledit.Optional("reason", g.Reason), yamledit.Optional("expires", g.Expires))...))
-		return
-	}
-	items[at].setText("reason", g.Reason)
-	if items[at].setText("expires", g.Expires); g.Expires == "" {
-		items[at].remove("expires")
+// item returns a new item with these fields.
+func (g Grant) item(fields ...string) string {
+	return yamledit.Fields(slices.Concat(fields, yamledit.Optional("reason", g.Reason), yamledit.Optional("expires", g.Expires))...)
+}
+
+// renew is for an item that is about the same thing, so that a script can run twice.
+func (g Grant) renew(item place) {
+	item.setText("reason", g.Reason)
+	if item.setText("expires", g.Expires); g.Expires == "" {
+		item.remove("expires")
 	}
 }
 
 // An Ignored says what an item of "ignore" is about. Path is a glob.
 type Ignored struct{ Fingerprint, Path, Unit, Only string }
 
-// Ignore adds an item to "ignore".
-func (e *Editor) Ignore(what Ignored, g Grant) {
-	same := func(item place) bool {
-		return what == Ignored{strings.ToLower(item.text("fingerprint")), item.text("path"), item.text("unit"), strings.ToLower(item.text("only"))}
+// Ignore adds items to "ignore".
+func (e *Editor) Ignore(g Grant, wanted ...Ignored) {
+	e.checkReason(g.Reason)
+	present := map[Ignored]place{}
+	for _, item := range e.all("ignore") {
+		present[Ignored{strings.ToLower(item.text("fingerprint")), item.text("path"), item.text("unit"), strings.ToLower(item.text("only"))}] = item
 	}
-	e.grant(g, e.all("ignore"), same, func(item string) { e.top("ignore").add("ignore", item) }, slices.Concat(
-		yamledit.Optional("fingerprint", what.Fingerprint), yamledit.Optional("path", what.Path), yamledit.Optional("unit", what.Unit), yamledit.Optional("only", what.Only)))
-	if what.Fingerprint != "" && what.Path+what.Unit == "" {
-		e.dropProposals(`"` + what.Fingerprint + `"`)
+	var items, settled []string
+	for _, what := range wanted {
+		if present[what].found() {
+			g.renew(present[what])
+		} else {
+			items = append(items, g.item(slices.Concat(yamledit.Optional("fingerprint", what.Fingerprint),
+				yamledit.Optional("path", what.Path), yamledit.Optional("unit", what.Unit), yamledit.Optional("only", what.Only))...))
+		}
+		if what.Fingerprint != "" && what.Path+what.Unit == "" {
+			settled = append(settled, what.Fingerprint)
+		}
 	}
+	if len(items) > 0 {
+		e.top("ignore").add("ignore", items...)
+	}
+	e.dropProposals(settled)
 }
 
 // Accept adds an item to an agent's "accept".
 func (e *Editor) Accept(agent string, what draft.Acceptance, g Grant) {
-	same := func(item place) bool {
+	e.checkReason(g.Reason)
+	items := e.agent(agent).items("accept")
+	if at := slices.IndexFunc(items, func(item place) bool {
 		return strings.EqualFold(item.text("kind"), what.Kind) && item.text("path") == what.Path && slices.Equal(item.texts("programs"), what.Programs)
+	}); at >= 0 {
+		g.renew(items[at])
+	} else {
+		e.agent(agent).add("accept", g.item(what.Fields()...))
 	}
-	e.grant(g, e.agent(agent).items("accept"), same, func(item string) { e.agent(agent).add("accept", item) }, what.Fields())
-	if e.err == nil {
-		e.Settle(slices.DeleteFunc(e.Marks(), func(m Mark) bool { return m.Agent != agent || !m.proposes(what.Proposed()) })...)
-	}
+	e.settleWhere(func(m Mark) bool { return m.Agent == agent && m.proposes(what.Proposed()) })
 }

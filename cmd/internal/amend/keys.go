@@ -80,8 +80,9 @@ func (e *Editor) Declare(report *inventory.Report, agent string, rows []inventor
 		entry.decide(d)
 		return true
 	}
+	var fingerprints []string
 	for _, row := range rows {
-		if row.Status != inventory.Mismatched || !joins(row.Name, row) {
+		if fingerprints = append(fingerprints, row.Fingerprint); row.Status != inventory.Mismatched || !joins(row.Name, row) {
 			fresh = append(fresh, row)
 		}
 	}
@@ -92,9 +93,7 @@ func (e *Editor) Declare(report *inventory.Report, agent string, rows []inventor
 		}
 	}
 	e.addEntries(agent, items...)
-	for _, row := range rows {
-		e.dropProposals(`"` + row.Fingerprint + `"`)
-	}
+	e.dropProposals(fingerprints)
 }
 
 // pin adds the rows' values to an entry.
@@ -105,7 +104,7 @@ func (p place) pin(rows []inventory.Row) {
 		} else if !slices.ContainsFunc(pinned, func(other string) bool { return strings.EqualFold(other, row.Fingerprint) }) {
 			p.add("fingerprint", yamledit.Scalar(row.Fingerprint))
 		}
-		if kind := p.text("kind"); !strings.EqualFold(kind, row.Kind) && !(classify.IsGenericKind(kind) && classify.IsGenericKind(row.Kind)) {
+		if kind := p.text("kind"); !strings.EqualFold(kind, row.Kind) && (!classify.IsGenericKind(kind) || !classify.IsGenericKind(row.Kind)) {
 			p.remove("kind")
 		}
 	}
@@ -148,9 +147,7 @@ func (e *Editor) Change(report *inventory.Report, agent, name string, d Decision
 		entry.pin(RowsOf(report, agent, name))
 	}
 	entry.decide(d)
-	if e.err == nil {
-		e.Settle(slices.DeleteFunc(e.Marks(), func(m Mark) bool { return m.Agent != agent || m.Key != name })...)
-	}
+	e.settleWhere(func(m Mark) bool { return m.Agent == agent && m.Key == name })
 }
 
 // RowsOf returns the values of an entry that were seen.

@@ -57,15 +57,16 @@ func (e *Editor) marksIn(name string) (marks []Mark) {
 		}
 		line := comment.Line
 		for alone[line] && !m.IsProposal() && line < len(lines) {
-			if line++; alone[line] && !m.goesOn && !declared.DecisionMark.MatchString(lines[line-1]) && line == comment.Line+1 {
-				m.goesOn = true
-			}
+			line++
 		}
+		m.goesOn = line > comment.Line && alone[comment.Line+1] && !declared.DecisionMark.MatchString(lines[comment.Line])
 		if m.About = strings.TrimSpace(lines[line-1]); m.goesOn {
 			m.Question += " " + strings.TrimLeft(strings.TrimSpace(lines[comment.Line]), "# ") + " …"
 		}
+		// A draft's proposal for an agent can be below its last value, and is indented further than one for the host.
+		ofAgent := m.IsProposal() && strings.HasPrefix(lines[line-1], "   ")
 		for _, s := range subjects {
-			if s.first <= line && (line <= s.last || m.IsProposal() && s.key == "" && strings.HasPrefix(lines[line-1], "   ")) {
+			if s.first <= line && (line <= s.last || ofAgent && s.key == "") {
 				m.Agent, m.Key = s.agent, s.key
 			}
 		}
@@ -125,13 +126,15 @@ func (e *Editor) Settle(marks ...Mark) {
 	}
 }
 
-// dropProposals takes out the commented-out lines of a draft that have this text.
-func (e *Editor) dropProposals(text string) {
-	for name, file := range e.files {
-		if e.err == nil && strings.Contains(file.String(), "# - {") {
-			e.Settle(slices.DeleteFunc(e.marksIn(name), func(m Mark) bool { return !m.proposes(text) })...)
-		}
+func (e *Editor) settleWhere(test func(Mark) bool) {
+	if e.err == nil {
+		e.Settle(slices.DeleteFunc(e.Marks(), func(m Mark) bool { return !test(m) })...)
 	}
+}
+
+// dropProposals takes out the lines that a draft has commented out for these values.
+func (e *Editor) dropProposals(fingerprints []string) {
+	e.settleWhere(func(m Mark) bool { return slices.ContainsFunc(fingerprints, m.proposes) })
 }
 
 // A note is one of a draft's explanations.
@@ -165,7 +168,7 @@ func (e *Editor) tidy(settings declared.Settings) {
 		return slices.ContainsFunc(a.Keys, func(k declared.Key) bool { return k.Action == declared.Move && k.Probe == "" })
 	})
 	answered := map[string]bool{draft.AskUndo: len(settings.UndoTo) > 0, draft.AskProbes: !lacksProbe, draft.AskAgent: len(settings.Agents) > 0}
-	e.Settle(slices.DeleteFunc(e.Marks(), func(m Mark) bool { return !answered[m.Text] })...)
+	e.settleWhere(func(m Mark) bool { return answered[m.Text] })
 	for name := range e.edited() {
 		unused := map[int]string{}
 		for n, note := range notesIn(e.files[name].Comments()) {

@@ -119,7 +119,7 @@ func (s *sweeper) ignore(cmd *cobra.Command, args []string, what amend.Ignored, 
 			}
 		}
 	}
-	return s.edit("ignored: "+strings.Join(strings.Fields(what.Only+" "+what.Fingerprint+" "+what.Path+" "+what.Unit), " "), func(e *amend.Editor) { e.Ignore(what, grant) })
+	return s.edit("ignored: "+strings.Join(strings.Fields(what.Only+" "+what.Fingerprint+" "+what.Path+" "+what.Unit), " "), func(e *amend.Editor) { e.Ignore(grant, what) })
 }
 
 func newInventoryAcceptCommand(shared *sharedFlags) *cobra.Command {

@@ -128,12 +128,12 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// fits checks that no line of the output is wider than the given number of columns, but for the command at its end.
+// fits checks that no line of the output is wider than the given number of columns, but for the commands in it.
 func fits(ts *testscript.TestScript, _ bool, args []string) {
 	width, err := strconv.Atoi(args[0])
 	ts.Check(err)
 	for line := range strings.Lines(ts.ReadFile("stdout")) {
-		if line = strings.TrimRight(line, "\n"); display.Width(line) > width && !strings.Contains(line, "keysweep scan") {
+		if line = strings.TrimRight(line, "\n"); display.Width(line) > width && !strings.Contains(line, "keysweep scan") && !strings.Contains(line, "To settle: ") {
 			ts.Fatalf("wider than %d columns: %s", width, line)
 		}
 	}

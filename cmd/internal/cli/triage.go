@@ -75,7 +75,7 @@ func (s *sweeper) triage(cmd *cobra.Command, users []string) error {
 		state, next = state+"\nNothing has been removed yet. revoke shows its plan, and asks first.", "revoke"
 	}
 	flags := givenFlags(cmd, append(sameMachineFlags, "agent", "deep")...)
-	fmt.Printf("\nSaved %s in %s. %s\nNext: %s\n", display.Count(outcome.Saved, "answer"), display.Escape(session.Path), state, display.Escape(spell("keysweep "+next, flags)))
+	fmt.Printf("\nSaved %s in %s. %s\nNext: %s\n", display.Count(outcome.Saved, "change"), display.Escape(session.Path), state, display.Escape(spell("keysweep "+next, flags)))
 	if next == "triage" {
 		return exitCode(exitFindings)
 	}

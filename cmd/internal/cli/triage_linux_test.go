@@ -13,6 +13,7 @@ import (
 	"filippo.io/age"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 	"github.com/keysweep/keysweep/internal/testkit/terminal"
 )
 
@@ -31,7 +32,7 @@ func (m *machine) triage(code int, dialogue ...string) string {
 }
 
 // serveTools is a gateway for one identity. It counts the calls of its tools.
-func (m *machine) serveTools(identity *string, calls *atomic.Int32) string {
+func (m *machine) serveTools(header string, identity *string, calls *atomic.Int32) string {
 	server := mcp.NewServer(&mcp.Implementation{Name: "test"}, nil)
 	hostileArgument, _ := json.Marshal(hostile)
 	for name, tool := range map[string]struct{ schema, answer string }{
@@ -49,7 +50,7 @@ func (m *machine) serveTools(identity *string, calls *atomic.Int32) string {
 	}
 	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil)
 	return m.Serve(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("X-Key") != *identity {
+		if r.Header.Get(header) != *identity {
 			w.WriteHeader(http.StatusUnauthorized)
 			return
 		}
@@ -62,7 +63,7 @@ func newAgentMachine(t *testing.T, calls *atomic.Int32) *machine {
 	m := newMachine(t, "")
 	m.Must(os.Remove(m.file("default-inventory.yaml")))
 	var identity string
-	identity = m.plant("/home/agent/.claude.json", `{"mcpServers": {"gateway": {"url": "`+m.serveTools(&identity, calls)+`", "headers": {"X-Key": "<OPAQUE>"}}}}`)
+	identity = m.plant("/home/agent/.claude.json", `{"mcpServers": {"gateway": {"url": "`+m.serveTools("X-Key", &identity, calls)+`", "headers": {"X-Key": "<OPAQUE>"}}}}`)
 	m.plant(dotenv, "ANTHROPIC_API_KEY=<ANTHROPIC>\nDD_API_KEY=<HEX>\nGITHUB_TOKEN=<GH>\n")
 	m.plant("/home/agent/"+strings.ReplaceAll(hostile, "/", "")+"/.bash_history", "git clone https://<GH>@github.com/a\ngit clone https://<GH>@github.com/b\n")
 	m.Write("/etc/sudoers", "agent ALL=(root) NOPASSWD: /bin/systemctl restart worker\n")
@@ -78,7 +79,7 @@ func TestTriageLeadsFromNoInventoryToAGreenVerify(t *testing.T) {
 	m.has(m.run(2, "triage"), "no terminal")
 
 	screen := m.triage(1, "Declare it under the name [agent]", "bot", "[keep]", "", "[keep]", "kep", "[keep]", "", "[move]", "quit")
-	m.has(screen, "There is no inventory yet", "/.env:1", "READABLE BY", "answer keep, move, delete, ignore", "Saved 3 answers", "Next: keysweep triage --process-tree")
+	m.has(screen, "There is no inventory yet", "/.env:1", "READABLE BY", "answer keep, move, delete, ignore", "Saved 3 changes", "Next: keysweep triage --process-tree")
 
 	screen = m.triage(1, "Key 1 of 4", "", "[move]", "m", "[delete]", "delete all",
 		"The gateway's URL [skip]", "1", "How does it sign in?", "X-Key: "+m.secrets[0], "How does it sign in?", "none",
@@ -107,7 +108,7 @@ func TestTriageLeadsFromNoInventoryToAGreenVerify(t *testing.T) {
 		t.Errorf("each service has its own probe:\n%s", plan)
 	}
 	m.silent()
-	m.has(m.triage(0), "Saved 0 answers", "Next: keysweep verify")
+	m.has(m.triage(0), "Saved 0 changes", "Next: keysweep verify")
 }
 
 func TestTriageSettlesADraft(t *testing.T) {
@@ -127,4 +128,27 @@ func TestTriageSettlesADraft(t *testing.T) {
 	}
 	m.run(0, "inventory", "check")
 	m.has(m.run(0, "plan"), "the tool github_whoami (probe github_whoami) stands for keys that seem to open different services: DD_API_KEY, GITHUB_TOKEN")
+}
+
+func TestTriageSettlesWhatTurnsUpLater(t *testing.T) {
+	m := newMachine(t, "{name: SLACK_BOT_TOKEN, action: keep, reason: talks, fingerprint: 0123456789abcdef}, {name: OLD_TOKEN, action: keep, reason: r, kind: jwt}, "+
+		"{name: CLIENT_SECRET, action: keep, reason: signs in, kind: secret, expires: 2020-01-01}, {name: GITHUB_TOKEN, action: move}")
+	m.plant(dotenv, "SLACK_BOT_TOKEN=<SLACK>\nGITHUB_TOKEN=<GH>\nFIXTURE_TOKEN=<HEX>\nCLIENT_SECRET=<OPAQUE>\n")
+	clientSecret := m.secrets[len(m.secrets)-1]
+	identity := "Bearer " + mint.Opaque(32)
+	issuer := m.Serve(func(w http.ResponseWriter, r *http.Request) {
+		if _, secret, _ := r.BasicAuth(); secret == clientSecret {
+			w.Header().Set("Content-Type", "application/json")
+			_ = json.NewEncoder(w).Encode(map[string]string{"access_token": strings.TrimPrefix(identity, "Bearer ")})
+		}
+	})
+	m.order(order{Args: []string{"holder"}, Env: []string{"GITHUB_TOKEN=" + m.secrets[1]}})
+	screen := m.triage(1, "who put it here", "keep", "[move]", "i", "no key?", "a fixture", "is expired", "2099-01-01", "is missing", "delete",
+		"URL", m.serveTools("Authorization", &identity, new(atomic.Int32)), "sign in?", "oauth", "token URL", issuer, "client id", "bot", "client secret", "${CLIENT_SECRET}", "scopes", "",
+		"[1]", "", `["login"]`, "", "Command that restarts it", "~/restart", "Command that restarts it", "sh -c 'restart $bot'", "public key", "skip")
+	m.has(screen, `with no "~" or variable`, "Still open: 1 point")
+	written, _ := os.ReadFile(m.file("default-inventory.yaml"))
+	m.has(m.checkForLeaks(string(written)), `fingerprint: ["0123456789abcdef", "`, "{name: OLD_TOKEN, action: delete, kind: jwt}", `expires: "2099-01-01"`, "reason: a fixture",
+		`client_secret: "${CLIENT_SECRET}"`, `restart: [sh, "-c", "restart $bot"]`)
+	m.has(m.run(0, "gateway", "check", "--debug"), "keysweep: debug:     $.login: string", "2 probes passed")
 }

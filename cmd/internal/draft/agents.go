@@ -32,7 +32,7 @@ func agentsOf(report *inventory.Report) (agents []*agent) {
 			i, agents = len(agents), append(agents, &agent{user: s.User, unit: s.Unit, declared: declared})
 		}
 		if agents[i].seen = append(agents[i].seen, s); declared {
-			agents[i].name, taken[s.Name] = s.Name, true
+			agents[i].name, taken[s.Name] = s.Name, 1
 		}
 	}
 	for _, a := range agents {
@@ -43,8 +43,8 @@ func agentsOf(report *inventory.Report) (agents []*agent) {
 	return agents
 }
 
-// names are those in use in one list.
-type names map[string]bool
+// names are those in use in one list, each with the last number that was put after it.
+type names map[string]int
 
 // claim returns wanted, or fallback if that would not load, with a number in the given form if it is taken.
 func (taken names) claim(wanted, fallback, numbered string) string {
@@ -52,10 +52,11 @@ func (taken names) claim(wanted, fallback, numbered string) string {
 		wanted = fallback
 	}
 	name := wanted
-	for n := 2; taken[name]; n++ {
-		name = wanted + fmt.Sprintf(numbered, n)
+	for taken[name] > 0 {
+		taken[wanted]++
+		name = wanted + fmt.Sprintf(numbered, taken[wanted])
 	}
-	taken[name] = true
+	taken[name] = 1
 	return name
 }
 

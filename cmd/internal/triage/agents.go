@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/shell"
 
@@ -80,15 +81,11 @@ func (s *Session) settleRestarts(ctx context.Context) error {
 		}
 		s.heading("Restarting %s", a.Name)
 		s.say("Its processes hold keys that are to go, and it has no systemd unit. If you skip this, revoke ends them and you start the agent again.")
-		return optional(s.ask(ctx, "Command that restarts it, run as root", "", func(line string) error {
-			var variable string
-			words, err := shell.Fields(line, func(name string) string {
-				if name != "IFS" {
-					variable = name
-				}
-				return ""
-			})
-			if err != nil || len(words) == 0 || variable != "" {
+		return optional(s.ask(ctx, "Command that restarts it, or starts it if it is stopped, run as root", "", func(line string) error {
+			// No shell will run it, so nothing may be left for one to fill in.
+			const unfilled = "\x00"
+			words, err := shell.Fields(line, func(name string) string { return map[bool]string{false: unfilled}[name == "IFS"] })
+			if err != nil || len(words) == 0 || strings.Contains(strings.Join(words, ""), unfilled) {
 				return errors.New(`give one program and its arguments, with no "~" or variable; put anything more inside sh -c '...'`)
 			}
 			return s.save(func(e *amend.Editor) { e.SetOfAgent(a.Name, "restart", yamledit.List(words)) })

@@ -147,9 +147,11 @@ func (s *Session) decide(proposals []draft.Proposal) error {
 				e.Declare(s.report, b.agent, rows[b], b.Decision)
 				continue
 			}
+			var values []amend.Ignored
 			for _, row := range rows[b] {
-				e.Ignore(amend.Ignored{Fingerprint: row.Fingerprint}, amend.Grant{Reason: b.Reason})
+				values = append(values, amend.Ignored{Fingerprint: row.Fingerprint})
 			}
+			e.Ignore(amend.Grant{Reason: b.Reason}, values...)
 		}
 	})
 	if err != nil {

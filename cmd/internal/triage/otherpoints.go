@@ -77,11 +77,7 @@ func (s *Session) settleGaps(ctx context.Context) error {
 			if all {
 				accepted = covered
 			}
-			err := s.save(func(e *amend.Editor) {
-				for _, place := range accepted {
-					e.Ignore(place, amend.Grant{Reason: strings.TrimSpace(reason)})
-				}
-			})
+			err := s.save(func(e *amend.Editor) { e.Ignore(amend.Grant{Reason: strings.TrimSpace(reason)}, accepted...) })
 			for _, place := range accepted {
 				if all && err == nil {
 					s.detail("accepted  %s", cmp.Or(place.Path, place.Unit))

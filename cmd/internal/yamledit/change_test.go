@@ -16,8 +16,8 @@ func set(path Path, field, value string) func(*File) error {
 	return func(f *File) error { return f.Set(path, field, value) }
 }
 
-func add(field string, items ...string) func(*File) error {
-	return func(f *File) error { return f.Append(top, field, items...) }
+func add(items ...string) func(*File) error {
+	return func(f *File) error { return f.Append(top, "l", items...) }
 }
 
 func del(path Path, field string) func(*File) error {
@@ -52,16 +52,16 @@ func TestAChangeLeavesEveryOtherByte(t *testing.T) {
 		"a merged value":         {"a: &r {k: x}\nl:\n- <<: *r\n  n: 1\n", set(item, "k", "z"), "a: &r {k: x}\nl:\n- <<: *r\n  n: 1\n  k: z\n"},
 		"a field before lists":   {"v: 1 # one\nl:\n  - x\n", set(top, "a", "z"), "v: 1 # one\na: z\nl:\n  - x\n"},
 		"a field in braces":      {"l: [{é: é, b: \"}\"}] # c\n", set(item, "c", "z"), "l: [{é: é, b: \"}\", c: z}] # c\n"},
-		"a field of JSON":        {"{\n \"a\": 1\n}\n", add("l", "x"), "{\n \"a\": 1, l: [x]\n}\n"},
-		"an item":                {"l:\n    - a: 1 # c\n      b: 2 # d\n# end\n", add("l", "{a: 2}"), "l:\n    - a: 1 # c\n      b: 2 # d\n    - {a: 2}\n# end\n"},
-		"an item of lines":       {"l:\n- x\nb: 1\n", add("l", "a: 1\nb: 2"), "l:\n- x\n- a: 1\n  b: 2\nb: 1\n"},
-		"an item after an empty": {"l:\n- a:\n", add("l", "x"), "l:\n- a:\n- x\n"},
-		"an item after a text":   {"l:\n- a: |\n    one\n", add("l", "x"), "l:\n- a: |\n    one\n- x\n"},
-		"items in brackets":      {"l: [x,\n  y, ] # c\n", add("l", "a: 1\nb: 2", "z"), "l: [x,\n  y, {a: 1, b: 2}, z, ] # c\n"},
-		"empty brackets":         {"l: []\n", add("l", "x"), "l: [x]\n"},
-		"an empty list":          {"l: # c\n  # - y\nb: 1\n", add("l", "x"), "l: # c\n  - x\n  # - y\nb: 1\n"},
-		"a new list":             {"a: 1\nb: 2\n", add("l", "x", "z"), "a: 1\nb: 2\nl:\n  - x\n  - z\n"},
-		"a list of one":          {"l: 0123 # c\n", add("l", "x"), "l: [\"0123\", x] # c\n"},
+		"a field of JSON":        {"{\n \"a\": 1\n}\n", add("x"), "{\n \"a\": 1, l: [x]\n}\n"},
+		"an item":                {"l:\n    - a: 1 # c\n      b: 2 # d\n# end\n", add("{a: 2}"), "l:\n    - a: 1 # c\n      b: 2 # d\n    - {a: 2}\n# end\n"},
+		"an item of lines":       {"l:\n- x\nb: 1\n", add("a: 1\nb: 2"), "l:\n- x\n- a: 1\n  b: 2\nb: 1\n"},
+		"an item after an empty": {"l:\n- a:\n", add("x"), "l:\n- a:\n- x\n"},
+		"an item after a text":   {"l:\n- a: |\n    one\n", add("x"), "l:\n- a: |\n    one\n- x\n"},
+		"items in brackets":      {"l: [x,\n  y, ] # c\n", add("a: 1\nb: 2", "z"), "l: [x,\n  y, {a: 1, b: 2}, z, ] # c\n"},
+		"empty brackets":         {"l: []\n", add("x"), "l: [x]\n"},
+		"an empty list":          {"l: # c\n  # - y\nb: 1\n", add("x"), "l: # c\n  - x\n  # - y\nb: 1\n"},
+		"a new list":             {"a: 1\nb: 2\n", add("x", "z"), "a: 1\nb: 2\nl:\n  - x\n  - z\n"},
+		"a list of one":          {"l: 0123 # c\n", add("x"), "l: [\"0123\", x] # c\n"},
 		"a line":                 {"a: 1\nb: 2\nc: 3\n", del(top, "b"), "a: 1\nc: 3\n"},
 		"the last line":          {"a: 1\nb:\n  - 2\n", del(top, "b"), "a: 1\n"},
 		"a line with a comment":  {"a: 1\nb: 2  # c\n", del(top, "b"), "a: 1\n# c\n"},
@@ -99,8 +99,8 @@ func TestAChangeThatWouldDoMoreIsRefusedWithItsCause(t *testing.T) {
 		"under an anchor":   {"a: &r {k: x}\nb: *r\n", set(top.To("a"), "k", "z"), "line 1: an anchor or alias"},
 		"under an alias":    {"a: &r [{k: x}]\nb: *r\n", set(top.To("b", 0), "k", "z"), "line 2: an anchor or alias"},
 		"an anchored value": {"a: &r x\nb: *r\n", set(top, "a", "z"), "line 1: an anchor or alias"},
-		"an aliased list":   {"a: &r [x]\nl: *r\n", add("l", "z"), "line 2: an anchor or alias"},
-		"a merged list":     {"a: &r {l: [x]}\n<<: *r\n", add("l", "z"), "line 2: an anchor or alias"},
+		"an aliased list":   {"a: &r [x]\nl: *r\n", add("z"), "line 2: an anchor or alias"},
+		"a merged list":     {"a: &r {l: [x]}\n<<: *r\n", add("z"), "line 2: an anchor or alias"},
 		"a merged field":    {"a: &r {k: x}\n<<: *r\n", del(top, "k"), "line 2: an anchor or alias"},
 		"an inner comment":  {"a: 1\nl:\n- x # why\n- z\n", del(top, "l"), "line 3: the change would lose this comment"},
 		"an explicit key":   {"? a\n: 1\n", set(top, "b", "z"), "cannot change this"},
@@ -137,7 +137,7 @@ func FuzzChanges(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, change := range []func(*File) error{set(top, "a", "z"), add("l", "z"), del(top, "a"), set(top.To("l", 0), "b", "z"), del(top.To("l", 0), "a")} {
+		for _, change := range []func(*File) error{set(top, "a", "z"), add("z"), del(top, "a"), set(top.To("l", 0), "b", "z"), del(top.To("l", 0), "a")} {
 			if file, err := Parse(text); err == nil && change(file) == nil {
 				if _, err := Parse(file.String()); err != nil {
 					t.Fatalf("%q became %q: %v", text, file, err)
