@@ -97,7 +97,7 @@ type entry struct {
 	position
 	Name, Action, Reason, Kind        string
 	Fingerprint, In                   []string
-	Rotates                           bool
+	Rotates, Optional                 bool
 	Expires                           date
 	Probe, Issuer                     string
 	RevokeCommand, CheckCommand       []string

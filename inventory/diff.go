@@ -65,7 +65,7 @@ func (inv *declarations) diff(result *scan.Result, history *ledger.Ledger, optio
 		// An empty table would pass for a clean one.
 		report.Gaps = append(report.Gaps, scan.Gap{Code: gapcode.UnknownAccount, Reason: "the inventory has no agent " + shown(options.Agent)})
 	}
-	report.Agents, report.Access, report.Notes = d.agents, d.listAccess(result.Access), d.notes()
+	report.Agents, report.Access, report.Notes = d.agents, d.listAccess(result.Access), d.notes(options.Agent)
 	report.Verdict = report.verdict()
 	return report
 }
@@ -115,7 +115,7 @@ func (d *differ) rows(report *Report) []Row {
 		}
 	}
 	for _, e := range d.entries() {
-		if len(d.valuesOf(e)) == 0 && (only < 0 || e.agent == d.Agents[only]) {
+		if len(d.valuesOf(e)) == 0 && !e.Optional && (only < 0 || e.agent == d.Agents[only]) {
 			rows = append(rows, d.withAbsentClaim(d.absentRow(e, report), e))
 		}
 	}
@@ -126,8 +126,8 @@ func (d *differ) rows(report *Report) []Row {
 	return rows
 }
 
-// notes point out the likely causes of a table that is wrong throughout.
-func (d *differ) notes() []string {
+// notes point out the likely causes of a table that is wrong throughout, and the optional keys that it has no row for.
+func (d *differ) notes(only string) []string {
 	notes := []string{}
 	if d.coverage.Root != "" && d.coverage.Files == 0 {
 		notes = append(notes, "No file was read. Is the root mounted?")
@@ -136,6 +136,15 @@ func (d *differ) notes() []string {
 		if note := d.noteOnAccount(a); note != "" {
 			notes = append(notes, note)
 		}
+	}
+	var absent []string
+	for _, e := range d.entries() {
+		if e.Optional && len(d.valuesOf(e)) == 0 && (only == "" || e.agent != nil && e.agent.Name == only) {
+			absent = append(absent, shown(e.Name))
+		}
+	}
+	if len(absent) > 0 {
+		notes = append(notes, "Optional, and not found now: "+strings.Join(absent, ", ")+".")
 	}
 	pinned, matched := 0, 0
 	for _, e := range d.entries() {

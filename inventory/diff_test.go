@@ -85,6 +85,12 @@ func TestStatuses(t *testing.T) {
 	ofUnit := func(unit string) scan.Sighting {
 		return with(dotenv("A_KEY"), func(s *scan.Sighting) { s.ForUnits = []string{unit} })
 	}
+	ownCopy := func(user string) scan.Sighting {
+		return with(file("/home/"+user+"/.claude/backups/1", "backup", ""), func(s *scan.Sighting) { s.OwnCopy = true })
+	}
+	inTable := func(table string) scan.Sighting {
+		return with(file("/home/agent/.openclaw/openclaw.sqlite", "login", ""), func(s *scan.Sighting) { s.Tool, s.Field = "OpenClaw", table+".json" })
+	}
 	jwt := func(n int, sightings ...scan.Sighting) scan.Key { return key(n, "jwt", sightings...) }
 	for _, c := range []struct {
 		what, declared, want string
@@ -93,6 +99,15 @@ func TestStatuses(t *testing.T) {
 		{"as declared", pinned, "expected:1", []scan.Key{jwt(1, home)}},
 		{"under another name", pinned, "expected:1", []scan.Key{jwt(1, dotenv("B_KEY"))}},
 		{"absent", pinned, "missing:-", nil},
+		{"optional and absent", bot(keepA + ", optional: true}"), "", nil},
+		{"optional, with another value", bot(keepA + ", fingerprint: #1, optional: true}"), "mismatched:2", []scan.Key{jwt(2, home)}},
+		{"in its runtime's backup", inEnvFile, "expected:1", []scan.Key{jwt(1, home, ownCopy("agent"))}},
+		{"in the backup of another account's runtime", inEnvFile, "misplaced:1", []scan.Key{jwt(1, home, ownCopy("deploy"))}},
+		{"to delete, in its runtime's backup", bot("{name: A_KEY, action: delete, fingerprint: #1}"), "pending:1", []scan.Key{jwt(1, ownCopy("agent"))}},
+		{"in the log of its database", bot(keepA + ", in: /home/agent/a.db}"), "expected:1", []scan.Key{jwt(1, file("/home/agent/a.db-wal", "login", ""))}},
+		{"in a file that is named like such a log", inEnvFile, "misplaced:1", []scan.Key{jwt(1, home, file("/home/agent/.env-wal", "config", ""))}},
+		{"in a login database", pinned, "expected:1", []scan.Key{jwt(1, inTable("auth_profile_store"))}},
+		{"in a transcript in that database", pinned, "misplaced:1", []scan.Key{jwt(1, inTable("transcript_events"))}},
 		{"another value", pinned, "mismatched:2", []scan.Key{jwt(2, home)}},
 		{"another kind", unpinned, "mismatched:1", []scan.Key{key(1, "github-pat", home)}},
 		{"two values for one entry", unpinned, "mismatched:1 mismatched:2", []scan.Key{jwt(1, home), jwt(2, home)}},

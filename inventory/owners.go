@@ -15,7 +15,7 @@ func inProcess(s scan.Sighting) bool {
 }
 
 func (e *entry) lists(s scan.Sighting) bool {
-	return !inProcess(s) && (places.MatchesAny(e.In, s.Path) || places.MatchesAny(e.In, s.Aliases...))
+	return !inProcess(s) && (places.MatchesAny(e.In, s.Path, places.DatabaseOf(s.Path)) || places.MatchesAny(e.In, s.Aliases...))
 }
 
 // A tie is how closely a place is bound to an agent. The closest agents own it,
@@ -114,7 +114,12 @@ func (d *differ) ancestors(pid int) (line []int) {
 
 // allows reports whether the kept entry e admits its key in this place.
 func (d *differ) allows(e *entry, s scan.Sighting) bool {
-	if s.Source == scan.SourceArgv || slices.Contains([]string{places.History, places.Transcript, places.Log, places.Backup}, s.Role) {
+	switch {
+	case s.Source == scan.SourceArgv, places.IsStream(s.Role), places.InRecordTable(s.Tool, s.Format, s.Field):
+		return false
+	case s.OwnCopy && e.agent != nil:
+		return slices.Contains(d.owners(s), e.agent)
+	case s.Role == places.Backup:
 		return false
 	}
 	inFile := e.lists(s) || len(e.In) == 0 && (s.Role == places.Config || s.Role == places.Login)

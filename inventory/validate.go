@@ -154,6 +154,8 @@ func (e *entry) problem() (field, problem string) {
 		return "kind", `has a "kind" that is not valid; copy it from the KIND column of "keysweep scan"`
 	case e.Action != keep && (e.Rotates || e.Expires != ""):
 		return "action", `is not kept, so "rotates" and "expires" do not apply; remove them`
+	case e.Action != keep && e.Optional:
+		return "optional", `is not kept, so "optional" does not apply; remove it`
 	case e.Action != keep:
 		return "", ""
 	case e.Reason == "":

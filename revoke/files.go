@@ -139,6 +139,8 @@ func (p *planner) chooseAction(ctx context.Context, e *fileEditor, t *task) (_ *
 	switch {
 	case isDopplerCache(first.Sighting.Sighting), first.Source == scan.SourceCache && !p.holdsAnother(t, keptHere):
 		actions = []Action{Remove}
+	case isSealed(first) && first.Encoding == "" && first.Field != "":
+		return nil, errors.New("the encrypted key is only one of its settings")
 	case isSealed(first):
 		if actions = []Action{Remove}; p.holdsAnother(t, func(inventory.Row, inventory.Sighting) bool { return true }) {
 			return nil, errors.New("it is encrypted, and holds other keys too")

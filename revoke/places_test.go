@@ -45,6 +45,18 @@ func (b *bench) revoked(name string, status Status) (notes string, run *Outcome)
 	return notes, b.apply(plan, status, "")
 }
 
+func TestAUnitWithAnEncryptedCredentialIsLeftToAPerson(t *testing.T) {
+	const unit = "/home/agent/.config/systemd/user/a.service"
+	b := newBench(t, "", nil)
+	b.declare(oneAgentOf + "{name: sealed, action: delete, kind: sealed-store, in: " + unit + "}]}]")
+	text := "[Service]\nExecStart=/bin/a\nSetCredentialEncrypted=db: " + base64.StdEncoding.EncodeToString(mint.Bytes(90)) + "\n"
+	b.write(unit, text)
+	notes, _ := b.revoked(unit, Incomplete)
+	if after, err := os.ReadFile(b.Path(unit)); err != nil || string(after) != text || !strings.Contains(notes, "Take out Service.SetCredentialEncrypted.db") {
+		t.Errorf("the unit is now %q (%v), and its step is %q", after, err, notes)
+	}
+}
+
 func TestEachPlaceGetsItsStepAndIsPutBack(t *testing.T) {
 	const same, serverMayCheck = "(as it was)", "manual: The key is at .* change the password instead of removing it"
 	for _, c := range []struct{ label, name, text, want, says string }{

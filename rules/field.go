@@ -109,7 +109,7 @@ func (f Field) class() classify.NameClass {
 		return classify.None
 	case parent == "vocab" && strings.Trim(f.Value.Reveal(), "0123456789") == "": // a model's words, and their numbers
 		return classify.None
-	case class == classify.Hint && slices.ContainsFunc(f.Parents, isEnvBlock):
+	case class == classify.Hint && slices.ContainsFunc(f.Parents, classify.NamesEnvBlock):
 		return class
 	case bareKey || strings.EqualFold(f.Name, "value"):
 		if joined := classify.Name(parent + "_" + f.Name); joined > classify.Hint || classify.NamesSecretMap(parent) {
@@ -124,13 +124,9 @@ func (f Field) class() classify.NameClass {
 	return class
 }
 
-func isEnvBlock(key string) bool {
-	return slices.Contains([]string{"env", "envs", "environment", "headers", "http_headers"}, strings.ToLower(key))
-}
-
 func (f Field) wholeValue(class classify.NameClass, value string) (candidate, bool) {
 	setting := f.Setting
-	if setting == InConfig && (classify.IsEnvName(f.Name) || f.Name == "--key" || slices.ContainsFunc(f.Parents, isEnvBlock)) {
+	if setting == InConfig && (classify.IsEnvName(f.Name) || f.Name == "--key" || slices.ContainsFunc(f.Parents, classify.NamesEnvBlock)) {
 		setting = InVariable
 	}
 	encoded := candidate{name: f.Name, value: value, end: len(value)}

@@ -101,6 +101,8 @@ func fits(name string, class classify.NameClass, value string, setting Setting) 
 		return false
 	case class == classify.None, spaced && class != classify.Password, isStructure(value):
 		return false
+	case class == classify.Hint && classify.IsComposite(value) && classify.NamesLookupKey(name):
+		return false
 	case class == classify.Hint:
 		// Hex under a vague name is more often a hash or an id, as a shell's session has.
 		hexCounts := setting == InVariable && !strings.HasSuffix(strings.ToLower(name), "session")

@@ -23,7 +23,8 @@ func (s *sweep) result() *Result {
 	result := &Result{Host: m.path(s.hostName), KeyID: secret.KeyID(s.FingerprintKey)}
 	var leftOut int
 	result.Readers, result.SkipReaders = t.readers, t.skipReaders
-	result.Keys, leftOut = s.keys(m)
+	own := t.ownTokens()
+	result.Keys, leftOut = s.keys(m, own)
 	for gap := range t.gaps {
 		if gap.Path = m.path(gap.Path); gap.PID != 0 && s.live.table != nil && s.live.table.ByPID[gap.PID] != nil {
 			gap.Unit = m.path(s.live.table.ByPID[gap.PID].Unit)
@@ -48,6 +49,9 @@ func (s *sweep) result() *Result {
 	if leftOut > 0 {
 		result.Coverage.Skipped = append(result.Coverage.Skipped, Skip{skippedToken, leftOut, []string{}})
 	}
+	if len(own) > 0 {
+		result.Coverage.Skipped = append(result.Coverage.Skipped, Skip{skippedOwnTokens, len(own), []string{}})
+	}
 	return result
 }
 
@@ -70,13 +74,16 @@ func withoutSecondViews(holdings []*holding) []*holding {
 }
 
 // keys also counts the sightings of the caller's own secrets that it left out.
-func (s *sweep) keys(m *mask) (keys []Key, leftOut int) {
+func (s *sweep) keys(m *mask, ownTokens map[string]bool) (keys []Key, leftOut int) {
 	holdings := withoutSecondViews(slices.SortedFunc(maps.Values(s.tally.holdings), compareHoldings))
 	index := map[string]int{}
 	for _, held := range holdings {
 		about := s.describe(held, m)
 		for _, found := range held.Values {
 			value := found.Value.Reveal()
+			if ownTokens[value] {
+				continue
+			}
 			if s.isOwn(value, held.holder) {
 				leftOut++
 				continue

@@ -1,8 +1,6 @@
 package scan
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -14,20 +12,19 @@ import (
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/host/runtimes"
 	"github.com/keysweep/keysweep/internal/limits/gapcode"
-	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/scan/internal/keystore"
 )
 
 // The kinds of an encrypted file that could not be opened, and so counts as one key.
 const (
 	KindSealedCache = "sealed-doppler-cache"
-	KindSealedStore = "sealed-store"
+	KindSealedStore = extract.KindSealedStore
 )
 
 // standIn gives a sealed file a fingerprint, which changes when the file does.
 func standIn(data []byte, kind string) *extract.Result {
 	extracted := &extract.Result{}
-	extracted.Add(secret.New(fmt.Sprintf("sealed:%x", sha256.Sum256(data))), kind, extract.Location{})
+	extracted.Add(extract.StandIn(data), kind, extract.Location{})
 	return extracted
 }
 

@@ -210,7 +210,7 @@ func (s *sweep) fileHolder(v *view, name string, info hostfs.Info, file places.F
 	}
 	h := holder{Sighting: v.holder, key: fileKey{v.id, name}, file: info.ID, changed: time.Unix(0, info.Changed)}
 	h.Source, h.Path, h.Tool, h.Role, h.Format = SourceFile, name, file.Tool, file.Role, string(file.Format)
-	h.User = cmp.Or(h.User, s.userName(info.UID))
+	h.User, h.OwnCopy = cmp.Or(h.User, s.userName(info.UID)), file.OwnCopy
 	switch {
 	case h.Role == places.Login:
 		h.Source = SourceLogin

@@ -68,9 +68,13 @@ func pipeOf(h *fixture.Host, pieces ...string) *os.File {
 }
 
 func startMapper(t *testing.T, h *fixture.Host, pieces ...string) int {
+	return startMapperAs(t, h, "holder", pieces...)
+}
+
+func startMapperAs(t *testing.T, h *fixture.Host, program string, pieces ...string) int {
 	reader := pipeOf(h, pieces...)
 	defer reader.Close()
-	pid, _ := startHolder(t, h, "mapper", func(cmd *exec.Cmd) { cmd.ExtraFiles = []*os.File{reader} })
+	pid, _ := startHolder(t, h, "mapper", func(cmd *exec.Cmd) { cmd.Args[0], cmd.ExtraFiles = program, []*os.File{reader} })
 	return pid
 }
 
@@ -157,6 +161,41 @@ func TestAValueThatOnlyMemoryHasKeepsItsNameInEveryProcess(t *testing.T) {
 	if seen := sweepHost(t, h, tree(pid), withMemory).key(value).Sightings; len(seen) != 2 || seen[0].Name != "A_TOKEN" || seen[1].Name != "A_TOKEN" {
 		t.Errorf("it is seen at %+v, want as A_TOKEN in both processes", seen)
 	}
+}
+
+func TestACopyInOtherLettersOrWithoutItsStartIsNoKeyOfItsOwn(t *testing.T) {
+	h := fixture.New(t)
+	key, plain := mint.Anthropic("api03"), mint.Opaque(40)
+	h.Write("/home/agent/.env", "A_KEY="+key+"\nB_TOKEN="+plain)
+	pid := startMapper(t, h, strings.ToLower(key), "C_TOKEN="+strings.ToUpper(plain), "Authorization: Bearer "+plain[9:], "C_TOKEN=q7"+plain[3:]+"next")
+	sweepHost(t, h, tree(pid), withMemory).only(key, plain)
+
+	h = fixture.New(t)
+	other := mint.Opaque(40)
+	pid = startMapper(t, h, strings.ToLower(key), key, "C_TOKEN="+plain, "C_TOKEN="+other[:30]+plain[8:18])
+	sweepHost(t, h, tree(pid), withMemory).only(key, plain, other[:30]+plain[8:18])
+}
+
+func TestARuntimesOwnTokenIsExcusedOnlyInItsOwnMemory(t *testing.T) {
+	const header = "authorization: Bearer "
+	h := fixture.New(t)
+	own, shaped, other := mint.UUID(), mint.GitHub(), mint.Opaque(32)
+	pieces := []string{header + own, header + own + "hread", header + shaped, header + other}
+	codex := startMapperAs(t, h, "/opt/codex-x86_64-unknown-linux-musl", pieces...)
+	result := sweepHost(t, h, tree(codex), withMemory)
+	if result.only(shaped, other); result.skipped(skippedOwnTokens) != 1 || result.at(shaped, "").Process != "codex" {
+		t.Errorf("got %+v and %+v, want one own token and a process called codex", result.Coverage.Skipped, result.Processes)
+	}
+	sweepHost(t, h, tree(codex), withMemory, func(o *Options) { declared.GuideOf(o).Fingerprints = []string{fingerprintOf(own)} }).only(own, shaped, other)
+	sweepHost(t, h, tree(startMapper(t, h, header+own, "", shaped, "")), withMemory).only(own, shaped)
+}
+
+func TestAnOwnTokenStaysExcusedWhereMemoryHasGarbledItsName(t *testing.T) {
+	h := fixture.New(t)
+	cut, renamed, other := mint.Hex(32), mint.Hex(32), mint.Hex(32)
+	h.Write("/home/agent/a.log", "CLAUDE_CODE_MESSAGING_TOKEN="+renamed)
+	pid := startMapperAs(t, h, "claude", "ODE_MESSAGING_TOKEN="+cut, "X7_GING_TOKEN="+renamed, "", "STAGING_TOKEN="+other)
+	sweepHost(t, h, tree(pid), withMemory).only(other)
 }
 
 func TestMemoryThatCannotBeReadIsAGap(t *testing.T) {

@@ -12,16 +12,25 @@ import (
 	"github.com/keysweep/keysweep/internal/secret/classify"
 )
 
-// Memory holds bad copies of a value: cut short, partly overwritten, or run
+// Memory holds bad copies of a value: cut short, partly overwritten, in other letter case, or run
 // together with the next string. This file tells them from keys of their own.
 
 type memoryCandidate struct {
-	value string
+	// value is in lower case, and written as it was found.
+	value, written string
 	// sure says that it was seen outside memory, or is declared or remembered.
 	sure, shaped bool
-	holders      int
+	// own says that it is a runtime's own token, whose form shows it to be whole.
+	own     bool
+	holders int
 	// stutters says that a piece of it comes twice, as in the registers that a copy has passed through.
 	stutters bool
+	// recased says that it is all in one letter case, and that another has the same letters in both.
+	recased bool
+}
+
+func (c *memoryCandidate) inOneCase() bool {
+	return c.written == c.value || c.written == strings.ToUpper(c.value)
 }
 
 // dropGarbled returns how many shapeless values are left that only memory has.
@@ -30,22 +39,29 @@ func (t *tally) dropGarbled(declared func(secret.Value) bool) (shapeless int) {
 	byValue := map[string]*memoryCandidate{}
 	for _, held := range t.holdings {
 		for _, found := range held.Values {
-			c := cmp.Or(byValue[found.Value.Reveal()], &memoryCandidate{value: found.Value.Reveal()})
+			c := cmp.Or(byValue[found.Value.Reveal()], &memoryCandidate{value: strings.ToLower(found.Value.Reveal()), written: found.Value.Reveal()})
 			c.sure = c.sure || found.Exact || held.Source != SourceMemory || declared(found.Value)
-			c.shaped, c.holders, byValue[c.value] = c.shaped || !classify.IsGenericKind(found.Kind), c.holders+1, c
+			c.shaped, c.holders, byValue[c.written] = c.shaped || !classify.IsGenericKind(found.Kind), c.holders+1, c
 		}
 	}
+	own, mixed := t.ownTokens(), map[string]bool{}
 	for _, c := range byValue {
-		c.stutters = !c.sure && stutters(c.value)
+		mixed[c.value] = mixed[c.value] || !c.inOneCase()
+	}
+	for _, c := range byValue {
+		c.own = own[c.written]
+		c.sure = c.sure || c.own
+		c.stutters, c.recased = !c.sure && stutters(c.written), c.inOneCase() && mixed[c.value]
 	}
 	garbled := map[string]bool{}
 	const start = 4
-	kept := map[string][]*memoryCandidate{}
+	kept, pieces := map[string][]*memoryCandidate{}, pieceIndex{}
 	for _, c := range slices.SortedFunc(maps.Values(byValue), likeliestFirst) {
 		alike := c.value[:min(start, len(c.value))]
-		if garbled[c.value] = !c.sure && slices.ContainsFunc(kept[alike], c.isCopyOf); garbled[c.value] {
+		if garbled[c.written] = !c.sure && (slices.ContainsFunc(kept[alike], c.isCopyOf) || pieces.hasSourceOf(c)); garbled[c.written] {
 			continue
 		}
+		pieces.add(c)
 		if len(kept[alike]) < limits.Values { // past that, bad copies are listed and time stays linear
 			kept[alike] = append(kept[alike], c)
 		}
@@ -65,21 +81,24 @@ func likeliestFirst(a, b *memoryCandidate) int {
 		switch {
 		case c.sure:
 			return 0
-		case c.stutters:
+		case c.stutters, c.recased:
 			return 3
 		case c.shaped:
 			return 1
 		}
 		return 2
 	}
-	return cmp.Or(rank(a)-rank(b), b.holders-a.holders, len(b.value)-len(a.value), strings.Compare(a.value, b.value))
+	return cmp.Or(rank(a)-rank(b), b.holders-a.holders, len(b.value)-len(a.value), strings.Compare(a.written, b.written))
 }
 
-const piece = 8
+const (
+	piece = 8
+	// A value longer than longestPlain has structure, which may repeat in it or in another.
+	longestPlain = 256
+)
 
 func stutters(value string) bool {
-	const longest = 256 // a longer value has structure that may repeat
-	for at := 0; at+piece < len(value) && len(value) <= longest; at++ {
+	for at := 0; at+piece < len(value) && len(value) <= longestPlain; at++ {
 		if strings.Contains(value[at+1:], value[at:at+piece]) {
 			return true
 		}
@@ -95,11 +114,13 @@ func (c *memoryCandidate) isCopyOf(key *memoryCandidate) bool {
 		n++
 	}
 	switch {
+	case key.own && c.shaped:
+		return false
 	case n == min(len(c.value), len(key.value)):
 		return n >= shortest
 	case strings.HasPrefix(key.value, "-----"):
 		return n >= pastPEMHeader
-	case strings.Contains(key.value, "eyJ"): // different JWTs may part only at the end of their claims
+	case strings.Contains(key.written, "eyJ"): // different JWTs may part only at the end of their claims
 		return strings.Count(key.value[:n], ".") >= 2
 	case strings.Contains(key.value, "://"):
 		return false
@@ -110,6 +131,31 @@ func (c *memoryCandidate) isCopyOf(key *memoryCandidate) bool {
 		return true
 	}
 	return madeOfPieces(c.value, key.value)
+}
+
+// A pieceIndex finds the key of a copy that has lost its start, or has something before it.
+type pieceIndex map[string]*memoryCandidate
+
+// add cuts the key into pieces, so that any run of it as long as two holds one.
+func (index pieceIndex) add(key *memoryCandidate) {
+	for at := 0; at+piece <= len(key.value) && len(key.value) <= longestPlain; at += piece {
+		index[key.value[at:at+piece]] = key
+	}
+}
+
+// hasSourceOf is only for a value with no shape. A vendor's prefix shows where its key starts.
+func (index pieceIndex) hasSourceOf(c *memoryCandidate) bool {
+	var tried *memoryCandidate
+	for at := 0; at+piece <= len(c.value) && len(c.value) <= longestPlain && !c.shaped; at++ {
+		key := index[c.value[at:at+piece]]
+		if key == nil || key == tried {
+			continue
+		}
+		if tried = key; strings.Contains(key.value, c.value) || len(key.value) >= 2*piece && madeOfPieces(c.value, key.value) {
+			return true
+		}
+	}
+	return false
 }
 
 // madeOfPieces reports whether all but one piece's worth of text is pieces of source, as when one copy is written over another.

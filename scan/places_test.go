@@ -68,6 +68,7 @@ var placeSamples = []planting{
 	{"/lib/systemd/system/b.service", "[Service]\nEnvironment=A_TOKEN=<SHORT>"},
 	{"/usr/local/lib/systemd/system/c.service", "[Service]\nEnvironment=A_TOKEN=<SHORT>"},
 	{"/usr/lib/credstore/acme", "<OPAQUE>"},
+	{"/usr/lib/credstore.encrypted/acme", sealed},
 	{"/etc/credstore/db-password", "<PASSWORD>"},
 	{"/etc/credstore.encrypted/acme", sealed},
 	{"/run/credentials/a.service/acme", "<OPAQUE>"},
@@ -113,7 +114,7 @@ func TestEachPlaceHasASample(t *testing.T) {
 	samples := slices.Clone(placeSamples)
 	for _, profile := range runtimes.All() {
 		sample := sampleOf(t, profile)
-		samples = slices.Concat(samples, sample.files["keys"], sample.files["sealed"])
+		samples = slices.Concat(samples, sample.files["keys"], sample.files["copy"], sample.files["sealed"])
 	}
 	for _, place := range places.Table() {
 		if !slices.ContainsFunc(samples, func(p planting) bool { return places.Identify(p.path(), "").Path == place.Path }) {

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"encoding/base64"
 	"fmt"
 	"maps"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/testkit/fixture"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
 )
 
 func TestPointersLeadOutOfTheUsualPlaces(t *testing.T) {
@@ -180,5 +182,22 @@ func TestTheRescueShellHasNoClaimOnRootsHome(t *testing.T) {
 	key := h.Plant("/root/.env", "A=<GH>")[0]
 	if units := sweepHost(t, h).at(key, "/root/.env").ForUnits; !slices.Equal(units, []string{"bot.service"}) {
 		t.Errorf("it serves %v", units)
+	}
+}
+
+func TestAUnitsEncryptedCredentialsAreSealedStores(t *testing.T) {
+	h := fixture.New(t)
+	sealed := func() string { return base64.StdEncoding.EncodeToString(mint.Bytes(90)) }
+	h.Write("/data/db.cred", sealed()+"\n"+sealed()+"\n")
+	h.Write("/etc/systemd/system/a.service", "[Service]\nUser=agent\nLoadCredentialEncrypted=db:/data/db.cred\n"+
+		"SetCredentialEncrypted=api-token: \\\n  "+sealed()+" \\\n  "+sealed()+"\n")
+	var got []string
+	for _, key := range sweepHost(t, h).Keys {
+		seen := key.Sightings[0]
+		got = append(got, fmt.Sprint(key.Kinds, seen.Path, " ", seen.Name, seen.ForUnits))
+	}
+	want := []string{"[sealed-store]/data/db.cred [a.service]", "[sealed-store]/etc/systemd/system/a.service api-token[a.service]"}
+	if slices.Sort(got); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/keysweep/keysweep/internal/host/procs"
 	"github.com/keysweep/keysweep/internal/host/runtimes"
 	"github.com/keysweep/keysweep/internal/limits/gapcode"
+	"github.com/keysweep/keysweep/scan/internal/agents"
 )
 
 type liveProcesses struct {
@@ -98,6 +99,7 @@ func (s *sweep) readProcess(p *procs.Process, deleted heldFiles) {
 		} else if p.Twin {
 			s.skip(skippedTwin, fmt.Sprintf("/proc/%d", p.PID))
 		}
+		p.Name = agents.NameOf(p)
 	}
 	about := s.about(p)
 	keep := func(source Source, name string, extracted *extract.Result) {

@@ -69,6 +69,8 @@ type Sighting struct {
 	Role string `json:"role,omitempty"`
 	// Tool is the program that the file belongs to, if it is a known one.
 	Tool string `json:"tool,omitempty"`
+	// OwnCopy says that the file is a backup or a snapshot which that program makes by itself.
+	OwnCopy bool `json:"own_copy,omitempty"`
 	// Format is the syntax in which the file was read, if any, such as "dotenv".
 	Format string `json:"format,omitempty"`
 	// Encoding is what had to be undone to see the value, such as "base64".

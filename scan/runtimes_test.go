@@ -2,17 +2,20 @@ package scan
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/host/procs"
 	"github.com/keysweep/keysweep/internal/host/runtimes"
 	"github.com/keysweep/keysweep/internal/testkit/fixture"
+	"github.com/keysweep/keysweep/rules"
 	"github.com/keysweep/keysweep/scan/internal/agents"
 )
 
@@ -26,6 +29,8 @@ import (
 //
 //	-- installed PATH --   together, a home in which the runtime is installed
 //	-- keys PATH --        a template for fixture.Fill, whose keys must all be found
+//	-- copy PATH --        the same, for a copy that the runtime makes by itself
+//	-- own PATH --         a template with one token that the runtime makes for itself
 //	-- sealed PATH --      an encrypted store
 type runtimeSample struct {
 	lines map[string][]string
@@ -56,7 +61,8 @@ func TestEachProfile(t *testing.T) {
 			sample := sampleOf(t, profile)
 			t.Run("is complete", func(t *testing.T) { sample.checkComplete(t, profile) })
 			t.Run("is recognised", func(t *testing.T) { sample.checkRecognised(t, profile) })
-			t.Run("gives its keys", func(t *testing.T) { checkPlantings(t, sample.files["keys"]) })
+			t.Run("gives its keys", sample.checkKeys)
+			t.Run("excuses only its own tokens", sample.checkOwnTokens)
 			t.Run("has sealed stores", func(t *testing.T) { checkSealed(t, sample.files["sealed"]) })
 		})
 	}
@@ -69,11 +75,61 @@ func (sample runtimeSample) checkComplete(t *testing.T, profile *runtimes.Profil
 	if sample.lines["runs"] == nil || profile.State != "" && sample.files["installed"] == nil {
 		t.Error("the sample needs a command line, and files that show the runtime to be installed")
 	}
+	for _, token := range profile.OwnTokens {
+		if (token.In != "" || token.Anywhere) && !slices.ContainsFunc(sample.files["own"], func(p planting) bool { return strings.Contains(p.template, token.Name) }) {
+			t.Errorf("no own file of the sample has %s", token.Name)
+		}
+	}
 	roles := []string{places.Config, places.Login, places.Cache, places.History, places.Transcript, places.Log, places.Backup}
 	for _, file := range profile.Files {
 		if !slices.Contains(roles, file.Role) {
 			t.Errorf("%s has the role %q, want one of %q", file.Path, file.Role, roles)
 		}
+	}
+}
+
+func (sample runtimeSample) checkKeys(t *testing.T) {
+	for _, key := range checkPlantings(t, slices.Concat(sample.files["keys"], sample.files["copy"])).Keys {
+		seen := key.Sightings[0]
+		if want := slices.ContainsFunc(sample.files["copy"], func(p planting) bool { return p.path() == seen.Path }); seen.OwnCopy != want {
+			t.Errorf("%s: OwnCopy is %t, want %t", seen.Path, seen.OwnCopy, want)
+		}
+	}
+}
+
+var templateSlot = regexp.MustCompile(`<[A-Z]+>`)
+
+func (sample runtimeSample) checkOwnTokens(t *testing.T) {
+	for _, file := range sample.files["own"] {
+		t.Run(file.name, func(t *testing.T) {
+			h := fixture.New(t)
+			token := h.Plant(file.path(), file.template)[0]
+			result := sweepHost(t, h)
+			if result.only(); result.skipped(skippedOwnTokens) != 1 {
+				t.Errorf("the skipped are %+v, want one own token", result.Coverage.Skipped)
+			}
+			for what, tell := range map[string]func(*declared.Guide){
+				"declared":      func(g *declared.Guide) { g.Fingerprints = []string{fingerprintOf(token)} },
+				"in the ledger": func(g *declared.Guide) { g.Traces = []string{rules.Trace(testKey, rules.NewValue(token))} },
+			} {
+				t.Run(what, func(t *testing.T) {
+					sweepHost(t, h, func(o *Options) { tell(declared.GuideOf(o)) }).at(token, file.path())
+				})
+			}
+			t.Run("also another secret", func(t *testing.T) {
+				h.Write("/home/agent/notes", "see "+token)
+				sweepHost(t, h).only()
+				h.Write("/srv/app/.env", "DD_API_KEY="+token)
+				for _, name := range []string{file.path(), "/home/agent/notes", "/srv/app/.env"} {
+					sweepHost(t, h).at(token, name)
+				}
+			})
+			for _, other := range []string{"<GH>", "<OPAQUE>"} {
+				t.Run("of the form "+other, func(t *testing.T) {
+					checkPlantings(t, []planting{{file.name, templateSlot.ReplaceAllString(file.template, other)}})
+				})
+			}
+		})
 	}
 }
 

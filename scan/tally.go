@@ -129,10 +129,11 @@ func (t *tally) keep(h holder, extracted *extract.Result) {
 	}
 }
 
-// values returns each value that has been found.
+// values returns each value that has been found, but for the runtimes' own tokens.
 func (t *tally) values() []secret.Value {
 	defer t.lock()()
-	return t.distinctValues()
+	own := t.ownTokens()
+	return slices.DeleteFunc(t.distinctValues(), func(value secret.Value) bool { return own[value.Reveal()] })
 }
 
 func (t *tally) distinctValues() (all []secret.Value) {

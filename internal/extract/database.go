@@ -8,6 +8,7 @@ import (
 	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/formats/sqlite"
 	"github.com/keysweep/keysweep/internal/host/places"
+	"github.com/keysweep/keysweep/internal/host/runtimes"
 	"github.com/keysweep/keysweep/rules"
 )
 
@@ -20,7 +21,8 @@ const unusedSpace = "(unused space)"
 // Database reads the cells that read gives it.
 func (x *Extractor) Database(file places.File, read func(visit func(sqlite.Cell)) error) (*Result, error) {
 	r := x.newReading(file)
-	residue := &Result{}
+	residue, runtime := &Result{}, runtimes.Titled(file.Tool)
+	r.ofRuntime = runtime.Name != ""
 	err := read(func(cell sqlite.Cell) {
 		var known []rules.Match
 		if r.Known != nil {
@@ -36,7 +38,7 @@ func (x *Extractor) Database(file places.File, read func(visit func(sqlite.Cell)
 		}
 		if r.Watch(cell.Value); !cell.Residue {
 			// Elsewhere a column called "password" holds the application's data.
-			r.file.Sample = file.Role != places.Login || len(cell.Value) > maxLoginCell
+			r.file.Sample = file.Role != places.Login || len(cell.Value) > maxLoginCell || runtime.IsRecordTable(cell.Table)
 			r.value(entryOf(cell))
 			return
 		}

@@ -22,6 +22,8 @@ type entryReader struct {
 	launches bool
 	// stored says that all of the source is a store of secrets.
 	stored bool
+	// ofRuntime says that the source is a database of an agent runtime's.
+	ofRuntime bool
 	// enclosing are the entries within whose values the reading now is, outermost first.
 	enclosing []formats.Entry
 	// variables lets a pointer such as "$DIR/env" be resolved.
@@ -88,6 +90,10 @@ func (x *Extractor) Command(argv []string) *Result {
 func (r *entryReader) entry(e formats.Entry) {
 	if e = withShortNames(e); e.Words != nil {
 		r.words(e)
+		return
+	}
+	if r.file.Format == formats.Unit && e.Name == "SetCredentialEncrypted" {
+		r.sealedCredential(e)
 		return
 	}
 	r.noteSetting(e)
@@ -283,6 +289,10 @@ func (r *entryReader) fieldOf(e formats.Entry) rules.Field {
 		field.Setting, field.Parents = rules.InVariable, []string{"secrets"}
 	case e.Variable && (!inScript || classify.IsEnvName(e.Name)), r.file.Role == places.Login:
 		field.Setting = rules.InVariable
+	}
+	// A runtime's database is full of the keys by which it finds its records. Its secrets there have names that say so.
+	if r.ofRuntime && field.Setting != rules.AsSecret && classify.NamesLookupKey(e.Name) && !slices.ContainsFunc(field.Parents, classify.MayHoldSecrets) {
+		field.Name = ""
 	}
 	// The name says nothing of what is left of a value when its expansions are unknown.
 	if e.Expands && !strings.Contains(e.Value, "${") {

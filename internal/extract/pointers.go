@@ -80,6 +80,8 @@ func (r *entryReader) pointerInEntry(e formats.Entry) {
 	switch {
 	case e.Name == "LoadCredential":
 		r.point(Pointer{Bare: id}, after)
+	case e.Name == "LoadCredentialEncrypted":
+		r.point(Pointer{Extent: Tree, Usual: "credstore.encrypted/sealed"}, after)
 	case (e.Name == "StandardOutput" || e.Name == "StandardError") && after != "":
 		r.point(Pointer{}, after)
 	case e.Name == "path" && within("sink"): // Vault Agent's

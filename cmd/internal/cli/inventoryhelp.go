@@ -38,6 +38,8 @@ agents:
         expires: 2027-06-30                  # optional: the date to review it by
       - {name: cluster, action: keep, reason: reads pods, fingerprint: 5be1a07c93d2f846, access: read-only,
          cluster: {url: "https://k8s.internal:6443", namespaces: [default, prod]}}   # checked by --online
+      - {name: OPENAI_API_KEY, action: keep, reason: runs its model, kind: openai-api-key,
+         optional: true}             # may be absent, as when the agent is stopped
       - {name: DD_API_KEY, action: move, probe: datadog}   # removed only if this probe passes
       - {name: GITHUB_TOKEN, action: delete}
       - {name: MISTRAL_API_KEY, action: delete, issuer: mistral}   # whom --online may ask, if the value does not tell

@@ -45,6 +45,7 @@ func TestEachKeyGetsItsProposal(t *testing.T) {
 		{"agent/.bash_history", "export SLACK_BOT_TOKEN=<SLACK>\ncurl -H 'Authorization: Bearer <OPAQUE>'", "delete delete"},
 		{"agent/.claude.json", `{"mcpServers": {"slack": {"command": "s", "env": {"TOKEN": "<SLACK>"}}, "gateway": {"headers": {"Authorization": "Bearer <OPAQUE>"}}}}`, "move keep"},
 		{"agent/.claude/.credentials.json", `{"claudeAiOauth": {"accessToken": "<OPAQUE>", "refreshToken": "<OPAQUE>"}}`, "keep keep"},
+		{"agent/.openclaw/openclaw.json", `{"gateway": {"auth": {"token": "<HEX>"}}, "mcp": {"servers": {"gateway": {"headers": {"X-API-Key": "<OPAQUE>"}}}}}`, "keep keep"},
 		{"deploy/.env", "SLACK_BOT_TOKEN=<SLACK>", "-"},
 	} {
 		for i, value := range h.Plant("/home/"+c.file, c.template) {
@@ -74,6 +75,37 @@ func TestEachKeyGetsItsProposal(t *testing.T) {
 	h.Must(err)
 	if report = sweep(t, h, inv); !report.Access[0].Accepted || report.Keys[0].Status == inventory.Unexpected {
 		t.Errorf("uncommented: %+v\n%s", report.Keys[0], settled)
+	}
+}
+
+func TestASharedKeyHasOnlyEachAgentsOwnFiles(t *testing.T) {
+	h := fixture.New(t)
+	config, _ := fixture.Fill(`{"mcpServers": {"gateway": {"headers": {"Authorization": "Bearer <OPAQUE>"}}}}`)
+	h.Write("/home/agent/.claude.json", config)
+	h.Write("/home/deploy/.claude.json", config)
+	text := Write(sweep(t, h, nil)).Text
+	inv, err := load(t.TempDir(), text)
+	h.Must(err)
+	if rows := sweep(t, h, inv).Keys; len(rows) != 1 || rows[0].Status != inventory.Expected ||
+		!strings.Contains(text, "in: [/home/agent/.claude.json]") || !strings.Contains(text, "in: [/home/deploy/.claude.json]") {
+		t.Errorf("got %+v from\n%s", rows, text)
+	}
+}
+
+func TestAKeyThatEndsWithItsAgentIsOptional(t *testing.T) {
+	env := scan.Sighting{Source: scan.SourceEnv, PID: 7, User: "agent"}
+	in := func(name string) scan.Sighting {
+		return scan.Sighting{Source: scan.SourceFile, Role: places.Config, Path: name, User: "agent"}
+	}
+	for _, c := range []struct {
+		other    scan.Sighting
+		optional bool
+	}{{env, true}, {in("/run/credentials/bot.service/slack"), true}, {in("/home/agent/.env"), false}} {
+		row := inventory.Row{Name: "SLACK_BOT_TOKEN", Kind: "slack-bot-token", Fingerprint: mint.Hex(16), Sightings: []inventory.Sighting{{Sighting: env}, {Sighting: c.other}}}
+		text := Write(&inventory.Report{Agents: []scan.Agent{{User: "agent"}}, Keys: []inventory.Row{row}}).Text
+		if _, err := load(t.TempDir(), text); err != nil || strings.Contains(text, "optional: true") != c.optional {
+			t.Errorf("in %+v: want optional to be %t, got %v and\n%s", c.other, c.optional, err, text)
+		}
 	}
 }
 

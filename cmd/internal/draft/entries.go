@@ -96,6 +96,13 @@ func rotates(row inventory.Row) bool {
 		slices.ContainsFunc(words, func(word string) bool { return word == "refresh" || word == "access" || word == "jwt" })
 }
 
+// outlastsItsAgent is false for a key that only processes have, or files that a restart takes away.
+func outlastsItsAgent(row inventory.Row) bool {
+	return anywhere(row, func(s inventory.Sighting) bool {
+		return isHome(s) && s.PID == 0 && !places.MatchesAny([]string{"/run", "/var/run", "/dev/shm"}, s.Path)
+	})
+}
+
 // fields gives "in" only to a kept key. To one that is gone it would bind whatever else its file holds.
 func (e *entry) fields() []string {
 	fields := []string{"name: " + yamledit.Scalar(e.name), "action: " + e.action}
@@ -109,7 +116,7 @@ func (e *entry) fields() []string {
 	for _, row := range e.rows {
 		fingerprints = append(fingerprints, `"`+row.Fingerprint+`"`)
 		for _, s := range row.Sightings {
-			if home := glob(strings.ReplaceAll(s.Path, "*", "\x00")); s.Role == places.Config || s.Role == places.Login {
+			if home := glob(strings.ReplaceAll(places.DatabaseOf(s.Path), "*", "\x00")); isHomeFile(s) {
 				homes = append(homes, strings.ReplaceAll(home, "\x00", `\*`))
 			}
 		}
@@ -122,6 +129,9 @@ func (e *entry) fields() []string {
 		fields = append(fields, "fingerprint: "+fingerprints[0])
 	default:
 		fields = append(fields, "fingerprint: ["+strings.Join(fingerprints, ", ")+"]")
+	}
+	if e.action == keep && !slices.ContainsFunc(e.rows, outlastsItsAgent) {
+		fields = append(fields, "optional: true")
 	}
 	if slices.Sort(homes); e.action == keep && len(homes) > 0 {
 		fields = append(fields, "in: "+yamledit.List(slices.Compact(homes)))

@@ -32,13 +32,17 @@ var (
 		`(OPENAI|CODEX|OPENROUTER|GEMINI|MISTRAL|GROQ|DEEPSEEK|XAI|CURSOR)_API_KEY)$`)
 	// Not a payment gateway's key, nor OpenClaw's own "gateway.auth.token".
 	gatewayName  = regexp.MustCompile(`^((\w+_)?MCP_)?GATEWAY_(\w+_)?(TOKEN|KEY|SECRET)$`)
-	gatewayField = regexp.MustCompile(`(?i)^mcp_?servers\.(mcp[-_])?gateway\.(http_)?headers\.`)
+	gatewayField = regexp.MustCompile(`(?i)^mcp([._]?servers)?\.(mcp[-_])?gateway\.(http_)?headers\.`)
 	managerKind  = regexp.MustCompile(`^(doppler|vault|1password|bitwarden|infisical|age)-`)
 )
 
+func isHomeFile(s inventory.Sighting) bool {
+	return (s.Role == places.Config || s.Role == places.Login) && !places.InRecordTable(s.Tool, s.Format, s.Field)
+}
+
 // isHome reports whether a program would load a key from this place.
 func isHome(s inventory.Sighting) bool {
-	return s.Role == places.Config || s.Role == places.Login || s.Source == scan.SourceEnv || s.Source == scan.SourceCache && s.Tool == places.Doppler
+	return isHomeFile(s) || s.Source == scan.SourceEnv || s.Source == scan.SourceCache && s.Tool == places.Doppler
 }
 
 func anywhere(row inventory.Row, test func(inventory.Sighting) bool) bool {
@@ -53,6 +57,15 @@ func (a *agent) propose(row inventory.Row) proposal {
 	forItself := func(s inventory.Sighting) bool {
 		return !strings.Contains(strings.ToLower(s.Field+" "+s.Path[strings.LastIndex(s.Path, "/")+1:]), "mcp")
 	}
+	var need runtimes.Need
+	isNeeded := atHome(func(s inventory.Sighting) bool {
+		needs := runtimes.Titled(s.Tool).Needs
+		at := slices.IndexFunc(needs, func(n runtimes.Need) bool { return n.Field == s.Field })
+		if at >= 0 {
+			need = needs[at]
+		}
+		return at >= 0
+	})
 	switch {
 	case row.Status == inventory.Reappeared, row.Kind == scan.KindSealedCache:
 		return proposal{action: remove}
@@ -61,6 +74,8 @@ func (a *agent) propose(row inventory.Row) proposal {
 			return proposal{action: remove, question: `this key is in no config file, but a process or a script has it. If the agent needs its service, change the action to "move".`}
 		}
 		return proposal{action: remove}
+	case isNeeded:
+		return proposal{action: keep, reason: need.Reason}
 	case atHome(func(s inventory.Sighting) bool {
 		return gatewayName.MatchString(s.Name) || gatewayField.MatchString(s.Field)
 	}):
@@ -78,10 +93,6 @@ func (a *agent) propose(row inventory.Row) proposal {
 		return proposal{action: remove, question: `what does this private key give access to? If the agent needs that access, change the action to "move".`}
 	case atHome(func(s inventory.Sighting) bool { return s.Tool == "kubectl" }):
 		return proposal{action: move, question: `if this Kubernetes key is read-only and must stay, change the action to "keep" and add "access: read-only" and "cluster". --online then checks its rights.`}
-	case atHome(func(s inventory.Sighting) bool {
-		return s.Tool == runtimes.OpenClaw.Title && strings.HasPrefix(s.Field, "gateway.")
-	}):
-		return proposal{action: remove, question: "this key protects OpenClaw's own port, and gives access to no other service. Keep it if you keep OpenClaw."}
 	}
 	return proposal{action: move}
 }

@@ -60,3 +60,13 @@ func RoleOfPacked(file File) string {
 	}
 	return Backup
 }
+
+// DatabaseOf returns the path of the database whose log or journal is at name, or else name. A row passes between the two at any time.
+func DatabaseOf(name string) string {
+	for _, suffix := range []string{"-wal", "-journal"} {
+		if database, ok := strings.CutSuffix(name, suffix); ok && slices.Contains([]string{".db", ".sqlite", ".sqlite3", ".vscdb"}, path.Ext(database)) {
+			return database
+		}
+	}
+	return name
+}

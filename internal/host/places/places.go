@@ -4,6 +4,7 @@
 package places
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/host/runtimes"
 )
 
 // What a file is for.
@@ -48,6 +50,8 @@ type Place struct {
 	Kind string
 	// Sealed says that the file is encrypted: it counts as a key unless it can be opened.
 	Sealed bool
+	// OwnCopy says that the tool copies its config, its environment or its project here by itself, so a kept key may be here too.
+	OwnCopy bool
 }
 
 // HoldsSecretAt reports whether the place lists the field at this path as a secret.
@@ -93,9 +97,12 @@ func Identify(name, movedFrom string) File {
 	file := File{Name: withoutBackupSuffix(name)}
 	backup := file.Name != name
 	var known bool
-	if file.Place, known = lookup(file.Name); !known && movedFrom != "" {
+	if file.Place, known = describe(name, file.Name); !known {
+		movedFrom = cmp.Or(runtimes.InUsualFolder(name), movedFrom)
+	}
+	if !known && movedFrom != "" {
 		usual := withoutBackupSuffix(movedFrom)
-		if file.Place, known = lookup(usual); known || formats.Detect(file.Name, nil) == "" && path.Base(usual) != path.Base(file.Name) {
+		if file.Place, known = describe(movedFrom, usual); known || formats.Detect(file.Name, nil) == "" && path.Base(usual) != path.Base(file.Name) {
 			file.Name = usual
 		}
 	}
@@ -114,6 +121,16 @@ func Identify(name, movedFrom string) File {
 		file.Role = Backup
 	}
 	return file
+}
+
+// describe takes a backup for its original, unless it is one that the tool makes.
+func describe(name, original string) (Place, bool) {
+	if name != original {
+		if place, _ := lookup(name); place.OwnCopy {
+			return place, true
+		}
+	}
+	return lookup(original)
 }
 
 func withoutBackupSuffix(name string) string {

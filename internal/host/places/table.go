@@ -21,7 +21,7 @@ func ofRuntimes() (rows []Place) {
 		for _, f := range profile.Files {
 			rows = append(rows, Place{
 				Tool: profile.Title, Path: f.Path, MovedBy: f.MovedBy, Role: f.Role, Format: f.Format,
-				Secrets: f.Secrets, Bare: f.Bare, Kind: f.Kind, Sealed: f.Sealed,
+				Secrets: f.Secrets, Bare: f.Bare, Kind: f.Kind, Sealed: f.Sealed, OwnCopy: f.OwnCopy,
 			})
 		}
 	}
@@ -88,7 +88,8 @@ var ofOtherTools = []Place{
 	{Tool: "systemd", Path: "/usr/lib/systemd/{system,user}/**", Role: Config},
 	{Tool: "systemd", Path: "/usr/local/lib/systemd/**", Role: Config},
 	{Tool: "systemd", Path: "/lib/systemd/system/**", Role: Config},
-	{Tool: "systemd", Path: "/usr/lib/credstore*/**", Role: Config, Bare: "*"},
+	{Tool: "systemd", Path: "/usr/lib/credstore/**", Role: Config, Bare: "*"},
+	{Tool: "systemd", Path: "/usr/lib/credstore.encrypted/**", Role: Config, Sealed: true},
 	{Tool: "systemd", Path: "credstore/**", Role: Config, Bare: "*"},
 	{Tool: "systemd", Path: "credstore.encrypted/**", Role: Config, Sealed: true},
 	{Tool: "systemd", Path: "run/credentials/*/*", MovedBy: "CREDENTIALS_DIRECTORY=run/credentials/unit", Role: Config, Bare: "*"},

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/formats"
+	"github.com/keysweep/keysweep/internal/host/runtimes"
 	"github.com/keysweep/keysweep/internal/secret/classify"
 )
 
@@ -16,6 +17,13 @@ func IsStream(role string) bool { return role == History || role == Transcript |
 
 // IsRecord reports whether a file is one that only people read: a history, a transcript, a log or a note.
 func (f File) IsRecord() bool { return IsStream(f.Role) || f.isNote() }
+
+// InRecordTable reports whether a field is in a transcript or a log that a runtime keeps in a database, perhaps beside its logins.
+// A database has no format, and its fields start with their table.
+func InRecordTable(tool, format, field string) bool {
+	table, _, _ := strings.Cut(field, ".")
+	return format == "" && runtimes.Titled(tool).IsRecordTable(table)
+}
 
 // noteWords show that plain text is for people. Programs read ".txt" files too, such as a list of users with their passwords.
 var noteWords = strings.Fields("note notes todo readme memo scratch log logs out output transcript chat debug paste")

@@ -27,14 +27,20 @@ var ClaudeCode = add(Profile{
 	Files: []File{
 		{Path: ".claude/.credentials.json", MovedBy: "CLAUDE_CONFIG_DIR=.claude", Role: login},
 		{Path: ".claude/{projects,paste-cache,todos}/**", Role: transcript},
-		{Path: ".claude/{file-history,backups}/**", Role: backup},
+		{Path: ".claude/{file-history,backups}/**", Role: backup, OwnCopy: true},
+		{Path: ".claude.json.{backup,corrupted,tmp}*", Role: backup, Format: formats.JSON, OwnCopy: true},
 		{Path: ".claude/history.jsonl", Role: history},
 		{Path: ".claude/debug/**", Role: log},
-		{Path: ".claude/shell-snapshots/*", Role: cache, Format: formats.Shell},
+		{Path: ".claude/shell-snapshots/*", Role: cache, Format: formats.Shell, OwnCopy: true},
 		{Path: ".claude/settings*.json", Role: config},
 		{Path: "{.claude,.mcp}.json", Role: config},
 		{Path: "/Library/Application Support/ClaudeCode/**", Role: config},
 		{Path: "claude-code/managed-*.json", Role: config},
+	},
+	OwnTokens: []OwnToken{
+		// With these its sessions, and the commands that they run, send messages to a session's socket.
+		{Name: "peerToken", Form: hex32, In: "sessions/*.key"},
+		{Name: "CLAUDE_CODE_MESSAGING_TOKEN", Form: hex32, Anywhere: true},
 	},
 	InstalledCode:   "share/claude/versions .claude/local",
 	Upward:          ".mcp.json",

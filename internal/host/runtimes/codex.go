@@ -21,12 +21,15 @@ var Codex = add(Profile{
 	Files: []File{
 		{Path: ".codex/{auth,.credentials}.json", MovedBy: "CODEX_HOME=.codex", Role: login, Secrets: "agent_identity"},
 		{Path: "codex-home/{auth,.credentials}.json", Role: login, Secrets: "agent_identity"},
-		{Path: "shell_snapshots/*", Role: cache, Format: formats.Shell},
+		{Path: ".codex/secrets/*.age", Role: login, Sealed: true},
+		{Path: "shell_snapshots/*", Role: cache, Format: formats.Shell, OwnCopy: true},
 		{Path: ".codex/config.toml", Role: config},
 		{Path: ".codex/**/*.jsonl", Role: transcript},
 		{Path: ".codex/*.sqlite*", Role: transcript},
 	},
-	RecordTables:    "threads thread_items thread_turns thread_realtime_items thread_goals turns facts logs stage1_outputs guardian_review_feedback",
+	RecordTables: "threads thread_items thread_turns thread_realtime_items thread_goals turns facts logs stage1_outputs guardian_review_feedback",
+	// Its terminal serves tools to its daemon, on a loopback port.
+	OwnTokens:       []OwnToken{{Name: "Authorization", Form: uuid}},
 	InstalledCode:   ".codex/packages",
 	LoginIsForModel: true,
 })

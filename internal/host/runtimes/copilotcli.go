@@ -15,6 +15,7 @@ var _ = add(Profile{
 	Files: []File{
 		{Path: ".copilot/config.json", MovedBy: "COPILOT_HOME=.copilot", Role: login, Secrets: "copilot*tokens/*"},
 		{Path: ".copilot/mcp-config.json", Role: config},
+		{Path: ".copilot/session-state/*/{rewind-snapshots,rewind-file-snapshots}/**", Role: backup, OwnCopy: true},
 		{Path: ".copilot/session-store.db*", Role: transcript},
 	},
 	RecordTables:    "sessions turns checkpoints session_files session_refs search_index* forge_trajectory_events",

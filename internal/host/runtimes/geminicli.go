@@ -21,6 +21,7 @@ var Gemini = add(Profile{
 		{Path: ".gemini/{oauth_creds,*-oauth-tokens}.json", Role: login},
 		{Path: ".gemini/**/shell_history", Role: history, Format: formats.History},
 		{Path: ".gemini/tmp/**", Role: transcript},
+		{Path: ".gemini/history/**", Role: backup, OwnCopy: true}, // checkpoints of the project
 		{Path: ".gemini/{settings.json,.env}", Role: config},
 		{Path: "/Library/Application Support/GeminiCli/**", Role: config},
 	},

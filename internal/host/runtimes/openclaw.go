@@ -1,5 +1,7 @@
 package runtimes
 
+import "github.com/keysweep/keysweep/internal/formats"
+
 // OpenClaw calls its own daemon a "gateway". That is no MCP gateway.
 var OpenClaw = add(Profile{
 	Name: "openclaw", Title: "OpenClaw",
@@ -18,12 +20,22 @@ var OpenClaw = add(Profile{
 	OffByDefault:   "tools.exec.ask is not set, and is off by default",
 
 	Files: []File{
-		{Path: ".openclaw/openclaw.json", MovedBy: "OPENCLAW_STATE_DIR=.openclaw OPENCLAW_CONFIG_PATH=.openclaw/openclaw.json", Role: config},
+		{Path: ".openclaw/openclaw.json", MovedBy: "OPENCLAW_HOME OPENCLAW_STATE_DIR=.openclaw OPENCLAW_CONFIG_PATH=.openclaw/openclaw.json", Role: config},
+		{Path: ".openclaw/openclaw.json.{bak*,last-good,pre-update,clobbered.*,rejected.*,*.tmp}", Role: backup, Format: formats.JSON, OwnCopy: true},
+		{Path: ".openclaw/cache/shell-snapshots/*", Role: cache, Format: formats.Shell, OwnCopy: true},
+		// It reads a database that is in use from a copy.
+		{Path: "openclaw/openclaw-sqlite-readonly-*/**", Role: backup, OwnCopy: true},
 		{Path: ".openclaw/secrets.json", Role: login, Secrets: "*"},
 		{Path: ".openclaw/credentials/**", Role: login},
 		{Path: ".openclaw/**/{auth.json,auth-profiles.json,openclaw*.sqlite*}", Role: login, Secrets: "access refresh profiles/*/key"},
 	},
 	// Not its archives of transcripts, which it checks against their digests.
-	RecordTables:  "transcript_events session_transcript_fts* session_nodes trajectory_* memory_index_* acp_*_events diagnostic_events task_runs subagent_runs cron_run_receipts meeting_transcript_*",
+	RecordTables: "transcript_events session_transcript_fts* session_nodes trajectory_* memory_index_* acp_*_events diagnostic_events task_runs subagent_runs cron_run_receipts meeting_transcript_*",
+	Folder:       ".openclaw",
+	Needs: []Need{
+		{Field: "gateway.auth.token", Reason: "protects its own port"},
+		{Field: "gateway.auth.password", Reason: "protects its own port"},
+		{Field: "device_identities.private_key_pem", Reason: "identifies it to its own daemon"},
+	},
 	InstalledCode: ".openclaw/cache/control-ui-assets",
 })

@@ -19,9 +19,11 @@ var _ = add(Profile{
 		{Path: "opencode/{auth,mcp-auth}.json", Role: login, Secrets: "key access refresh"},
 		{Path: "opencode/storage/**", Role: transcript},
 		{Path: "opencode/opencode*.db*", Role: transcript},
+		{Path: "share/opencode/snapshot/**", Role: backup, OwnCopy: true},
 		{Path: "opencode.{json,jsonc}", MovedBy: "OPENCODE_CONFIG=opencode.json OPENCODE_CONFIG_DIR=.config/opencode", Role: config},
 	},
 	RecordTables:  "session session_message session_input session_context_epoch message part event todo",
 	Disposable:    Store{Path: "share/opencode/snapshot/**", Loss: "its snapshots of one project, so it can no longer revert or show the changes that earlier turns made to files"},
+	OwnTokens:     []OwnToken{{Name: "token", Form: uuid, In: "opencode/locks/*.lock/meta.json"}},
 	InstalledCode: ".opencode/bin .cache/opencode/bin share/opencode/bin",
 })

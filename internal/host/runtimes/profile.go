@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/keysweep/keysweep/internal/formats"
 )
 
@@ -50,6 +52,11 @@ type Profile struct {
 	RecordTables string
 	// Disposable is where it keeps git repositories that it can run without.
 	Disposable Store
+	// Folder is set for a runtime that keeps each further setup beside that folder, as FOLDER-NAME.
+	Folder string
+	// OwnTokens are passed over, and Needs are proposed as keys to keep.
+	OwnTokens []OwnToken
+	Needs     []Need
 	// InstalledCode has the ends of the paths of folders where it keeps copies of its own program.
 	InstalledCode string
 	// Upward lists the files with keys that it looks for in each folder above its working one.
@@ -61,12 +68,24 @@ type Profile struct {
 // A Store is a folder that revoke may delete. Path is a glob for the end of its path, and Loss says what goes with it.
 type Store struct{ Path, Loss string }
 
+// Program is the name by which people know its processes.
+func (p *Profile) Program() string {
+	first, _, _ := strings.Cut(p.Programs, " ")
+	return first
+}
+
+// IsRecordTable reports whether a table of its databases is a transcript or a log, whether or not revoke may change it.
+func (p *Profile) IsRecordTable(table string) bool {
+	return p.Name != "" && strings.Contains(table, "transcript") ||
+		slices.ContainsFunc(strings.Fields(p.RecordTables), func(glob string) bool { return doublestar.MatchUnvalidated(glob, table) })
+}
+
 // A File is a runtime's file or folder. Its fields are those of places.Place, which explains them.
 type File struct {
 	Path, MovedBy, Role string
 	Format              formats.Format
 	Secrets, Bare, Kind string
-	Sealed              bool
+	Sealed, OwnCopy     bool
 }
 
 // The roles of a File.
@@ -134,4 +153,18 @@ func Upward() (names []string) {
 		names = append(names, strings.Fields(profile.Upward)...)
 	}
 	return names
+}
+
+// InUsualFolder returns the path that a file in a runtime's FOLDER-NAME would have in its Folder, or else "".
+func InUsualFolder(name string) string {
+	for _, profile := range all {
+		if profile.Folder == "" {
+			continue
+		}
+		above, rest, _ := strings.Cut(name, "/"+profile.Folder+"-")
+		if _, below, ok := strings.Cut(rest, "/"); ok {
+			return above + "/" + profile.Folder + "/" + below
+		}
+	}
+	return ""
 }

@@ -63,8 +63,10 @@ func Distinctive(n int, alphabet string) string {
 // Hex returns n hex digits.
 func Hex(n int) string { return plainlyRandom(n, Digits+"abcdef") }
 
-// UUID returns a random UUID.
-func UUID() string { return strings.Join([]string{Hex(8), Hex(4), Hex(4), Hex(4), Hex(12)}, "-") }
+// UUID returns a random UUID, of version 4.
+func UUID() string {
+	return strings.Join([]string{Hex(8), Hex(4), "4" + Hex(3), Chars(1, "89ab") + Hex(3), Hex(12)}, "-")
+}
 
 // GitHub returns a personal access token.
 func GitHub() string { return "ghp_" + Opaque(36) }

@@ -88,6 +88,11 @@ func (r reader) installations() map[*runtimes.Profile][]string {
 	signs := map[*runtimes.Profile][]string{}
 	for _, rt := range runtimes.All() {
 		names := strings.Fields(rt.State)
+		for _, folder := range r.variantsIn(r.account.Home, rt) {
+			for name := range strings.FieldsSeq(rt.State) {
+				names = append(names, strings.Replace(name, rt.Folder, folder, 1))
+			}
+		}
 		for _, dir := range modules {
 			if rt.NPM != "" {
 				names = append(names, path.Join(dir, rt.NPM))
@@ -100,4 +105,27 @@ func (r reader) installations() map[*runtimes.Profile][]string {
 		}
 	}
 	return signs
+}
+
+// variantsIn returns the names in a home that are the runtime's FOLDER-NAME, sorted.
+func (r reader) variantsIn(home string, rt *runtimes.Profile) (folders []string) {
+	if rt.Folder == "" || r.fs == nil || !path.IsAbs(home) {
+		return nil
+	}
+	dir, err := r.fs.Open(home)
+	if r.failed(home, err) {
+		return nil
+	}
+	defer dir.Close()
+	r.failed(home, dir.List(func(entry string) bool {
+		if strings.HasPrefix(entry, rt.Folder+"-") {
+			folders = append(folders, entry)
+		}
+		return len(folders) <= limits.ConfigSources && r.search.ctx.Err() == nil
+	}))
+	if len(folders) > limits.ConfigSources {
+		r.search.gap(r.shown(home), gapcode.Limit, "too many configs to read")
+	}
+	slices.Sort(folders)
+	return folders
 }

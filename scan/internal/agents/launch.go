@@ -59,7 +59,9 @@ func (s *search) launchOf(p *procs.Process, rt *runtimes.Profile) *launch {
 }
 
 // refinements are for the few runtimes that combine their configs by rules which a profile cannot state.
-var refinements = map[*runtimes.Profile]func(*launch){runtimes.ClaudeCode: refineClaude, runtimes.Codex: refineCodex, runtimes.Gemini: refineGemini}
+var refinements = map[*runtimes.Profile]func(*launch){
+	runtimes.ClaudeCode: refineClaude, runtimes.Codex: refineCodex, runtimes.Gemini: refineGemini, runtimes.OpenClaw: refineOpenClaw,
+}
 
 func (l *launch) load() {
 	l.settings = l.layers(l.runtime.Settings)

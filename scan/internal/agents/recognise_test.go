@@ -1,6 +1,11 @@
 package agents
 
-import "testing"
+import (
+	"strings"
+	"testing"
+
+	"github.com/keysweep/keysweep/internal/host/procs"
+)
 
 func TestLookalikesAreNoAgents(t *testing.T) {
 	m := newMachine(t, files{
@@ -34,4 +39,40 @@ func TestProgramKnownByItsFileOrName(t *testing.T) {
 	m.start(11, 1, "openclaw-gatewa").Argv = nil
 	m.start(12, 1, "claude").Argv = []string{"claude  ", "", ""}
 	m.expect("agent claude-code [12]", "agent cursor [10]", "agent openclaw [11]")
+}
+
+func TestAProcessHasTheNameThatAPersonKnows(t *testing.T) {
+	for _, c := range []struct{ thread, line, want string }{
+		{"node-MainThread", "node --max-old-space-size=9 /usr/local/bin/gemini --yolo", "gemini"},
+		{"MainThread", "/usr/lib/node_modules/@github/copilot/linux-x64/copilot", "copilot"},
+		{"openclaw-gatewa", "openclaw-gateway", "openclaw"},
+		{"2.1.0", home + "/.local/share/claude/versions/2.1.0", "claude"},
+		{"node-MainThread", "node --env-file=.env /srv/bot/app.js", "node app.js"},
+		{"MainThread", "node -e code", "node"},
+		{"tmux: server", "tmux new -d codex", "tmux: server"},
+	} {
+		if got := NameOf(&procs.Process{Name: c.thread, Argv: strings.Fields(c.line)}); got != c.want {
+			t.Errorf("%q: got %q, want %q", c.line, got, c.want)
+		}
+	}
+}
+
+func TestOpenClawsProfilesAndMovedHome(t *testing.T) {
+	config := func(server string) string { return `{"mcp": {"servers": {"` + server + `": {"command": "x"}}}}` }
+	all := files{".openclaw/openclaw.json": config("usual"), ".openclaw-work/openclaw.json": config("work"), "/data/.openclaw/openclaw.json": config("moved")}
+	for _, c := range []struct {
+		line    string
+		content files
+		want    string
+	}{
+		{"", files{".openclaw-work/openclaw.json": config("work")}, "work=x"},
+		{"openclaw --profile work gateway", all, "work=x"},
+		{"OPENCLAW_PROFILE=work openclaw-gateway", all, "work=x"},
+		{"OPENCLAW_HOME=/data openclaw-gateway", all, "moved=x"},
+		{"openclaw-gateway", all, "usual=x, work=x"},
+	} {
+		if got := serversOf(only(t, c.line, c.content)); got != c.want {
+			t.Errorf("%q: got %q, want %q", c.line, got, c.want)
+		}
+	}
 }
