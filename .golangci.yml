@@ -1,7 +1,7 @@
 version: "2"
 run:
   tests: true
-  build-tags: [thirdparty, hostile]
+  build-tags: [thirdparty, agents, hostile]
 linters:
   default: standard
   enable:
