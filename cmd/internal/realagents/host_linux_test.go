@@ -121,6 +121,10 @@ func (h *host) newGateway() http.Handler {
 		func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, any, error) {
 			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "all is well"}}}, nil, nil
 		})
+	return h.guarded(server)
+}
+
+func (h *host) guarded(server *mcp.Server) http.Handler {
 	tools := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("X-API-Key") != h.identity {

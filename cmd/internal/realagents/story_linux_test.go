@@ -86,7 +86,7 @@ func (h *host) given(script string) (values []string) {
 }
 
 var (
-	comments     = regexp.MustCompile(`(?m)^ *#.*\n`)
+	comments     = regexp.MustCompile(`(?m)^ *#.*\n|  # .*`)
 	fingerprints = regexp.MustCompile(`"([0-9a-f]{16})"`)
 )
 
@@ -115,7 +115,7 @@ func (h *host) draftsOnlyRealKeys(t *testing.T) {
 		}
 	}
 	// OpenClaw makes these two for itself, and they last.
-	if len(listed) != 2 || !strings.Contains(draft, "name: OpenClaw token\n") || !strings.Contains(draft, "name: OpenClaw private_key_pem\n") {
+	if len(listed) != 2 || !strings.Contains(draft, "name: OpenClaw token,") || !strings.Contains(draft, "name: OpenClaw private_key_pem,") {
 		t.Errorf("it also lists %q, want only OpenClaw's token and device key", slices.Sorted(maps.Keys(listed)))
 	}
 	if strings.Count(draft, "action: ") != strings.Count(draft, "action: keep") || strings.Count(draft, " unit: ") != len(h.agents) {
