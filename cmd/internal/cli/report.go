@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -90,9 +88,7 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	defer out.discard()
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(mergeGCPercent)
-	}
+	mostGCPercent.Store(mergeGCPercent)
 	merged, err := reports.Load(paths, options)
 	if err != nil {
 		return err

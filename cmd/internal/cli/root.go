@@ -45,7 +45,7 @@ func withHint(err error, hint string) error {
 
 // Main runs the command line of this process and returns its exit code.
 func Main() int {
-	postponeCollection()
+	paceCollection()
 	if err := procs.ForbidDumps(); err != nil {
 		warn(fmt.Errorf("core dumps could not be turned off, so a crash could leave keys in a core file: %w", err))
 	}
