@@ -22,6 +22,9 @@ type Profile struct {
 	Programs string
 	// Confirm tells it from other programs of those names.
 	Confirm func(Command) bool
+	// SharedName is for a name that other programs run under with the same arguments, or with none.
+	// A process of that name counts if Confirm accepts it, or if its home has the runtime's State.
+	SharedName bool
 	// NPM is its package, and CodePaths has parts of other paths at which only its code lies.
 	NPM, CodePaths string
 	// State lists the files in a home that show it to be installed.
@@ -36,7 +39,7 @@ type Profile struct {
 	//	/name             where only an administrator writes
 	//	${VAR:-~/a}/name  as in a shell; nothing if there is neither value nor default
 	Settings, ServerLists []string
-	// ServersAt is the setting that holds the MCP servers.
+	// ServersAt is the setting that holds the MCP servers. Dots part the keys of a setting, unless it is in quotes.
 	ServersAt string
 	// DisabledBy has the flags and settings that list the servers which are not to be used.
 	DisabledBy string

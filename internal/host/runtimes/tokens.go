@@ -26,6 +26,7 @@ type OwnToken struct {
 
 var (
 	hex32 = lazy.Regexp(`^[0-9a-f]{32}$`)
+	hex64 = lazy.Regexp(`^[0-9a-f]{64}$`)
 	uuid  = lazy.Regexp(`^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$`)
 )
 

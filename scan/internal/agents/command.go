@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -101,16 +102,30 @@ func (c command) name() string { return c.program[strings.LastIndex(c.program, "
 // runtime goes by the program alone: an argument names what `vim` or `grep` works
 // on, and a variable such as CLAUDECODE passes to every child.
 func (c command) runtime() *runtimes.Profile {
+	return c.runtimeGiven(func(*runtimes.Profile) bool { return false })
+}
+
+// runtimeGiven also takes a shared name for that of a runtime which hasState.
+func (c command) runtimeGiven(hasState func(*runtimes.Profile) bool) *runtimes.Profile {
 	if len(c.args) == 1 && among(c.args[0], "--version --help -h") {
 		return nil
 	}
 	for _, rt := range runtimes.All() {
-		if among(c.name(), rt.Programs) && (rt.Confirm == nil || rt.Confirm(runtimes.Command{Interpreter: c.interpreter, Name: c.name(), Args: c.options()})) ||
+		if among(c.name(), rt.Programs) && (c.confirms(rt) || rt.SharedName && hasState(rt)) ||
 			rt.NPM != "" && c.liesIn("/node_modules/"+rt.NPM+"/") || c.liesIn(rt.CodePaths) {
 			return rt
 		}
 	}
 	return nil
+}
+
+func (c command) confirms(rt *runtimes.Profile) bool {
+	if rt.Confirm == nil {
+		return !rt.SharedName
+	}
+	// A script that sets its title takes its interpreter off the command line.
+	interpreter := cmp.Or(c.interpreter, parseCommand([]string{c.exe}).interpreter)
+	return rt.Confirm(runtimes.Command{Interpreter: interpreter, Name: c.name(), Args: c.options()})
 }
 
 // liesIn reports whether the program's path has any of parts.

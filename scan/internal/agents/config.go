@@ -74,9 +74,17 @@ func (c config) under(path ...string) (inner config) {
 	return inner
 }
 
+// keysOf returns the path of a setting. One in quotes is a single key, which may have dots.
+func keysOf(dotted string) []string {
+	if key := strings.Trim(dotted, `"`); key != dotted {
+		return []string{key}
+	}
+	return strings.Split(dotted, ".")
+}
+
 // list returns the values of a setting such as "mcp.excluded". As in the programs, the last of two wins.
 func (c config) list(dotted string) []string {
-	path := strings.Split(dotted, ".")
+	path := keysOf(dotted)
 	for _, s := range slices.Backward(c) {
 		if slices.Equal(s.path, path) {
 			return s.values

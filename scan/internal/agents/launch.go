@@ -58,6 +58,23 @@ func (s *search) launchOf(p *procs.Process, rt *runtimes.Profile) *launch {
 	return l
 }
 
+// hasState reports whether its home, or a variable that moves the runtime's own config, shows it to be set up.
+func (l *launch) hasState() bool {
+	names := strings.Fields(l.runtime.State)
+	for i, name := range names {
+		names[i] = "~/" + name
+	}
+	for _, pattern := range l.runtime.Settings {
+		if sources, scope := l.locate(pattern); scope == ofUser {
+			names = append(names, sources...)
+		}
+	}
+	return l.fs != nil && slices.ContainsFunc(names, func(name string) bool {
+		name = l.absolute(name)
+		return path.IsAbs(name) && l.exists(name)
+	})
+}
+
 // refinements are for the few runtimes that combine their configs by rules which a profile cannot state.
 var refinements = map[*runtimes.Profile]func(*launch){
 	runtimes.ClaudeCode: refineClaude, runtimes.Codex: refineCodex, runtimes.Gemini: refineGemini, runtimes.OpenClaw: refineOpenClaw,

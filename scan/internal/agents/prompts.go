@@ -9,7 +9,7 @@ import (
 	"github.com/keysweep/keysweep/internal/text/display"
 )
 
-// promptsOff words what turns the prompts off, if anything does. OpenClaw, opencode and goose do not ask for confirmation by default.
+// promptsOff words what turns the prompts off, if anything does. Several runtimes do not ask for confirmation by default.
 func (l *launch) promptsOff() string {
 	for _, guard := range l.runtime.PromptGuards {
 		if sentence, _ := l.look(guard); sentence != "" {
@@ -31,8 +31,8 @@ func (l *launch) look(t runtimes.Toggle) (sentence string, set bool) {
 	switch {
 	case t.Flag != "":
 		name := l.flag(t.Flag)
-		if name == "" {
-			return "", false
+		if name == "" { // it may still be given, as "=false"
+			return "", t.Values != "" && l.value(t.Flag) != ""
 		}
 		if t.Values == "" {
 			return "started with " + name, true
@@ -61,7 +61,7 @@ func (l *launch) look(t runtimes.Toggle) (sentence string, set bool) {
 // deciding returns the strongest layer that has the setting, be it as a table of finer rules.
 func (l *launch) deciding(t runtimes.Toggle) (layer, bool) {
 	for _, layer := range l.settings {
-		if (!t.Managed || layer.scope == ofAdministrator) && layer.under(strings.Split(t.Setting, ".")...) != nil {
+		if (!t.Managed || layer.scope == ofAdministrator) && layer.under(keysOf(t.Setting)...) != nil {
 			return layer, true
 		}
 	}

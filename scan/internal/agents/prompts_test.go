@@ -35,6 +35,12 @@ func TestPromptsOff(t *testing.T) {
 		{"CLAUDE_CONFIG_DIR=/data/c claude", files{"/data/c/settings.json": bypass, user: ask}, "/data/c/settings.json"},
 		{"HOME=/data claude", files{"/data/" + user: bypass}, "/data/.claude"},
 
+		{"cline --auto-approve true", nil, "--auto-approve true"},
+		{"cline --auto-approve false", nil, ""},
+		{"cline --auto-approve=false", nil, ""},
+		{"amp --no-tui", nil, "by default"},
+		{"amp --no-tui", files{".config/amp/settings.json": `{"amp.permissions": [{"tool": "Bash", "action": "ask"}]}`}, ""},
+
 		{"codex --full-auto", nil, "--full-auto"},
 		{"codex exec hello", nil, "exec"},
 		{"codex -a never", nil, "-a never"},

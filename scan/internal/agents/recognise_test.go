@@ -10,12 +10,15 @@ import (
 func TestLookalikesAreNoAgents(t *testing.T) {
 	m := newMachine(t, files{
 		"/usr/bin/claude": "", "CLAUDE.md": "", ".claude/notes.txt": "", "project/.mcp.json": mcpFile("a"),
+		".hermes/config.toml": "", ".config/amp/config.yml": "", ".config/crush/config.crush": "", ".kiro/steering/a.md": "", "project/crush.json": "{}",
 		"notifier/.env": dotenv(slackVariables), "poster/.env": "SLACK_BOT_TOKEN=b\nOPENAI_API_KEY=k\n",
 		"bot/.env.example": dotenv(botVariables), "unset/.env": dotenv(slackVariables + " OPENAI_API_KEY="), "venv/.env/bin/python": "",
 	})
 	for i, line := range []string{
 		"vim claude.md", "vim claude", "grep codex", "CLAUDECODE=1 -bash", "bash -lc claude", "man claude", "claude --version",
 		"goose postgres dsn up", "goose -dir migrations status", "GOOSE_DRIVER=postgres goose up", "copilot svc deploy",
+		"pi", "pi 1000", "python3 pi", "node /usr/bin/pi 1000", "amp", "amp main.rs", "crush", "crush run", "droid -R -a files", "qwen -m model.bin",
+		"hermes start", "hermes app.js", "python3 /v/bin/hermes harvest", "kimi", "cline", "kiro-cli-term",
 		"tail -f " + home + "/.openclaw/logs/openclaw.log", "less /usr/lib/node_modules/@openai/codex/README.md",
 		"node claude.js", "python codex.py", "python3 /v/bin/codex", "node build.js gemini", "python -c aider", "gemini example.org", "cn",
 		"node /usr/lib/node_modules/n8n-workflow/x.js", "journalctl -u openclaw-gateway", "docker logs n8n", "npm install @openai/codex",
@@ -25,6 +28,26 @@ func TestLookalikesAreNoAgents(t *testing.T) {
 		m.start(10+i, 1, line)
 	}
 	m.expect()
+}
+
+func TestASharedNameNeedsASecondSign(t *testing.T) {
+	for _, c := range []struct {
+		name, line, exe string
+		files           files
+		want            []string
+	}{
+		{"another program", "pi", "/usr/bin/pi", nil, nil},
+		{"a title over Node.js", "pi", "/usr/bin/node", nil, []string{"agent pi [10]"}},
+		{"its state", "crush", "", files{".local/share/crush/projects.json": "{}"}, []string{"agent crush [10]"}},
+		{"its moved config", "HERMES_HOME=/data hermes", "", files{"/data/config.yaml": ""}, []string{"agent hermes [10]"}},
+		{"another account's state", "crush", "", files{"/home/deploy/.config/crush/crush.json": "{}"}, []string{"deploy crush []"}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			m := newMachine(t, c.files)
+			m.start(10, 1, c.line).Exe = c.exe
+			m.expect(c.want...)
+		})
+	}
 }
 
 func TestProgramInAHome(t *testing.T) {

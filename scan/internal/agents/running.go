@@ -61,7 +61,7 @@ func (s *search) recognise(all []*procs.Process) map[int]role {
 	// drives has the processes that have started a runtime, by whatever way.
 	drives := map[int]bool{}
 	for _, p := range all {
-		if rt := commandOf(p).runtime(); rt != nil {
+		if rt := commandOf(p).runtimeGiven(func(rt *runtimes.Profile) bool { return s.launchOf(p, rt).hasState() }); rt != nil {
 			roles[p.PID] = role{runs: rt, leads: rt}
 			for _, ancestor := range s.ancestorsAlike(p) {
 				drives[ancestor.PID] = true

@@ -26,7 +26,7 @@ func (l *launch) servers() (servers []server) {
 		decided[name] = true
 	}
 	for _, layer := range l.serverLists {
-		keys, blocks := layer.under(strings.Split(l.runtime.ServersAt, ".")...).split()
+		keys, blocks := layer.under(keysOf(l.runtime.ServersAt)...).split()
 		for _, name := range keys {
 			block := blocks[name]
 			if strings.HasPrefix(name, "[") { // an item of a list
@@ -63,6 +63,7 @@ func (l *launch) disabledServers() []string {
 }
 
 func (l *launch) serverFrom(block config) (found server) {
+	block = slices.Concat(block, block.under("transport")) // some lists have the address one level down
 	argv := slices.Concat(block.list("command"), block.list("cmd"), block.list("args"))
 	url := cmp.Or(block.text("httpUrl"), block.text("url"), block.text("serverUrl"), block.text("uri"))
 	if url != "" && block.text("type") != "stdio" {
