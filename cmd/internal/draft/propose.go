@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -60,7 +61,7 @@ func (a *agent) propose(row inventory.Row) proposal {
 	var need runtimes.Need
 	isNeeded := atHome(func(s inventory.Sighting) bool {
 		needs := runtimes.Titled(s.Tool).Needs
-		at := slices.IndexFunc(needs, func(n runtimes.Need) bool { return n.Field == s.Field })
+		at := slices.IndexFunc(needs, func(n runtimes.Need) bool { return n.Field == cmp.Or(s.Field, s.Name) })
 		if at >= 0 {
 			need = needs[at]
 		}

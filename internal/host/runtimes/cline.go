@@ -22,7 +22,7 @@ var _ = add(Profile{
 			MovedBy: "CLINE_DIR=.cline CLINE_DATA_DIR=.cline/data CLINE_PROVIDER_SETTINGS_PATH=.cline/data/settings/providers.json",
 		},
 		{Path: "cline_mcp_settings.json", MovedBy: "CLINE_MCP_SETTINGS_PATH=cline_mcp_settings.json", Role: config},
-		{Path: ".cline/data/{sessions/**,tasks/**,db/sessions.db*}", MovedBy: "CLINE_SESSION_DATA_DIR=.cline/data/sessions", Role: transcript},
+		{Path: ".cline/data/{sessions/**,tasks/**,db/session*.db*,db/hub-*.db*}", MovedBy: "CLINE_SESSION_DATA_DIR=.cline/data/sessions", Role: transcript},
 	},
 	// Its terminal calls its daemon, on a loopback port.
 	OwnTokens:       []OwnToken{{Name: "authToken", Form: hex64, In: "locks/hub/**/*.json"}},

@@ -16,7 +16,7 @@ var _ = add(Profile{
 		{Path: ".kimi-code/credentials/**", Role: login},
 		{Path: ".kimi-code/server.token", Role: login, Bare: "server_token"},
 		{Path: ".kimi-code/user-history/*", Role: history},
-		{Path: ".kimi-code/sessions/**", Role: transcript},
+		{Path: ".kimi-code/{sessions/**,database/session-index*}", Role: transcript},
 	},
 	Needs:           []Need{{Field: "server_token", Reason: "protects its own port"}},
 	InstalledCode:   ".kimi-code/bin",

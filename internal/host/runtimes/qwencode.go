@@ -25,6 +25,11 @@ var _ = add(Profile{
 		{Path: ".qwen/debug/**", Role: log},
 		{Path: ".qwen/file-history/**", Role: backup, OwnCopy: true},
 	},
+	OwnTokens: []OwnToken{
+		// With these its sessions, and the commands that they run, send messages to a session's socket.
+		{Name: "ipcToken", Form: hex64, In: "sessions/*.json"},
+		{Name: "QWEN_CODE_MESSAGING_TOKEN", Form: hex64, Anywhere: true},
+	},
 	Upward:          ".qwen/.env",
 	LoginIsForModel: true,
 })

@@ -52,6 +52,7 @@ func (token OwnToken) isAt(s Sighting, inOwnMemory bool) bool {
 
 // A Need is a key that the runtime makes for itself and must keep. Unlike an OwnToken it lasts, so it is reported.
 type Need struct {
-	// Field is where its files have it, and Reason what "keysweep init" says of it.
+	// Field is where its files have it, or the Bare name of a file that has nothing else.
+	// Reason what "keysweep init" says of it.
 	Field, Reason string
 }
