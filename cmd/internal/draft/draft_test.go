@@ -46,6 +46,11 @@ func TestEachKeyGetsItsProposal(t *testing.T) {
 		{"agent/.claude.json", `{"mcpServers": {"slack": {"command": "s", "env": {"TOKEN": "<SLACK>"}}, "gateway": {"headers": {"Authorization": "Bearer <OPAQUE>"}}}}`, "move keep"},
 		{"agent/.claude/.credentials.json", `{"claudeAiOauth": {"accessToken": "<OPAQUE>", "refreshToken": "<OPAQUE>"}}`, "keep keep"},
 		{"agent/.openclaw/openclaw.json", `{"gateway": {"auth": {"token": "<HEX>"}}, "mcp": {"servers": {"gateway": {"headers": {"X-API-Key": "<OPAQUE>"}}}}}`, "keep keep"},
+		{"agent/.kimi-code/config.toml", "[providers.a]\napi_key = '<OPAQUE>'\n[services.search]\napi_key = '<OPAQUE>'", "keep move"},
+		{"agent/.kimi-code/server.token", "<OPAQUE>", "keep"},
+		{"agent/.kimi-code/credentials/kimi-code.json", `{"refresh_token": "<OPAQUE>"}`, "keep"},
+		{"agent/.kimi-code/credentials/mcp/linear.json", `{"refresh_token": "<OPAQUE>"}`, "move"},
+		{"agent/.cline/data/settings/cline_mcp_settings.json", `{"mcpServers": {"gateway": {"transport": {"headers": {"X-API-Key": "<OPAQUE>"}}}}}`, "keep"},
 		{"deploy/.env", "SLACK_BOT_TOKEN=<SLACK>", "-"},
 	} {
 		for i, value := range h.Plant("/home/"+c.file, c.template) {

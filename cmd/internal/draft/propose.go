@@ -2,6 +2,7 @@ package draft
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,10 +31,10 @@ var (
 	slackKind = regexp.MustCompile(`^slack-(bot|app|rotating)-token$`)
 	modelKind = regexp.MustCompile(`^(anthropic|openai|openrouter|gemini|mistral|groq|deepseek|xai|cohere|togetherai|cerebras)-`)
 	modelName = regexp.MustCompile(`(^|_)(ANTHROPIC_(API_KEY|AUTH_TOKEN)|CLAUDE_CODE_OAUTH_TOKEN|AWS_BEARER_TOKEN_BEDROCK|` +
-		`(OPENAI|CODEX|OPENROUTER|GEMINI|MISTRAL|GROQ|DEEPSEEK|XAI|CURSOR)_API_KEY)$`)
+		`(OPENAI|CODEX|OPENROUTER|GEMINI|MISTRAL|GROQ|DEEPSEEK|XAI|CURSOR|AMP|FACTORY|KIRO)_API_KEY)$`)
 	// Not a payment gateway's key, nor OpenClaw's own "gateway.auth.token".
 	gatewayName  = regexp.MustCompile(`^((\w+_)?MCP_)?GATEWAY_(\w+_)?(TOKEN|KEY|SECRET)$`)
-	gatewayField = regexp.MustCompile(`(?i)^mcp([._]?servers)?\.(mcp[-_])?gateway\.(http_)?headers\.`)
+	gatewayField = regexp.MustCompile(`(?i)^mcp([._]?servers)?\.(mcp[-_])?gateway\.(http_|transport\.)?headers\.`)
 	managerKind  = regexp.MustCompile(`^(doppler|vault|1password|bitwarden|infisical|age)-`)
 )
 
@@ -44,6 +45,13 @@ func isHomeFile(s inventory.Sighting) bool {
 // isHome reports whether a program would load a key from this place.
 func isHome(s inventory.Sighting) bool {
 	return isHomeFile(s) || s.Source == scan.SourceEnv || s.Source == scan.SourceCache && s.Tool == places.Doppler
+}
+
+// isModelsPlace reports whether a runtime keeps its model's key here. Some have their MCP servers' logins in a folder beside it.
+func isModelsPlace(s inventory.Sighting) bool {
+	runtime := runtimes.Titled(s.Tool)
+	return s.Role == places.Login && runtime.LoginIsForModel && !strings.HasPrefix(path.Base(path.Dir(s.Path)), "mcp") ||
+		slices.ContainsFunc(strings.Fields(runtime.ModelKeyAt), func(start string) bool { return strings.HasPrefix(s.Field, start) })
 }
 
 func anywhere(row inventory.Row, test func(inventory.Sighting) bool) bool {
@@ -84,7 +92,7 @@ func (a *agent) propose(row inventory.Row) proposal {
 	case atHome(forItself) && (slackKind.MatchString(row.Kind) || strings.HasSuffix(row.Name, "SLACK_SIGNING_SECRET")):
 		return proposal{action: keep, reason: "connects to Slack"}
 	case !strings.Contains(row.Kind, "admin") && atHome(func(s inventory.Sighting) bool {
-		return forItself(s) && (modelKind.MatchString(row.Kind) || modelName.MatchString(s.Name) || s.Role == places.Login && runtimes.Titled(s.Tool).LoginIsForModel)
+		return forItself(s) && (modelKind.MatchString(row.Kind) || modelName.MatchString(s.Name) || isModelsPlace(s))
 	}):
 		return proposal{action: keep, reason: modelReason}
 	case managerKind.MatchString(row.Kind):

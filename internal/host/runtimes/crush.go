@@ -21,5 +21,6 @@ var _ = add(Profile{
 		{Path: "{crushrc,.crushrc}", Role: config, Format: formats.Shell},
 		{Path: "{crush.db,crush.db-wal,crush.db-shm,crush.db-journal}", Role: transcript},
 	},
-	Upward: "crush.json .crush.json crushrc .crushrc",
+	Upward:     "crush.json .crush.json crushrc .crushrc",
+	ModelKeyAt: "providers.",
 })

@@ -23,4 +23,5 @@ var _ = add(Profile{
 		{Path: ".factory/sessions/**", Role: transcript},
 	},
 	LoginIsForModel: true,
+	ModelKeyAt:      "customModels[ custom_models[",
 })

@@ -21,4 +21,5 @@ var _ = add(Profile{
 	Needs:           []Need{{Field: "server_token", Reason: "protects its own port"}},
 	InstalledCode:   ".kimi-code/bin",
 	LoginIsForModel: true,
+	ModelKeyAt:      "providers.",
 })

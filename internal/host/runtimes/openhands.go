@@ -15,4 +15,5 @@ var _ = add(Profile{
 		{Path: ".openhands/projects/*/prompt_history.json", Role: history},
 		{Path: ".openhands/conversations/**", MovedBy: "OPENHANDS_CONVERSATIONS_DIR=.openhands/conversations", Role: transcript},
 	},
+	ModelKeyAt: "llm. agent_settings.llm.",
 })

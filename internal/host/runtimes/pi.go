@@ -17,4 +17,5 @@ var _ = add(Profile{
 		{Path: ".pi/agent/sessions/**", MovedBy: "PI_CODING_AGENT_SESSION_DIR=.pi/agent/sessions", Role: transcript},
 	},
 	LoginIsForModel: true,
+	ModelKeyAt:      "providers.",
 })

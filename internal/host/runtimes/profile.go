@@ -66,6 +66,8 @@ type Profile struct {
 	Upward string
 	// LoginIsForModel says that its login files hold nothing but its model's key, and those of MCP servers.
 	LoginIsForModel bool
+	// ModelKeyAt has the starts of the fields in its other files that hold its model's key.
+	ModelKeyAt string
 }
 
 // A Store is a folder that revoke may delete. Path is a glob for the end of its path, and Loss says what goes with it.
