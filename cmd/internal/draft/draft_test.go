@@ -51,6 +51,7 @@ func TestEachKeyGetsItsProposal(t *testing.T) {
 		{"agent/.kimi-code/credentials/kimi-code.json", `{"refresh_token": "<OPAQUE>"}`, "keep"},
 		{"agent/.kimi-code/credentials/mcp/linear.json", `{"refresh_token": "<OPAQUE>"}`, "move"},
 		{"agent/.cline/data/settings/cline_mcp_settings.json", `{"mcpServers": {"gateway": {"transport": {"headers": {"X-API-Key": "<OPAQUE>"}}}}}`, "keep"},
+		{"agent/.config/amp/settings.json", `{"amp.mcpServers": {"gateway": {"headers": {"X-API-Key": "<OPAQUE>"}}}}`, "keep"},
 		{"deploy/.env", "SLACK_BOT_TOKEN=<SLACK>", "-"},
 	} {
 		for i, value := range h.Plant("/home/"+c.file, c.template) {

@@ -34,7 +34,7 @@ var (
 		`(OPENAI|CODEX|OPENROUTER|GEMINI|MISTRAL|GROQ|DEEPSEEK|XAI|CURSOR|AMP|FACTORY|KIRO)_API_KEY)$`)
 	// Not a payment gateway's key, nor OpenClaw's own "gateway.auth.token".
 	gatewayName  = regexp.MustCompile(`^((\w+_)?MCP_)?GATEWAY_(\w+_)?(TOKEN|KEY|SECRET)$`)
-	gatewayField = regexp.MustCompile(`(?i)^mcp([._]?servers)?\.(mcp[-_])?gateway\.(http_|transport\.)?headers\.`)
+	gatewayField = regexp.MustCompile(`(?i)^(amp\.)?mcp([._]?servers)?\.(mcp[-_])?gateway\.(http_|transport\.)?headers\.`)
 	managerKind  = regexp.MustCompile(`^(doppler|vault|1password|bitwarden|infisical|age)-`)
 )
 
