@@ -26,6 +26,7 @@ type OwnToken struct {
 
 var (
 	hex32 = lazy.Regexp(`^[0-9a-f]{32}$`)
+	hex64 = lazy.Regexp(`^[0-9a-f]{64}$`)
 	uuid  = lazy.Regexp(`^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$`)
 )
 
@@ -51,6 +52,7 @@ func (token OwnToken) isAt(s Sighting, inOwnMemory bool) bool {
 
 // A Need is a key that the runtime makes for itself and must keep. Unlike an OwnToken it lasts, so it is reported.
 type Need struct {
-	// Field is where its files have it, and Reason what "keysweep init" says of it.
+	// Field is where its files have it, or the Bare name of a file that has nothing else.
+	// Reason what "keysweep init" says of it.
 	Field, Reason string
 }
