@@ -211,8 +211,10 @@ const auditTemplate = `<!DOCTYPE html>
 </head>
 <body>
 <main>
+<header class="{{text (print .Audit.Verdict)}}">
 <h1>Gateway audit on {{text .Audit.Host}}</h1>
-<p>{{text .Summary}}</p>
+<p class="headline">{{text .Summary}}</p>
+</header>
 <ul class="lines">
 {{- range .Problems}}
 <li><b>{{index . 0}}</b> {{text (index . 1)}}</li>
@@ -222,7 +224,7 @@ const auditTemplate = `<!DOCTYPE html>
 {{- end}}
 </ul>
 <h2>Who asked for what</h2>
-<table class="rows">
+<table class="rows calls">
 <thead><tr>{{range .Titles}}<th scope="col">{{.}}</th>{{end}}</tr></thead>
 {{- range .Audit.Calls}}
 <tr>{{range $i, $cell := cells .}}<td data-label="{{index $.Titles $i}}">{{text $cell}}</td>{{end}}</tr>

@@ -89,8 +89,12 @@ func TestARefusalSpeaksOnlyForItsOwnValue(t *testing.T) {
 	live.Keys[0].Online = &inventory.Online{Issuer: "github", State: "live"}
 	otherKey, guessable := removed(t, "beta", token).sweep(), removed(t, "beta", token).sweep()
 	otherKey.KeyID, guessable.Keys[0].Guessable = "other", true
+	released := removed(t, "beta", token, mint.GitHub()).sweep()
+	released.Keys[0].Claims = nil
+	expectFormats(t, merged(t, LoadOptions{}, alpha.sweep(), released), map[string][]string{"csv": {"this fingerprint is revoked, as seen on alpha", "not revoked"}})
 	for name, beta := range map[string]*inventory.Report{
-		"it has had a second value": removed(t, "beta", token, mint.GitHub()).sweep(), "it is told later that the key is live": live,
+		"an earlier release's report hides its second value": released,
+		"it has had a second value":                          removed(t, "beta", token, mint.GitHub()).sweep(), "it is told later that the key is live": live,
 		"it has another fingerprint key": otherKey, "the value is guessable": guessable,
 	} {
 		for c := range merged(t, LoadOptions{}, alpha.sweep(), beta).merged.Claims() {
@@ -251,4 +255,43 @@ func TestSARIFHasWhatCodeScanningNeeds(t *testing.T) {
 		hashes[hash], places = true, places+fmt.Sprint(" ", at.ArtifactLocation.URI, ":", at.Region.StartLine)
 	}
 	expectTexts(t, "the places", places, " file:///proc/python3/environ:1", "daaa.json:1", " file:///home/agent/.claude.json:5", " machines/away:1", report.Inventory+":1", "!file:///:")
+}
+
+func TestAnAgentThatHoldsOthersKeysIsNotShownToHaveNone(t *testing.T) {
+	const says = "coder can read "
+	expectFormats(t, merged(t, LoadOptions{}, borrower(t)), map[string][]string{
+		"table":    {says + "SLACK_BOT_TOKEN (misplaced, listed under bot)", says + "ROGUE_TOKEN (unexpected, listed under bot)", "!bot can read"},
+		"markdown": {says + "`ROGUE_TOKEN`"}, "html": {"can read 2 not its own", "!none found"},
+	})
+}
+
+func TestAStrangeKeyDoesNotCountForAMissingOne(t *testing.T) {
+	report := newMachine(t, "alpha", "agents:\n"+keeps("bot", "agent", "support", "SLACK_BOT_TOKEN", "answers customers", 200), "/home/agent/.env", "GITHUB_TOKEN="+mint.GitHub()).sweep()
+	expectFormats(t, fleetOf(report), map[string][]string{"markdown": {"Should be there: 0 of 1 found. Should not be there: 1 found."}})
+}
+
+func TestAnEntryThatTheEarlierReportLacksGetsNoOthersStatus(t *testing.T) {
+	now := twoKeepers(t)
+	released := *now
+	released.Started, released.Keys = now.Started.Add(-time.Hour), slices.Clone(now.Keys)
+	released.Keys[0].Claims, released.Keys[0].AlsoDeclared = nil, nil
+	expectFormats(t, merged(t, LoadOptions{Since: []string{saveAll(t, &released)}}, now), map[string][]string{
+		"table": {"of helpdesk: now expected; the earlier report does not list this entry", "!was expired"},
+	})
+}
+
+func TestAnAgentsAcceptedAccessCanBeOverdueToo(t *testing.T) {
+	report := keeper(t, 100, false)
+	report.Access = []inventory.Access{{Kind: "sudo", Agent: "bot", Accepted: true, Reason: "deploys", Expires: inDays(5)}}
+	expectFormats(t, merged(t, LoadOptions{Now: time.Now().AddDate(0, 0, 7)}, report), map[string][]string{"html": {">1 overdue<", "!none overdue", inDays(5) + ", 2 days overdue"}})
+}
+
+func TestASweepForOneAgentDoesNotSpeakForAnother(t *testing.T) {
+	report := twoKeepers(t)
+	report.Agent = "pager"
+	for _, format := range []string{"markdown", "html"} {
+		if got := render(t, fleetOf(report), format); !strings.Contains(got, "Not all of its keys: the sweep was only for agent pager.") || format == "markdown" && strings.Count(got, "Not all") != 1 {
+			t.Errorf("%s must say of helpdesk alone that it was swept in part:\n%s", format, got)
+		}
+	}
 }

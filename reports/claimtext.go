@@ -2,6 +2,7 @@ package reports
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/reports/internal/fleet"
+	"github.com/keysweep/keysweep/scan"
 )
 
 // This file words claims alike for every format. Nothing in it is escaped yet.
@@ -88,6 +90,31 @@ func otherNames(c *fleet.Claim) []string {
 		names = append(names, s.Name)
 	}
 	return slices.DeleteFunc(distinct(names), func(name string) bool { return name == "" || name == c.Name })
+}
+
+// borrowersOf names the agents that can read a value and have no claim on it, such as one that holds a copy of another's key.
+func borrowersOf(c *fleet.Claim) []string {
+	return slices.DeleteFunc(readersOf(c), func(reader string) bool {
+		return reader == c.Saved.Agent || slices.ContainsFunc(c.Saved.AllClaims(), func(other inventory.Claim) bool { return other.Agent == reader })
+	})
+}
+
+// borrowed yields each agent with each value that it can read and has no claim on, under the value's worst claim on that machine.
+func borrowed(f *fleet.Fleet) iter.Seq2[string, *fleet.Claim] {
+	return func(yield func(string, *fleet.Claim) bool) {
+		seen := map[*inventory.Row]bool{}
+		for c := range f.Claims() {
+			if len(c.ReadableBy) == 0 || seen[c.Saved] {
+				continue
+			}
+			seen[c.Saved] = true
+			for _, name := range borrowersOf(c) {
+				if slices.ContainsFunc(c.Host.Report.Agents, func(a scan.Agent) bool { return a.Name == name }) && !yield(name, c) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // describeClaim words one of several claims on a value.

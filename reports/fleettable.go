@@ -23,6 +23,7 @@ func (p *page) fleetTable(w io.Writer, f *fleet.Fleet) error {
 		return err
 	}
 	p.sections(reviewSections(f))
+	p.sections(borrowedSections(f))
 	p.sections(agentSections(f))
 	p.sections(gatewaySections(f))
 	p.sections(coverageSections(f))

@@ -84,9 +84,10 @@ type lineView struct {
 }
 
 func pageOf(f *fleet.Fleet) htmlPage {
+	reviews := reviewsOf(f)
 	page := htmlPage{
 		Verdict: f.Verdict, Subject: subjectOf(f), Headline: headline(f), Date: dateOf(f), Today: dayOf(f.Made), Caveat: caveatOf(f), Many: isMany(f),
-		Style: template.CSS(pageStyle), Chart: chartOf(f), Agents: viewAgents(f), Matrix: matrixOf(f), ReviewDays: reviewDays, SignOff: signOffOf(f),
+		Style: template.CSS(pageStyle), Chart: chartOf(f), Agents: viewAgents(f, reviews), Matrix: matrixOf(f), ReviewDays: reviewDays, SignOff: signOffOf(f),
 		Kept: viewSections(keptSections(f)), Keyless: viewSections(agentSections(f)), Coverage: viewSections(sweepSections(f)),
 	}
 	if page.Compared = f.Changes; f.Changes != nil {
@@ -97,7 +98,6 @@ func pageOf(f *fleet.Fleet) htmlPage {
 	findings, more := findingsOf(f)
 	page.Findings, _ = first(findings, pageOpenFindings)
 	page.FoldedFindings, page.MoreFindings = findings[len(page.Findings):], more
-	reviews := reviewsOf(f)
 	page.Owners, page.MoreReviews = viewReviews(reviews)
 	for _, r := range reviews {
 		if r.Overdue {

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keysweep/keysweep/internal/declared"
-	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/reports/internal/fleet"
 )
 
@@ -15,22 +13,23 @@ import (
 type agentView struct {
 	Name, Owners string
 	Machines     int
-	// KeptHere are those of Kept that were found. Unwanted are the other keys that were.
-	Kept, KeptHere, Unwanted, Overdue, Findings int
-	Bar                                         bar
+	tally
+	Overdue, Findings int
+	// Readable are the keys that it can read and has no claim on, and ReadableFindings those of them that are findings.
+	Readable, ReadableFindings int
+	Bar                        bar
 
 	progress progress
-	overdue  map[review]bool
 	owners   map[string]bool
 	hosts    map[*fleet.Host]bool
 }
 
 // viewAgents puts those with the most to do first.
-func viewAgents(f *fleet.Fleet) []*agentView {
+func viewAgents(f *fleet.Fleet, reviews []*dueReview) []*agentView {
 	agents := map[string]*agentView{}
 	on := func(name string, h *fleet.Host) *agentView {
 		if agents[name] == nil {
-			agents[name] = &agentView{Name: name, overdue: map[review]bool{}, owners: map[string]bool{}, hosts: map[*fleet.Host]bool{}}
+			agents[name] = &agentView{Name: name, owners: map[string]bool{}, hosts: map[*fleet.Host]bool{}}
 		}
 		agents[name].hosts[h] = true
 		return agents[name]
@@ -41,16 +40,16 @@ func viewAgents(f *fleet.Fleet) []*agentView {
 		}
 	}
 	for c := range f.Claims() {
-		a, kept := on(cmp.Or(agentOf(c.Row), noAgent), c.Host), c.Action == declared.Keep
+		a := on(cmp.Or(agentOf(c.Row), noAgent), c.Host)
 		a.owners[c.Owner] = true
 		a.progress.add(c.Row)
-		count(&a.Kept, kept)
-		count(&a.KeptHere, kept && c.IsHere() && c.Status != inventory.Mismatched)
-		count(&a.Unwanted, !kept && c.Status.IsFinding())
-		if c.Overdue {
-			a.overdue[review{c.Owner, c.Expires, c.Agent, c.Name, c.Reason, true}] = true
-		}
+		a.add(c)
 		count(&a.Findings, c.Status.IsFinding())
+	}
+	for name, c := range borrowed(f) {
+		a := on(name, c.Host)
+		a.Readable++
+		count(&a.ReadableFindings, c.Status.IsFinding())
 	}
 	for _, h := range f.Reports() {
 		for _, a := range h.Report.Agents {
@@ -59,12 +58,16 @@ func viewAgents(f *fleet.Fleet) []*agentView {
 			}
 		}
 	}
+	for _, r := range reviews {
+		if a := agents[r.Agent]; a != nil && r.Overdue {
+			a.Overdue++
+		}
+	}
 	for _, a := range agents {
 		delete(a.owners, "")
-		a.Overdue = len(a.overdue)
 		a.Owners, a.Machines, a.Bar = someOf(slices.Sorted(maps.Keys(a.owners)), linkedMachines), len(a.hosts), doneFirst(a.Name, a.progress)
 	}
 	return slices.SortedFunc(maps.Values(agents), func(a, b *agentView) int {
-		return cmp.Or(b.Findings-a.Findings, b.Overdue-a.Overdue, strings.Compare(a.Name, b.Name))
+		return cmp.Or(b.Findings-a.Findings, b.Overdue-a.Overdue, b.ReadableFindings-a.ReadableFindings, strings.Compare(a.Name, b.Name))
 	})
 }

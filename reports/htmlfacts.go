@@ -42,8 +42,20 @@ func factsOf(f *fleet.Fleet, h *fleet.Host) (facts []fact) {
 			add("Direct servers", a.Name, describeServer(server), "")
 		}
 	}
+	var claimants []string
+	for i := 0; r.Agent != "" && i < len(r.Keys); i++ {
+		claimants = append(claimants, r.Keys[i].Agent)
+		for _, c := range r.Keys[i].AllClaims() {
+			claimants = append(claimants, c.Agent)
+		}
+	}
+	for _, agent := range distinct(claimants) {
+		if agent != "" {
+			add("Swept in part", agent, sweptInPart(r, agent), toneDoubt)
+		}
+	}
 	for _, a := range r.Access {
-		add("Access without a key", a.Agent, map[bool]string{true: "accepted: ", false: "not accepted: "}[a.Accepted]+summarizeAccess(a), map[bool]string{false: toneFinding}[a.Accepted])
+		add("Access without a key", a.Agent, map[bool]string{true: "accepted: ", false: "not accepted: "}[a.Accepted]+joined(", ", summarizeAccess(a), dueIn(a.Expires, f.Made)), map[bool]string{false: toneFinding}[a.Accepted])
 	}
 	for _, probe := range r.Probes {
 		add("Gateway probes", probe.Agent, summarizeProbe(probe), map[inventory.ProbeResult]string{inventory.Fail: toneFinding, inventory.Unproved: toneDoubt}[probe.Result])

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/reports/internal/fleet"
 )
 
@@ -38,10 +37,8 @@ const (
 // reachOf returns the agents that a claim concerns, and how far its key has come for each.
 func reachOf(c *fleet.Claim) map[string]stage {
 	reach, own := map[string]stage{}, stageOf(c.Row)
-	for _, reader := range readersOf(c) {
-		if !slices.ContainsFunc(c.Saved.AllClaims(), func(other inventory.Claim) bool { return other.Agent == reader }) {
-			reach[reader] = min(own, stageBorrowed)
-		}
+	for _, reader := range borrowersOf(c) {
+		reach[reader] = min(own, stageBorrowed)
 	}
 	if name := agentOf(c.Row); name != "" || len(reach) == 0 {
 		reach[cmp.Or(name, noAgent)] = own

@@ -50,6 +50,7 @@ func writeMarkdown(w io.Writer, f *fleet.Fleet, all bool) error {
 		m.line("\n## Keys of no declared agent")
 		m.keys(byAgent[""])
 	}
+	m.sections(borrowedSections(f))
 	m.sections(agentSections(f))
 	m.sections(gatewaySections(f))
 	m.sections(coverageSections(f))
@@ -94,16 +95,13 @@ func stressed(word string, stress bool) string {
 }
 
 func (m *markdown) keys(keys []*fleet.Key) {
-	should, are := 0, 0
+	var t tally
 	for _, key := range keys {
-		if key.Action == declared.Keep {
-			should++
-		}
-		if len(key.Hosts()) > 0 {
-			are++
+		for _, c := range key.Claims {
+			t.add(c)
 		}
 	}
-	m.line("\n%s should be there; %d found.", display.Count(should, "key"), are)
+	m.line("\nShould be there: %d of %d found. Should not be there: %d found.%s", t.KeptHere, t.Kept, t.Unwanted, after(" ", prose(t.Caveat)))
 	m.header("Key", "Should be there", "Is there", "Status", "Action", "Owner", "Reason", "Review by", "Where")
 	shown, rest := someKeys(keys, m.limit(listedKeys))
 	for _, key := range shown {

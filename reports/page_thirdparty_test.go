@@ -43,6 +43,18 @@ func TestThePageAnswersAReviewer(t *testing.T) {
 			b.goTo("view=keys&machine=alpha")
 			b.sees(rows, "answers customers", "!trial")
 		},
+		"an agent holds keys that are listed under another": func(t *testing.T, b *browser) {
+			b.visit(fleetOf(borrower(t)), "view=agent&name=coder")
+			b.sees("#view", "2 not its own that it can read", "ROGUE_TOKEN", "misplaced: /home/deploy/.env:1", "!None is declared or was found")
+		},
+		"a sweep was for another agent": func(t *testing.T, b *browser) {
+			report := twoKeepers(t)
+			report.Agent = "pager"
+			b.visit(fleetOf(report), "view=agent&name=helpdesk")
+			b.sees("#view", "Not all of its keys")
+			b.goTo("view=agent&name=pager")
+			b.sees("#view", "!Not all of its keys")
+		},
 		"a misplaced key is past its date": func(t *testing.T, b *browser) {
 			b.visit(fleetOf(keeper(t, -1, true)), "view=keys&review=overdue")
 			b.sees(rows, "misplaced", "1 day overdue")
@@ -254,5 +266,19 @@ func BenchmarkPage(b *testing.B) {
 				browser.measure(b, func() { browser.eval(fmt.Sprintf(`(go("#%s", true), document.body.offsetHeight)`, view[1])) })
 			})
 		}
+	}
+}
+
+func TestTheGatewayAuditsOwnPage(t *testing.T) {
+	b := startBrowser(t)
+	var page strings.Builder
+	must(t, WriteAudit(&page, failingAudit(hostileTexts[0]), "html", TableOptions{}))
+	for _, width := range []int64{1200, 360} {
+		b.emulate(width, "", "light")
+		b.open(page.String(), true)
+		b.sees("main", "findings: 1 finding", "its last 7 calls failed", hostileTexts[0])
+		b.expect(`document.querySelectorAll("img, a, script").length`, "0")
+		b.expect(`document.documentElement.scrollWidth <= innerWidth`, "true")
+		b.save(fmt.Sprint("audit-", width, ".png"), chromedp.FullScreenshot(100))
 	}
 }

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/keysweep/keysweep/internal/declared"
@@ -60,6 +61,33 @@ func stageOf(row *inventory.Row) stage {
 		return stageRemoved
 	}
 	return stageWrong
+}
+
+// A tally sets the keys that should be there against those that are, once for each machine and entry.
+type tally struct {
+	// KeptHere are those of Kept that were found. Unwanted are the other keys that were.
+	Kept, KeptHere, Unwanted int
+	// Caveat is set if the counts are of only some of the agent's keys.
+	Caveat string
+}
+
+// sweptInPart is for an agent that a sweep for another met by the way, and empty for any other.
+func sweptInPart(r *inventory.Report, agent string) string {
+	if r.Agent == "" || r.Agent == agent {
+		return ""
+	}
+	return "Not all of its keys: the sweep was only for agent " + r.Agent + "."
+}
+
+func (t *tally) add(c *fleet.Claim) {
+	t.Caveat = cmp.Or(t.Caveat, sweptInPart(c.Host.Report, c.Agent))
+	if c.Action == declared.Keep {
+		if t.Kept++; c.IsHere() && c.Status != inventory.Mismatched {
+			t.KeptHere++
+		}
+	} else if c.Status.IsFinding() {
+		t.Unwanted++
+	}
 }
 
 // progress counts a key once for each machine and entry.

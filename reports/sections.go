@@ -134,6 +134,18 @@ func keptSections(f *fleet.Fleet) []section {
 	return tidy(f, kept, accepted)
 }
 
+// borrowedSections are for the formats that list a value only under the agents that have a claim on it.
+func borrowedSections(f *fleet.Fleet) []section {
+	s := &section{Title: "Keys that an agent can read, and that are not listed as its own"}
+	for name, c := range borrowed(f) {
+		s.add(fmt.Sprintf("%s can read %s (%s)", name, cmp.Or(c.Name, c.Kind), joined(", ", string(c.Status), after("listed under ", agentOf(c.Row)))), c.Host)
+	}
+	for _, it := range s.Items {
+		it.Hosts = distinct(it.Hosts)
+	}
+	return tidy(f, s)
+}
+
 // agentSections say who is there, and what they can do besides using keys.
 func agentSections(f *fleet.Fleet) []section {
 	undeclared, agents, probes := &section{Title: "Undeclared agents"}, &section{Title: "Agents"}, &section{Title: "Gateway probes"}

@@ -113,6 +113,17 @@ func keeper(t testing.TB, days int, stray bool) *inventory.Report {
 	return m.sweep()
 }
 
+// borrower has an agent, coder, that declares nothing. It holds a copy of bot's key, and an undeclared one that bot has too.
+func borrower(t testing.TB) *inventory.Report {
+	kept, rogue := mint.SlackBot(), "\nROGUE_TOKEN="+mint.GitHub()
+	report := newMachine(t, "alpha", "agents:\n"+keeps("bot", "agent", "support", "SLACK_BOT_TOKEN", "answers customers", 200)+"  - {name: coder, user: deploy}\n",
+		"/home/agent/.env", "SLACK_BOT_TOKEN="+kept+rogue, "/home/deploy/.env", "BORROWED_TOKEN="+kept+rogue).sweep()
+	for i := range report.Keys { // only root could give the files to their accounts
+		report.Keys[i].ReadableBy = []string{"agent", "deploy"}
+	}
+	return report
+}
+
 const deletesGitHub = "agents: [{name: bot, user: agent, keys: [{name: GITHUB_TOKEN, action: delete}]}]"
 
 var refusedAt = time.Date(2026, 12, 1, 9, 30, 0, 0, time.UTC)

@@ -4,8 +4,8 @@ const notFound = (what) => [h("h2", "Not found"), h("p", `This report has no suc
 // An agent's rows go by entry, as each machine may have its own value for one.
 function agentView(address) {
   const { name } = address, own = claims.filter((c) => c.entry.agent === name);
-  const declared = new Set(own.map((c) => `${c.host.n} ${c.value.id}`));
-  const readable = claims.filter((c) => c.readers.lines.includes(name) && !declared.has(`${c.host.n} ${c.value.id}`));
+  const valueOn = (c) => `${c.host.n} ${c.value.id}`, declared = new Set(own.map(valueOn));
+  const readable = claims.filter((c) => c.readers.lines.includes(name) && !declared.has(valueOn(c)));
   const facts = [...machines, { facts: gatewayFacts ?? [] }].flatMap((m) => m.facts.filter((fact) => name && fact.agent === name).map((fact) => ({ fact, host: m.name })));
   if (!own.length && !readable.length && !facts.length) return notFound("agent");
 
@@ -24,11 +24,13 @@ function agentView(address) {
   return [
     h("h2", h("span.soft", "Agent "), h("span", name)),
     terms([["Owner", distinct(own.map((c) => c.entry.owner)).join(", ")], ["Machines", hosts.length > 0 && someLinks(hosts, machineLink, 12)]]),
-    h("ul.tiles", tile(kept.length, "should be there"), tile(found, "of those found", found < kept.length), tile(unwanted, "found that should not be", unwanted), tile(overdue, "overdue for review", overdue)),
+    facts.some((f) => f.fact.topic === "Swept in part") && topic("Swept in part", "Swept in part"),
+    h("ul.tiles", tile(kept.length, "should be there"), tile(found, "of those found", found < kept.length), tile(unwanted, "found that should not be", unwanted),
+      readable.length > 0 && tile(groupBy(readable, valueOn).length, "not its own that it can read", tally(readable, (s) => s.finding)), tile(overdue, `key${overdue === 1 ? "" : "s"} overdue for review`, overdue)),
     MANY && h("p.soft", "A key counts once for each machine, and a review once for all of them."),
     titled("Keys that should be there", byEntry(kept), address, "The inventory keeps no key for it."),
-    titled("Keys that should not be there", byEntry(others), address, "None is declared or was found."),
-    titled("Other keys that it can read", byEntry(readable), address),
+    titled("Keys that should not be there", byEntry(others), address, readable.length ? "" : "None is declared or was found."),
+    titled("Keys that it can read, and that are not listed as its own", byEntry(readable), address),
     topic("Access without a key", "Access without a key", "None was found."),
     topic("Direct servers", "Servers that it talks to directly, and not through the gateway", "None was found."),
     topic("Gateway probes", "Test calls through the gateway", "These reports have none. A sweep makes them with --probe."),

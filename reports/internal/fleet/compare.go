@@ -162,7 +162,7 @@ func (c *Changes) compareClaims(was *inventory.Row, now Holding) {
 		return
 	}
 	for _, claim := range ClaimsOf(now, time.Time{}) {
-		old, why := inventory.Claim{Status: was.Status}, "this entry is new"
+		old, why := inventory.Claim{}, "the earlier report does not list this entry"
 		if i := slices.IndexFunc(before, func(old inventory.Claim) bool { return old.Agent == claim.Agent && old.Name == claim.Name }); i >= 0 {
 			old, why = before[i], ""
 		}

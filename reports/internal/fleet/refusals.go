@@ -2,10 +2,12 @@ package fleet
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/keysweep/keysweep/internal/text/display"
 	"github.com/keysweep/keysweep/inventory"
 )
 
@@ -90,8 +92,13 @@ func (f *Fleet) shareRefusals() {
 			continue
 		}
 		own := *c.Row
+		if c.Row = &own; !c.IsHere() && len(c.Values) == 0 { // its fingerprint may be only the first of several
+			own.Notes = append(slices.Clone(own.Notes), fmt.Sprintf("The value with this fingerprint is revoked, as seen on %s at %s. This report does not say whether the entry has had others.",
+				last.Host, last.Time.UTC().Format(display.DateAndTime)))
+			continue
+		}
 		own.Revocation, own.Revoked = revoked, last.Time
 		own.Notes = slices.DeleteFunc(slices.Clone(own.Notes), func(note string) bool { return strings.Contains(note, "not revoked") })
-		c.Row, c.RevokedOn = &own, last.Host
+		c.RevokedOn = last.Host
 	}
 }
