@@ -22,7 +22,7 @@ const unusedSpace = "(unused space)"
 func (x *Extractor) Database(file places.File, read func(visit func(sqlite.Cell)) error) (*Result, error) {
 	r := x.newReading(file)
 	residue, runtime := &Result{}, runtimes.Titled(file.Tool)
-	r.ofRuntime = runtime.Name != ""
+	r.ofRecords = runtime.Name != "" && (file.Role != places.Login || runtime.RecordTables != "")
 	err := read(func(cell sqlite.Cell) {
 		var known []rules.Match
 		if r.Known != nil {

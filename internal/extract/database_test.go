@@ -15,6 +15,7 @@ func TestIdentifiersInARuntimesDatabaseAreNoKeys(t *testing.T) {
 		t.Fatal(err)
 	}
 	const openClaw, gcloud = "/home/a/.openclaw/state/openclaw.sqlite", "/home/a/.config/gcloud/credentials.db"
+	const cursor = "/home/a/.config/Cursor/User/globalStorage/state.vscdb"
 	for _, c := range []struct{ what, file, table, column, template string }{
 		{"a hash as a row's key", openClaw, "workspaces", "workspace_key", "<HEX|decoy><HEX|decoy>"},
 		{"a random id as one", openClaw, "lanes", "handoff_key", "<OPAQUE|decoy>"},
@@ -23,6 +24,9 @@ func TestIdentifiersInARuntimesDatabaseAreNoKeys(t *testing.T) {
 		{"a labelled id in any database", gcloud, "sources", "source_key", "shared-store:<HEX|decoy>"},
 		{"code in a transcript", openClaw, "transcript_events", "event_json", `{"password": "hunter"}`},
 		{"a vendor's key as a row's key", openClaw, "workspaces", "workspace_key", "<GH>"},
+		{"a vendor's key that only its name shows", openClaw, "settings", "datadog_key", "<HEX>"},
+		{"a name that speaks of a login", openClaw, "settings", "acmeAuth/modelKey", "<OPAQUE>"},
+		{"a runtime's store of logins", cursor, "ItemTable", "acme.extension", `{"modelKey": "<OPAQUE>"}`},
 		{"a name that says so", openClaw, "hooks", "signing_key", "<HEX>"},
 		{"a login", openClaw, "auth_profile_store", "json", `{"profiles": {"a": {"key": "<HEX>"}}}`},
 		{"a table of logins", openClaw, "mcp_oauth_stores", "acme_key", "<HEX>"},

@@ -22,8 +22,8 @@ type entryReader struct {
 	launches bool
 	// stored says that all of the source is a store of secrets.
 	stored bool
-	// ofRuntime says that the source is a database of an agent runtime's.
-	ofRuntime bool
+	// ofRecords says that the source is a database in which an agent runtime keeps its records.
+	ofRecords bool
 	// enclosing are the entries within whose values the reading now is, outermost first.
 	enclosing []formats.Entry
 	// variables lets a pointer such as "$DIR/env" be resolved.
@@ -137,6 +137,11 @@ func (r *entryReader) value(e formats.Entry) {
 func (r *entryReader) search(e formats.Entry, skip map[string]bool) {
 	field := r.fieldOf(e)
 	matches := r.Rules.FindField(field)
+	// Some vendors' shapes are known only by the name before them.
+	if len(matches) > 0 && r.isLookupKey(field) && !slices.ContainsFunc(matches, func(m rules.Match) bool { return !classify.IsGenericKind(m.Kind) }) {
+		field.Name = ""
+		matches = r.Rules.FindField(field)
+	}
 	if r.Known != nil {
 		matches = append(matches, r.Known.Find([]byte(e.Value))...)
 	}
@@ -172,6 +177,12 @@ func (r *entryReader) search(e formats.Entry, skip map[string]bool) {
 		r.add(m, location)
 		r.parsed.noteValue(location.Line, m.Value.Reveal())
 	}
+}
+
+// isLookupKey reports whether a field may be one by which a runtime finds a record. Its secrets have names that say so.
+func (r *entryReader) isLookupKey(field rules.Field) bool {
+	return r.ofRecords && field.Setting != rules.AsSecret && classify.NamesLookupKey(field.Name) &&
+		!classify.MayHoldSecrets(field.Name) && !slices.ContainsFunc(field.Parents, classify.MayHoldSecrets)
 }
 
 // linesIn counts no lines in a value whose line ends are not the file's own.
@@ -289,10 +300,6 @@ func (r *entryReader) fieldOf(e formats.Entry) rules.Field {
 		field.Setting, field.Parents = rules.InVariable, []string{"secrets"}
 	case e.Variable && (!inScript || classify.IsEnvName(e.Name)), r.file.Role == places.Login:
 		field.Setting = rules.InVariable
-	}
-	// A runtime's database is full of the keys by which it finds its records. Its secrets there have names that say so.
-	if r.ofRuntime && field.Setting != rules.AsSecret && classify.NamesLookupKey(e.Name) && !slices.ContainsFunc(field.Parents, classify.MayHoldSecrets) {
-		field.Name = ""
 	}
 	// The name says nothing of what is left of a value when its expansions are unknown.
 	if e.Expands && !strings.Contains(e.Value, "${") {
