@@ -176,6 +176,14 @@ func TestACopyInOtherLettersOrWithoutItsStartIsNoKeyOfItsOwn(t *testing.T) {
 	sweepHost(t, h, tree(pid), withMemory).only(key, plain, other[:30]+plain[8:18])
 }
 
+func TestAKeyWithTheLabelOfAnotherIsNoCopyOfIt(t *testing.T) {
+	h := fixture.New(t)
+	kept, other := "acme_live_a"+mint.Opaque(32), "acme_live_b"+mint.Opaque(32)
+	h.Write("/home/agent/.env", "A_TOKEN="+kept)
+	pid := startMapper(t, h, "B_TOKEN="+other, "C_TOKEN="+kept[:16]+mint.Opaque(20), "", "")
+	sweepHost(t, h, tree(pid), withMemory).only(kept, other)
+}
+
 func TestARuntimesOwnTokenIsExcusedOnlyInItsOwnMemory(t *testing.T) {
 	const header = "authorization: Bearer "
 	h := fixture.New(t)

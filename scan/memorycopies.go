@@ -10,6 +10,7 @@ import (
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/text/lazy"
 )
 
 // Memory holds bad copies of a value: cut short, partly overwritten, in other letter case, or run
@@ -106,6 +107,16 @@ func stutters(value string) bool {
 	return false
 }
 
+var label = lazy.Regexp(`^(?:(?:[a-z]{2,}|[A-Z]{2,}|v)\d{0,2}[-_.:])+`)
+
+// labelLength is that of a start such as "acme_live_", which all keys of an issuer that no rule knows may have.
+func (c *memoryCandidate) labelLength() int {
+	if c.shaped {
+		return 0
+	}
+	return len(label().FindString(c.written))
+}
+
 // isCopyOf reports whether c has more in common with a key than another key of that vendor would.
 func (c *memoryCandidate) isCopyOf(key *memoryCandidate) bool {
 	const shortest, pastAnyPrefix, pastPEMHeader = 12, 40, 200
@@ -124,7 +135,7 @@ func (c *memoryCandidate) isCopyOf(key *memoryCandidate) bool {
 		return strings.Count(key.value[:n], ".") >= 2
 	case strings.Contains(key.value, "://"):
 		return false
-	case !c.shaped && n >= piece:
+	case !c.shaped && n >= max(piece, key.labelLength()+piece/2):
 		return true
 	// Slack's keys share a long start, of digits.
 	case n >= max(shortest+4, min(len(key.value)/2, pastAnyPrefix)) && strings.ContainsFunc(key.value[n-shortest:n-4], unicode.IsLetter):
