@@ -117,6 +117,8 @@ func Identify(name, movedFrom string) File {
 	if file.Role == "" {
 		file.Role = roleByName(base)
 	}
+	// A log stays one, whatever folder it is put in or linked from.
+	file.OwnCopy = file.OwnCopy && !IsStream(roleByName(strings.ToLower(path.Base(withoutBackupSuffix(name)))))
 	if file.Role != Log && file.Role != Transcript && (backup || inDir(backupDirs)) {
 		file.Role = Backup
 	}
