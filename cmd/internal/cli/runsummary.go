@@ -55,7 +55,7 @@ func linesAfterSuccess(command string, result *revoke.Outcome, next nextCommands
 		names = append(names, key.Name)
 	}
 	if len(names) > 0 {
-		lines = append(lines, fmt.Sprintf("These keys are removed but not revoked at their issuers, so a copy may still work: %s.", strings.Join(names, ", ")))
+		lines = append(lines, fmt.Sprintf("These keys are removed but not revoked at their issuers, so a copy may still work: %s.", eachOnce(names)))
 	}
 	if packed := namesOf(result.Remaining, func(row inventory.Row) bool { return row.Status == inventory.Revoked }); packed != "" {
 		lines = append(lines, fmt.Sprintf("These keys are revoked, so their packed copies can stay: %s.", packed))
@@ -76,7 +76,12 @@ func namesOf(rows []inventory.Row, test func(inventory.Row) bool) string {
 			names = append(names, row.Name)
 		}
 	}
-	return strings.Join(names, ", ")
+	return eachOnce(names)
+}
+
+// eachOnce lists names, of which several agents may have the same.
+func eachOnce(names []string) string {
+	return strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ", ")
 }
 
 // nextCommands spells those that can follow a run. They need the run's flags to find it and its machine.
