@@ -80,7 +80,7 @@ func (p *planner) planHolder(ctx context.Context, h processWithKeys, table *proc
 		}
 	case unit != "":
 		// try-restart, so that a unit which someone has stopped meanwhile stays so.
-		p.addRestart(h, task{Step: Step{Action: Restart, Agent: h.agent.Name, Unit: unit, Command: []string{"systemctl", "try-restart", "--", unit}}, dir: "/"})
+		p.addRestart(h, unitTask(Restart, "try-restart", h.agent.Name, unit))
 		if !asRoot && leavesProcesses(ctx, unit) {
 			p.addSignal(h, "Only if the process is still running after the restart, which the unit's KillMode allows.")
 		}

@@ -80,7 +80,7 @@ func (p *planner) unitToStop(h processWithKeys, table *procs.Table) string {
 }
 
 func (p *planner) canStop(h processWithKeys, table *procs.Table) bool {
-	if p.protected(h, table) != "" {
+	if p.protected(h, table) != "" || p.mayBeAnotherAgents(h) {
 		return false
 	}
 	supervised := slices.ContainsFunc(append(table.Ancestors(h.live), h.live), func(above *procs.Process) bool {
@@ -90,16 +90,24 @@ func (p *planner) canStop(h processWithKeys, table *procs.Table) bool {
 	return p.unitToStop(h, table) != "" || !supervised && !asRoot && h.live.Container == table.ByPID[os.Getpid()].Container
 }
 
+// mayBeAnotherAgents reports whether only an account that agents share ties a process to its agent. The wrong one might then be started again.
+func (p *planner) mayBeAnotherAgents(h processWithKeys) bool {
+	s := h.copies[0].Sighting
+	return !isUnitOrConfigOf(h.agent, s) && slices.ContainsFunc(p.settings.Agents, func(other declared.Agent) bool {
+		return other.Name != h.agent.Name && other.Unit == "" && p.isAccountOf(other, s)
+	})
+}
+
 func (p *planner) addStop(ctx context.Context, h processWithKeys, table *procs.Table) {
-	stop, start := task{Step: Step{Action: Stop, Agent: h.agent.Name, Unit: p.unitToStop(h, table)}, dir: "/"}, restartTask(h.agent)
-	if stop.Unit != "" {
-		if stop.Command = []string{"systemctl", "stop", "--", stop.Unit}; !h.agent.Restart.Given() {
-			start = restartUnitTask(h.agent.Name, stop.Unit)
-		}
+	stop := task{Step: Step{Action: Stop, Agent: h.agent.Name}, dir: "/"}
+	if unit := p.unitToStop(h, table); unit != "" {
+		stop = unitTask(Stop, "stop", h.agent.Name, unit)
 	}
-	if stop.Irreversible = len(start.Command) == 0; !stop.Irreversible {
+	starts := startsAfter(stop.Step, h.agent)
+	for _, start := range starts {
 		p.addRestart(h, start)
 	}
+	stop.Irreversible = len(starts) == 0
 	i := slices.IndexFunc(p.tasks, func(t task) bool { return t.place() == stop.place() })
 	if i < 0 {
 		i, p.tasks = len(p.tasks), append(p.tasks, stop)
@@ -114,9 +122,15 @@ func (p *planner) addStop(ctx context.Context, h processWithKeys, table *procs.T
 	}
 }
 
-// restartUnitTask also starts a unit that is not running.
-func restartUnitTask(agent, unit string) task {
-	return task{Step: Step{Action: Restart, Agent: agent, Unit: unit, Command: []string{"systemctl", "restart", "--", unit}}, dir: "/"}
+// startsAfter returns what starts an agent again. Its restart command may be about another unit, or pass over one that is stopped.
+func startsAfter(stop Step, agent declared.Agent) (starts []task) {
+	if agent.Restart.Given() {
+		starts = append(starts, restartTask(agent))
+	}
+	if stop.Unit != "" {
+		starts = append(starts, unitTask(Restart, "start", agent.Name, stop.Unit))
+	}
+	return starts
 }
 
 func stopAgent(ctx context.Context, t task) error {
@@ -135,9 +149,8 @@ func stopAgent(ctx context.Context, t task) error {
 
 // starts reports whether a step starts again what another has stopped.
 func (m *Machine) starts(step, stop Step) bool {
-	byCommand := restartTask(declared.SettingsOf(m.Inventory).Agent(stop.Agent))
 	return stop.Action == Stop && step.Action == Restart &&
-		(step.place() == byCommand.place() || stop.Unit != "" && step.place() == restartUnitTask("", stop.Unit).place())
+		slices.ContainsFunc(startsAfter(stop, declared.SettingsOf(m.Inventory).Agent(stop.Agent)), func(start task) bool { return start.place() == step.place() })
 }
 
 // isOwed reports whether a step is to start an agent that some attempt has stopped, and that none has started since.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/formats/sqlite"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/host/runtimes"
@@ -43,7 +44,7 @@ func recordTables(s placeToClear) []string {
 func (p *planner) planDatabases(e *fileEditor, toClear []placeToClear) (others []placeToClear) {
 	for _, copies := range groupBy(toClear, func(s placeToClear) string { return fmt.Sprint(s.PID, databaseOf(s.Path)) }) {
 		name := databaseOf(copies[0].Path)
-		if copies[0].PID != 0 || len(recordTables(copies[0])) == 0 || !e.isDatabase(name) {
+		if copies[0].PID != 0 || len(recordTables(copies[0])) == 0 || !p.isTheRuntimes(copies[0]) || !e.isDatabase(name) {
 			others = append(others, copies...)
 			continue
 		}
@@ -61,6 +62,12 @@ func (p *planner) planDatabases(e *fileEditor, toClear []placeToClear) (others [
 	return others
 }
 
+// isTheRuntimes is false for another account's database, which an agent's link or variable can pass off as a runtime's.
+func (p *planner) isTheRuntimes(s placeToClear) bool {
+	return places.Identify(s.Path, "").Tool == s.Tool ||
+		slices.ContainsFunc(p.settings.Agents, func(agent declared.Agent) bool { return s.User != "" && p.account(agent) == s.User })
+}
+
 func (t *task) leaveByHand(instruction string) {
 	t.Action, t.Agent, t.Irreversible, t.Notes = Manual, "", false, []string{instruction}
 }
@@ -69,6 +76,9 @@ func (t *task) leaveByHand(instruction string) {
 func (p *planner) whyNotScrubbed(e *fileEditor, s placeToClear) string {
 	table, _, _ := strings.Cut(strings.ReplaceAll(s.Field, " ", "."), ".")
 	inRow := table != "" && !strings.HasPrefix(table, "(") // and not in "(deleted row)" or "(unused space)"
+	if !inRow || stores.IsRecord(recordTables(s), table) { // no home for a kept key, though the file may have logins too
+		s.Role = places.Transcript
+	}
 	switch problem := p.leftToAPerson(e, s); {
 	case problem != "":
 		return problem

@@ -5,6 +5,7 @@ import (
 	"compress/zlib"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -53,6 +54,33 @@ func TestOnlyARuntimesRecordsAreScrubbed(t *testing.T) {
 	b.apply(b.planned(Request{}, "edit "+dotenv, "scrub "+opencodeDB, "manual "+opencodeDB, "manual "+application+"-wal"), Incomplete, "by hand")
 	b.gives(opencodeDB, `SELECT data ->> 'output' FROM part; SELECT * FROM credential`, "GITHUB_TOKEN=<BLANK>\n<KEY>")
 	b.gives(application, `SELECT data ->> 'output' FROM part`, "GITHUB_TOKEN=<KEY>")
+}
+
+func TestAKeptKeyIsScrubbedFromTheTranscriptsBesideARuntimesLogins(t *testing.T) {
+	const database = "/home/agent/.openclaw/state/openclaw.sqlite"
+	b := newBench(t, deleteKey, nil)
+	b.declare(oneAgentOf + "{name: MODEL_KEY, action: keep, reason: runs its model, optional: true, fingerprint: \"" + b.fingerprintOf(b.key) + "\"}]}]")
+	b.sql(database, `CREATE TABLE transcript_events(event_json); INSERT INTO transcript_events VALUES ('it is <KEY>')`)
+	b.apply(b.planned(Request{}, "scrub "+database), Done, "")
+	b.gives(database, `SELECT * FROM transcript_events`, "it is <BLANK>")
+}
+
+func TestALinkMakesOnlyAnAgentsOwnDatabaseARuntimes(t *testing.T) {
+	const linked = "/srv/app/app.db"
+	for owner, action := range map[string]string{"deploy": "manual", "agent": "scrub"} {
+		t.Run(owner, func(t *testing.T) {
+			b := newBench(t, deleteKey, map[string]string{dotenv: "A=1\nGITHUB_TOKEN=<KEY>\n", "/home/agent/.codex/config.toml": ""})
+			uid := map[bool]int{true: os.Getuid(), false: 70001}
+			b.Write("/etc/passwd", fmt.Sprintf("agent:x:%d:1::/home/agent:/bin/sh\ndeploy:x:%d:1::/home/deploy:/bin/sh\n", uid[owner == "agent"], uid[owner == "deploy"]))
+			b.sql(linked, `CREATE TABLE logs(line); INSERT INTO logs VALUES ('<KEY>')`)
+			b.Must(os.Symlink(linked, b.Path("/home/agent/.codex/state_5.sqlite")))
+			plan, err := b.Plan(t.Context(), Request{})
+			b.Must(err)
+			if at := slices.IndexFunc(plan.Steps, func(s Step) bool { return s.Path == linked }); at < 0 || string(plan.Steps[at].Action) != action {
+				t.Errorf("the steps are %+v, want %s for %s", plan.Steps, action, linked)
+			}
+		})
+	}
 }
 
 func TestADatabaseThatIsStillOpenIsByHandUntilItIsClosed(t *testing.T) {

@@ -119,7 +119,7 @@ func (r *run) restarts() (jobs []*job) {
 			t = reloadTask()
 		case step.Action == Restart && step.Unit != "" && r.hasSystemd():
 			// The unit may have failed for want of its key, and too often for systemd to try again.
-			t = restartUnitTask(step.Agent, step.Unit)
+			t = unitTask(Restart, "restart", step.Agent, step.Unit)
 		case step.Action != Restart || len(t.Command) == 0:
 			continue
 		}

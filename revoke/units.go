@@ -26,6 +26,10 @@ func reloadTask() task {
 	return task{Step: Step{Action: Reload, Command: []string{"systemctl", "daemon-reload"}}, dir: "/"}
 }
 
+func unitTask(action Action, verb, agent, unit string) task {
+	return task{Step: Step{Action: action, Agent: agent, Unit: unit, Command: []string{"systemctl", verb, "--", unit}}, dir: "/"}
+}
+
 func underUserManager(p *procs.Process, table *procs.Table) bool {
 	return p.Unit != "" && slices.ContainsFunc(table.Ancestors(p), func(above *procs.Process) bool {
 		return above.Name == "systemd" && above.PID != 1 && above.Unit == ""

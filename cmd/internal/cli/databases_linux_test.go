@@ -86,3 +86,15 @@ func TestADatabaseThatAnotherAccountHasOpenIsByHand(t *testing.T) {
 	m.revokeNow(0)
 	m.silent()
 }
+
+func TestAProcessThatMayBeEitherAgentsIsNotStopped(t *testing.T) {
+	t.Parallel()
+	m, either := connected(t)
+	inventory, err := os.ReadFile(m.file("default-inventory.yaml"))
+	m.Must(err)
+	m.Must(os.WriteFile(m.file("default-inventory.yaml"), []byte(strings.TrimSuffix(string(inventory), "]")+", {name: coder, user: agent, "+acceptRoot+"}]"), 0o600))
+	m.has(m.revokeNow(1), fmt.Sprintf("cannot stop pid %d ", either))
+	if !running(either) || m.starts() != "" {
+		t.Fatal("it was signalled, or an agent was restarted")
+	}
+}

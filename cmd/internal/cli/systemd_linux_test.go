@@ -59,11 +59,19 @@ func TestSystemdRunsTheInstalledTimer(t *testing.T) {
 
 func TestAUnitIsStoppedForItsDatabaseAndStartedAfterwards(t *testing.T) {
 	t.Parallel()
-	h := bootedHost(t, shipped(t))
+	program := shipped(t)
+	t.Run("by its name", func(t *testing.T) { checkStopOfUnit(t, program, "unit: bot.service") })
+	t.Run("though the restart command leaves it stopped", func(t *testing.T) {
+		checkStopOfUnit(t, program, "user: agent, restart: [systemctl, try-restart, bot.service]")
+	})
+}
+
+func checkStopOfUnit(t *testing.T, program, agent string) {
+	h := bootedHost(t, program)
 	key := h.Plant(dotenv, "NOTION_API_TOKEN=<OPAQUE>\n")[0]
 	sqlitefile.Run(t, h.Path(transcripts), `PRAGMA journal_mode=WAL; CREATE TABLE thread_items(item_json); INSERT INTO thread_items VALUES ('it is `+key+`')`)
 	h.Write("/etc/systemd/system/bot.service", "[Service]\nUser=agent\nRestart=always\nRestartSec=0\nExecStart=/bin/sh -c 'exec sleep infinity <"+transcripts+"'\n")
-	h.Write("/etc/keysweep/inventory.yaml", "version: 1\nagents: [{name: bot, unit: bot.service, keys: ["+deleteNotion+"]}]")
+	h.Write("/etc/keysweep/inventory.yaml", "version: 1\nagents: [{name: bot, "+agent+", keys: ["+deleteNotion+"]}]")
 	printed := boot(t, h, `
 		chown -R agent: /home/agent
 		systemctl start bot.service
