@@ -67,8 +67,12 @@ func newPattern(index int, from Pattern) (*pattern, error) {
 	if from.Group > 0 && from.Group > tree.MaxCap() {
 		return nil, fmt.Errorf("no group %d in %#q", from.Group, from.Regexp)
 	}
+	source := from.Regexp
+	if strings.Contains(source, `\Q`) { // left open, it would quote the closing bracket. Printing a tree is too slow for every pattern.
+		source = tree.String()
+	}
 	lazily := func(prefix string) func() *regexp.Regexp {
-		return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(prefix + "(?:" + tree.String() + ")") })
+		return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(prefix + "(?:" + source + ")") })
 	}
 	p := &pattern{
 		index: index,
