@@ -43,6 +43,12 @@ var reference = anyOf(
 	`^ref\+\w+:`, `^projects/[\w-]+/secrets/`, `^@Microsoft\.KeyVault`, `^(?:process\.env|os\.environ|var|local|data|module|secrets)\.[a-zA-Z_]`,
 	// Doppler's pointer into the OS keyring.
 	`^secret-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$`,
+	// What a credential proxy swaps for the key on the way out: those of OpenShell (crates/openshell-core/src/secrets.rs), which a URL's
+	// login splits at the first colon, of OpenClaw (its secret sentinels), and of OneCLI and Docker's sandboxes.
+	`^(?:openshell(?::|%3A))?resolve(?::|%3A)env(?::|%3A)\w+$`, `^(?:[\w.]{1,12}-){0,3}OPENSHELL-RESOLVE-ENV-\w+$`,
+	`^oc-sent-v(?:1-[\w-]+|\d+\.[\w-]+\.end)$`, `^(?:[\w.]{1,12}[_-]){0,3}(?:onecli|proxy)-managed$`,
+	// Those of Docker's custom secrets, and of the sandboxes of Daytona, Novita, Deno and Gondolin.
+	`^(?:sbx-cs-|dtn_secret_|novita_secret_|DENO_SECRET_PLACEHOLDER_|GONDOLIN_SECRET_)[\w-]+$`,
 	// The name of a variable.
 	`^[A-Z][A-Z0-9]*(?:_[A-Z0-9]{1,15})*_[A-Z]{2,15}\d{0,2}$`,
 )
