@@ -2,7 +2,6 @@ package rules
 
 import (
 	"bytes"
-	"net/url"
 	"regexp"
 	"strings"
 
@@ -47,16 +46,33 @@ func (r *textReader) at(word string, at int) {
 			end++
 		}
 		if r.resume = end; end-at <= maxName {
-			r.assignment(nameStart(r.text, at), end)
+			r.name(nameStart(r.text, at), end)
 		}
 	}
 }
 
-// assignment reads the value of the name at text[start:end], if it has one.
-func (r *textReader) assignment(start, end int) {
-	if r.classes.ruledOut(r.text[start:end]) {
-		return
+// name reads the value of the name at text[start:end], if it has one. A syntax that is recognised knows best where that ends.
+func (r *textReader) name(start, end int) {
+	if string(r.text[start:end]) == "PWD" { // ODBC's password, and else the shell's folder
+		r.connectionPassword(start, end)
+	} else if !r.classes.ruledOut(r.text[start:end]) && !r.connectionPassword(start, end) && !r.xmlSetting(start, end) && !r.codeSetting(start, end) {
+		r.assignment(r.withQualifier(start, end), end)
 	}
+}
+
+// withQualifier returns where a name starts that is two words, as in "API key: …" and "Datadog key: …".
+func (r *textReader) withQualifier(start, end int) int {
+	if start < 2 || r.text[start-1] != ' ' || end >= len(r.text) || r.text[end] != ':' || !bytes.EqualFold(r.text[start:end], []byte("key")) {
+		return start
+	}
+	if first := nameStart(r.text, start-1); classify.NamesServiceKey(string(r.text[first : start-1])) {
+		return first
+	}
+	return start
+}
+
+// assignment reads what follows a name as a value.
+func (r *textReader) assignment(start, end int) {
 	how, at := r.linkAfter(end)
 	if how == unlinked {
 		return
@@ -85,6 +101,9 @@ func (r *textReader) assignment(start, end int) {
 		to = r.endOfBold(from, to)
 	}
 	value := string(r.text[from:to])
+	if isQuote(r.text[from-1]) && (isConcatenation(value) || !quoted && isConcatenation(value+"+")) {
+		return
+	}
 	// Reading a long run again for each name inside it would take quadratic time.
 	if !quoted && to-from >= maxPassword-1 {
 		if r.resume = to; class == classify.Password {
@@ -97,9 +116,7 @@ func (r *textReader) assignment(start, end int) {
 	if !quoted && inQuery {
 		value, _, _ = strings.Cut(value, "#")
 		to = from + len(value)
-		if decoded, err := url.PathUnescape(value); err == nil {
-			value = decoded
-		}
+		value = unescapedURL(value)
 	}
 	if inQuery && class == classify.Token && strings.IndexAny(value, "$[") == 0 { // a template or a pattern, as a real address would escape these
 		return

@@ -9,6 +9,7 @@ import (
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/text/origin"
+	"github.com/keysweep/keysweep/rules/internal/catalogue"
 	"github.com/keysweep/keysweep/rules/internal/decode"
 )
 
@@ -33,6 +34,9 @@ type candidate struct {
 	apart bool
 	// whole marks a traced value, which counts within a longer one too. Any other would there take that one's name and fate.
 	whole bool
+	// length and longPrefix are its shape's. ranOn marks a token that ends here although no delimiter follows.
+	length            catalogue.Length
+	longPrefix, ranOn bool
 	// place counts from start. It is nil if the value is written there as it is, or percent-encoded.
 	place *origin.Place
 }
@@ -134,6 +138,9 @@ func settle(found []candidate) []candidate {
 			}
 		case c.whole:
 			aside = append(aside, c)
+		case c.ranOn && c.start == outer.start && outer.basis != bySyntax:
+			c.name = cmp.Or(c.name, outer.name)
+			*outer = c
 		case outer.basis == byShape:
 			if c.basis == byShape && c.end > outer.end && c.encoding == outer.encoding {
 				kept = append(kept, c)

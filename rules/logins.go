@@ -38,7 +38,7 @@ func (r *textReader) urlLogin(at int) {
 	host, _, _ := strings.Cut(string(r.text[last+1:end]), ":")
 	name := nameBefore(r.text, schemeStart(r.text, at))
 	// A "?" or "#" before the colon ends the host.
-	if !hasPassword && userIsPublic(string(r.text[schemeStart(r.text, at):at]), name, host) || strings.ContainsAny(user, "?#") {
+	if !hasPassword && userIsPublic(string(r.text[schemeStart(r.text, at):at]), name, host) || strings.ContainsAny(user, "?#") || isNoPasswordLogin(r.text[schemeStart(r.text, at):at], user) {
 		return
 	}
 	c := secretOfLogin(cmp.Or(name, host), start, user, password)
@@ -55,6 +55,11 @@ func secretOfLogin(name string, start int, user, password string) candidate {
 	}
 	start += len(user) + len(":")
 	return candidate{name: name, start: start, end: start + len(password)}
+}
+
+// isNoPasswordLogin knows the logins whose secret other rules find: Salesforce's has three parts, and in Agent Vault's a vault's name follows the token.
+func isNoPasswordLogin(scheme []byte, user string) bool {
+	return string(scheme) == "force" || strings.HasPrefix(user, "av_agt_") || strings.HasPrefix(user, "av_sess_")
 }
 
 // userIsPublic knows a Sentry DSN, and the schemes that put a server's public key there.
@@ -110,13 +115,7 @@ func (r *textReader) mysqlPassword(flag, end int) {
 }
 
 func (r *textReader) addLogin(c candidate, user, password string) {
-	setting := r.setting
-	if setting > InText {
-		setting = InVariable // the syntax leaves no doubt that this is a password
-	} else if len(password) >= 10 && classify.HasDigit(password) {
-		setting = InConfig
-	}
-	if c, ok := loginSecret(c, user, password, setting); ok {
+	if c, ok := loginSecret(c, user, password, r.settingOf(password)); ok {
 		r.found = append(r.found, c)
 	}
 }

@@ -37,6 +37,8 @@ func (f Field) partsBySyntax(class classify.NameClass, value string) (found []ca
 		pattern, class = plainLogin, classify.Password
 	case strings.HasSuffix(name, "cookie"):
 		pattern, class = cookie, classify.Token
+	case class == classify.Password && startsConnection().MatchString(value):
+		pattern, setting = startsConnection(), f.Setting
 	case class == classify.Password || !strings.Contains(value, ","):
 		return nil
 	default:

@@ -82,7 +82,7 @@ func New(custom ...Rule) (*Set, error) {
 	for i, shape := range set.shapes {
 		patterns[i] = shape.Pattern
 	}
-	if set.matcher, err = match.Compile(patterns, slices.Concat(classify.NameStems, textCues)); err != nil {
+	if set.matcher, err = match.Compile(append(patterns, formPatterns()...), slices.Concat(classify.NameStems, textCues)); err != nil {
 		return nil, fmt.Errorf("rules: %w", err)
 	}
 	return set, nil
@@ -99,9 +99,11 @@ func (s *Set) detect(text []byte, names textReader) []candidate {
 	var found []candidate
 	names.text, names.classes = text, s.classes
 	s.matcher.Scan(text, func(hit match.Hit) {
-		if c, ok := s.shaped(text, hit); ok {
+		if hit.Pattern >= len(s.shapes) {
+			forms[hit.Pattern-len(s.shapes)].read(&names, hit.Start, hit.End)
+		} else if c, ok := s.shaped(text, hit); ok {
 			found = append(found, c)
 		}
 	}, names.at)
-	return append(found, names.found...)
+	return append(withoutParts(text, found), names.found...)
 }

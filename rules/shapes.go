@@ -18,7 +18,7 @@ func (s *Set) shaped(text []byte, hit match.Hit) (candidate, bool) {
 	c := candidate{
 		kind: shape.Kind, value: string(text[hit.Start:hit.End]), name: nameBefore(text, hit.Start),
 		start: hit.Start, end: hit.End, basis: byShape, precedence: hit.Pattern,
-		unread: hit.End-hit.Start > limits.KeySize,
+		unread: hit.End-hit.Start > limits.KeySize, length: shape.Length, longPrefix: shape.LongPrefix,
 	}
 	switch {
 	case hit.Pattern < s.custom:
@@ -32,10 +32,17 @@ func (s *Set) shaped(text []byte, hit match.Hit) (candidate, bool) {
 		if classify.Name(c.name) == classify.None && !slices.Contains(shape.Keywords, strings.ToLower(c.name)) || classify.IsHarmless(c.value) {
 			return c, false
 		}
-	case insideBlob(text, hit):
+	case insideBlob(text, hit), shape.MayBeWords && inSlug(text, hit):
 		return c, false
 	}
 	return c, classify.IsRandom(c.value) && !classify.IsPlaceholder(c.value)
+}
+
+// inSlug recognises a match that is the end of a name with hyphens, or whose second half is words.
+func inSlug(text []byte, hit match.Hit) bool {
+	half := string(text[(hit.Start+hit.End)/2 : hit.End])
+	return hit.Start > 1 && text[hit.Start-1] == '-' && inIdentifier[text[hit.Start-2]] ||
+		!classify.IsHex(half) && !classify.IsRandom(half) && classify.ReadsAsWords(half)
 }
 
 // insideBlob recognises a match that is a chance stretch of a long base64 text, as

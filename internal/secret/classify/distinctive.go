@@ -15,11 +15,11 @@ import (
 
 // IsDistinctive reports whether a known value will not turn up in text by chance. Each unguessable value is distinctive.
 func IsDistinctive(value string) bool {
-	return len(value) >= ShortestUnguessable && (IsUnguessable(value) || !readsAsWords(value) && !isPattern(value) && !isConstant(value))
+	return len(value) >= ShortestUnguessable && (IsUnguessable(value) || !ReadsAsWords(value) && !isPattern(value) && !isConstant(value))
 }
 
-// readsAsWords reports whether a person is likelier to write value than a random draw from its alphabet is to give it.
-func readsAsWords(value string) bool {
+// ReadsAsWords reports whether a person is likelier to write value than a random draw from its alphabet is to give it.
+func ReadsAsWords(value string) bool {
 	var cost, context int
 	var classes uint8
 	last := byte(' ')

@@ -134,7 +134,7 @@ func classOf(before []string, word string, variable bool) NameClass {
 	}
 	for _, stem := range []string{"password", "passwd", "passphrase", "token", "secret", "key"} {
 		if glued, ok := strings.CutSuffix(word, stem); ok && glued != "" { // PGPASSWORD, apikey
-			if stem == "key" && !keyQualifier[glued] {
+			if stem == "key" && !keyQualifier[glued] && !vendors[glued] {
 				return None
 			}
 			qualifier, word = glued, stem
@@ -153,7 +153,7 @@ func classOf(before []string, word string, variable bool) NameClass {
 	case "secret", "bearer", "jwt", "authorization", "pat":
 		return Token
 	case "key":
-		if keyQualifier[qualifier] {
+		if keyQualifier[qualifier] || vendors[qualifier] || endsInVendor(before) {
 			return Token
 		}
 		return unless(notKeys[qualifier], Hint)

@@ -21,7 +21,22 @@ type Shape struct {
 	// NeedsName says that the value itself is nondescript: the pattern knows
 	// it by a vendor's name, which must then also be the name of a secret.
 	NeedsName bool
+	// MayBeWords says that the prefix may be a word, as "key_" is, in some longer name or slug.
+	MayBeWords bool
+	// LongPrefix says that the prefix tells a token whatever stands before it.
+	LongPrefix bool
+	Length     Length
 }
+
+// A Length says whether a token's end is known without a delimiter.
+type Length int
+
+// The lengths.
+const (
+	Open    Length = iota // the pattern finds the end
+	Fixed                 // it has one length, and counts whatever stands round it
+	Bounded               // it has one length, and the caller must see that it is not a part of a longer word
+)
 
 // Load returns every shape. Of two that match the same bytes, the earlier names the kind.
 func Load() ([]Shape, error) {
@@ -29,18 +44,21 @@ func Load() ([]Shape, error) {
 	if err != nil {
 		return nil, fmt.Errorf("loading the betterleaks catalogue: %w", err)
 	}
-	var selfEvident, byName []Shape
+	var selfEvident, byName, byPrefix []Shape
 	for _, rule := range upstream {
 		if !wanted(rule) {
 			continue
 		}
 		if shape := adapt(rule); shape.NeedsName {
 			byName = append(byName, shape)
+			if alone, ok := withoutName(rule); ok {
+				byPrefix = append(byPrefix, alone)
+			}
 		} else {
 			selfEvident = append(selfEvident, shape)
 		}
 	}
-	return slices.Concat(selfEvident, ownShapes(), byName), nil
+	return slices.Concat(selfEvident, ownShapes(), byName, formatShapes(), byPrefix), nil
 }
 
 // An upstreamRule is the part of a betterleaks rule that we use.
@@ -102,13 +120,17 @@ const (
 	// These stand between a vendor's name and the value.
 	assignment = `(?:=|>|:{1,3}=|\|\||:|=>|\?=|,)`
 	anyGap     = `}?`
+	// No word ends after "=", so this leaves the padding out of the value.
+	boundedPadding = `={0,2})\b`
 )
 
 // A prefix this long needs no word boundary, which a binary file may not have.
 var longPrefix = regexp.MustCompile(`^\\b(\([\w-]{7})`)
 
+func withPadding(source string) string { return strings.Replace(source, boundedPadding, `={0,2})`, 1) }
+
 func adapt(rule upstreamRule) Shape {
-	source := rule.Regex
+	source := withPadding(rule.Regex)
 	shape := Shape{
 		Kind: kindOf(rule),
 		Pattern: match.Pattern{
@@ -117,6 +139,10 @@ func adapt(rule upstreamRule) Shape {
 			Keywords: rule.Keywords,
 		},
 		NeedsName: strings.Contains(source, assignment) || strings.Contains(source, anyGap),
+	}
+	if !shape.NeedsName {
+		shape.LongPrefix = longPrefix.MatchString(source)
+		loosen(&shape, source)
 	}
 	if shape.Kind == "microsoft-teams-webhook" { // its groups only repeat parts of a UUID
 		shape.Group = match.WholeMatch

@@ -77,7 +77,7 @@ func TestAdaptedRegexpFindsWhatUpstreamFinds(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		theirs, ours := regexp.MustCompile(rule.Regex), regexp.MustCompile(adapt(rule).Regexp)
+		theirs, ours := regexp.MustCompile(withPadding(rule.Regex)), regexp.MustCompile(adapt(rule).Regexp)
 		random := rand.New(rand.NewPCG(1, uint64(i)))
 		compared := 0
 		for try := 0; try < 1000 && compared < 3*len(surroundings); try++ {
@@ -109,20 +109,12 @@ func TestEveryLeftOutNameExistsUpstream(t *testing.T) {
 // A new version of upstream that words these differently would silently go unadapted.
 func TestUpstreamStillUsesTheFragmentsThatWeLookFor(t *testing.T) {
 	rules := allRules(t)
-	for _, fragment := range []string{upstreamEnd, assignment, anyGap} {
+	for _, fragment := range []string{upstreamEnd, assignment, anyGap, afterName, boundedPadding} {
 		if !slices.ContainsFunc(rules, func(rule upstreamRule) bool {
 			return wanted(rule) && strings.Contains(rule.Regex, fragment)
 		}) {
 			t.Errorf("no rule has %s", fragment)
 		}
-	}
-}
-
-func TestShapesThatNeedANameComeLast(t *testing.T) {
-	shapes := load(t)
-	first := slices.IndexFunc(shapes, func(s Shape) bool { return s.NeedsName })
-	if first <= 0 || slices.ContainsFunc(shapes[first:], func(s Shape) bool { return !s.NeedsName }) {
-		t.Errorf("shapes that need a name start at %d and are mixed with others", first)
 	}
 }
 
@@ -145,6 +137,10 @@ func TestFirstShapeToMatchNamesTheKind(t *testing.T) {
 		{"doppler-service-token", "", mint.Doppler("st.prd"), ""},
 		{"npm-access-token", "https://example.test/?t=", "npm_" + mint.Opaque(36), "&x=1"},
 		{"aws-secret-access-key", "aws_secret_access_key = ", mint.Opaque(40), "\n"},
+		{"github-pat", "gitter_token=", mint.GitHub(), "\n"},
+		{"deepseek-api-key", "DEEPSEEK_API_KEY=", "sk-" + mint.Hex(32), "\n"},
+		{"secret", "use ", "sk-" + mint.Hex(32), "\n"},
+		{"couchbase-capella-api-key", "capella api key: ", mint.Opaque(86) + "==", "\n"},
 		{"jwt", "<b>", mint.JWT(), "</b>"},
 		{PrivateKey, "", strings.TrimSpace(mint.PEM("RSA PRIVATE KEY")), "\n"},
 	} {

@@ -48,6 +48,8 @@ var ownRules = []struct{ kind, regexp, keywords string }{
 	{kind: "slack-session-cookie", regexp: `xoxd-[\w/+-]{100,}={0,2}`},
 	{kind: "slack-legacy-workspace-token", regexp: `\bxox[ar]-(?:\d+-){1,4}[A-Za-z0-9]{16,}`},
 	{kind: "discord-webhook-url", regexp: `https://discord(?:app)?\.com/api/webhooks/\d{17,20}/[\w-]{60,}`},
+	// In the Bot API's addresses it follows "bot". A time of day has no "AA" after its colon.
+	{kind: "telegram-bot-api-token", regexp: `(?:^|\D)(\d{6,12}:AA[\w-]{32,33})` + tokenEnd},
 	{kind: "google-access-token", regexp: `\bya29\.(?:[a-z]\.)?[\w-]{30,}`},
 	{kind: "google-refresh-token", regexp: `(?:^|[^\w/+])(1//0[\w-]{40,})`},
 	{kind: "google-client-secret", regexp: `GOCSPX-[\w-]{28}`},

@@ -1,0 +1,155 @@
+package rules
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/text/lazy"
+)
+
+// This file knows the connection strings of ODBC, ADO.NET and JDBC, in which a password may end in any sign.
+
+const connectionWord = `(?:server|host|address|data source|dsn|driver|provider|database(?:name)?|initial catalog|uid|user(?: ?id|name)?) ?=`
+
+var (
+	// These match up to the password's name, and from there on.
+	settingsBefore = lazy.Regexp(`(?i)(?:\b` + connectionWord + `.*|\bjdbc:\S*|sqlserver://\S*); *$`)
+	settingsAfter  = lazy.Regexp(`(?i)^[^\n]*?; ?` + connectionWord)
+	// startsConnection is what a parser of name=value gives for a string that starts with its password.
+	startsConnection = lazy.Regexp(`(?i)^([^;]+); ?` + connectionWord)
+	inQuery          = lazy.Regexp(`\bjdbc:[^\s"']*[?&]$|&amp;$`)
+	nextSetting      = lazy.Regexp(`^; ?(?:[A-Za-z][A-Za-z ]{0,40}=|["'<\r\n]|$)`)
+	shellVariable    = lazy.Regexp(`\b[A-Z_]+=\S*; +$`)
+)
+
+// connectionPassword reads the value of the name at text[start:end], and reports whether that is in a connection string.
+func (r *textReader) connectionPassword(start, end int) bool {
+	at := end
+	if at < len(r.text) && r.text[at] == ' ' {
+		at++
+	}
+	if at+1 >= len(r.text) || r.text[at] != '=' {
+		return false
+	}
+	name := string(r.text[start:end])
+	if !strings.EqualFold(name, "pwd") && (strings.ContainsAny(name, "_.") || r.classes.classify(name) != classify.Password) {
+		return false
+	}
+	if at++; at-end == 2 && r.text[at] == ' ' {
+		at++
+	}
+	before, rest := r.lineBefore(start), r.text[at:min(at+maxPassword, len(r.text))]
+	if i := bytes.IndexAny(rest, "\r\n\x00"); i >= 0 {
+		rest = rest[:i]
+	}
+	if len(rest) == 0 || bytes.IndexByte(rest, ';') < 0 && !bytes.ContainsAny(before[max(0, len(before)-2):], ";?&") {
+		return false
+	}
+	s := connectionString{before: before, separator: ';', inXML: bytes.ContainsAny(rest, "&<") && inMarkup().Match(before)}
+	switch opens := len(before) == 0 || strings.IndexByte("\"'=>;", before[len(before)-1]) >= 0; {
+	case inQuery().Match(before):
+		s.separator = '&'
+	case at-end > 1 && rest[0] == s.quote(), shellVariable().Match(before) && classify.IsEnvName(name) && name != "PWD": // statements of a program
+		return false
+	case !settingsBefore().Match(before) && (!opens || !settingsAfter().Match(rest)):
+		return false
+	}
+	if value, from, to := s.valueOf(rest); value != "" && !isConcatenation(value) && !isScript(value) {
+		r.add(name, classify.Password, value, at+from, at+to, r.settingOf(value))
+	}
+	return true
+}
+
+// A connectionString is known by what stands before its password.
+type connectionString struct {
+	before    []byte
+	separator byte
+	inXML     bool
+}
+
+// quote returns the one that the whole string stands in, or zero.
+func (s connectionString) quote() byte {
+	for i := len(s.before) - 1; i >= 0; i-- {
+		if b := s.before[i]; b == '"' || b == '\'' || b == '`' {
+			// A pair that ends before a separator is round another setting's value.
+			if opening := bytes.LastIndexByte(s.before[:i], b); opening > 0 && s.before[opening-1] == '=' && bytes.HasPrefix(s.before[i+1:], []byte(";")) {
+				i = opening
+				continue
+			}
+			return b
+		}
+	}
+	return 0
+}
+
+// valueOf returns the value that rest starts with, and its span there.
+func (s connectionString) valueOf(rest []byte) (value string, start, end int) {
+	closing := map[byte]string{'{': "}", '"': `"`, '\'': "'"}[rest[0]]
+	if s.inXML && bytes.HasPrefix(rest, []byte("&quot;")) {
+		closing = "&quot;"
+	}
+	if closing == "" || s.separator == '&' {
+		end = s.endOfBare(rest)
+		if value = s.unescaped(rest[:end]); s.separator == '&' {
+			value = unescapedURL(value)
+		}
+		return value, 0, end
+	}
+	// The closing sign is doubled within the value, and the setting ends after it.
+	start = len(closing)
+	for end = start; end < len(rest); end++ {
+		after, closes := bytes.CutPrefix(rest[end:], []byte(closing))
+		if !closes {
+			continue
+		}
+		if bytes.HasPrefix(after, []byte(closing)) && len(after) > len(closing) && closing[0] != s.quote() {
+			end += 2*len(closing) - 1
+			continue
+		}
+		value = s.unescaped(bytes.ReplaceAll(rest[start:end], []byte(closing+closing), []byte(closing)))
+		if len(after) > 0 && inIdentifier[after[0]] || closing == "}" && isTemplateField(value) || closing[0] == s.quote() && strings.IndexAny(value, " ,;)") == 0 {
+			break
+		}
+		return value, start, end
+	}
+	return "", 0, 0
+}
+
+// endOfBare returns where a value without quotes ends.
+func (s connectionString) endOfBare(rest []byte) int {
+	quote, end := s.quote(), 0
+	for ; end < len(rest); end++ {
+		b := rest[end]
+		escape := s.escapeAt(rest[end:])
+		if escape != "" && escape != "&quot;" && s.separator != '&' {
+			end += len(escape) - 1
+		} else if b == s.separator || b == quote || b < ' ' || quote != '\'' && (b == '"' || b == '`') || s.inXML && b == '<' || escape != "" {
+			break
+		}
+	}
+	value := bytes.TrimRight(rest[:end], " ")
+	// Only a next setting shows that a space is in the password, and not before the rest of a sentence.
+	if word, _, spaced := bytes.Cut(value, []byte(" ")); spaced && !nextSetting().Match(rest[end:]) {
+		return len(withoutTail(word))
+	}
+	return len(value)
+}
+
+func (s connectionString) unescaped(written []byte) string {
+	if s.inXML {
+		return xmlText(written)
+	}
+	return string(written)
+}
+
+// escapeAt returns the escape of XML that rest starts with, if any.
+func (s connectionString) escapeAt(rest []byte) string {
+	const longest = len("&#x10000;")
+	if s.inXML && rest[0] == '&' {
+		if at := entity().FindIndex(rest[:min(longest, len(rest))]); at != nil && at[0] == 0 {
+			return string(rest[:at[1]])
+		}
+	}
+	return ""
+}

@@ -1,0 +1,155 @@
+package rules
+
+import (
+	"bytes"
+	"net/url"
+	"strings"
+
+	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/text/lazy"
+	"github.com/keysweep/keysweep/internal/text/origin"
+	"github.com/keysweep/keysweep/rules/internal/match"
+)
+
+// This file knows the statements, commands and addresses whose syntax says where a secret is.
+// Their secrets get no vendor's kind, so revoke leaves one that a server may check to a person.
+
+// A form is a pattern whose first group has a secret, and what reads that group.
+type form struct {
+	pattern string
+	read    func(r *textReader, start, end int)
+}
+
+const (
+	// The histories of mysql and psql have an escape for each space.
+	sqlSpace   = `(?:\s|\\040){1,16}`
+	sqlString  = `'(?:[^'\n]|''){1,200}'|"[^"\n]{1,200}"`
+	sqlAccount = `[^\s=]{1,100}`
+	// Oracle takes a password as a quoted name, or with no quotes.
+	oracleLogin = `[\w$#]{1,64}/("[^"\n]{1,200}"|[^\s"'/][^\s"'<]{0,200})`
+	// A share of Vault's root key has 33 bytes, or 32 if there is only one.
+	unsealShare = `(?:[0-9a-f]{64}(?:[0-9a-f]{2})?|[A-Za-z0-9+/]{43}[A-Za-z0-9+/=])`
+	pathToken   = `([\w-]{20,200})(?:[^\w.=+-]|\.\W|$)`
+)
+
+var forms = []form{
+	{`(?i)identified` + sqlSpace + `(?:(?:with|via)` + sqlSpace + `[\w'"]{1,40}` + sqlSpace + `)?by` + sqlSpace + `(` + sqlString + `|\w[\w$#]{7,127})`, (*textReader).sqlPassword},
+	{`(?i)password(?:` + sqlSpace + `for` + sqlSpace + sqlAccount + `)?(?:\(|` + sqlSpace + `|(?:` + sqlSpace + `)?=(?:` + sqlSpace + `)?)[NE]?(` + sqlString + `)`, (*textReader).statementPassword},
+	{`jdbc:oracle:\w{3,4}:` + oracleLogin + `@`, (*textReader).oraclePassword},
+	{`\b(?:sqlplus|sqlldr|expdp|impdp)(?: +-\w+)* +["']?(?i:userid=)?` + oracleLogin + `@`, (*textReader).oraclePassword},
+
+	{`(?i:(?:unseal|recovery)[ _]key[ _]?\d{0,3}|operator unseal(?: -\S{1,100})*)["']?[:= ] *["']?(` + unsealShare + `)(?:[^\w+/=]|$)`, (*textReader).unsealKeys},
+	{`(?:unseal_keys|recovery_keys|keys_base64)\w{0,8}["']?\s?[:=]\s{0,40}\[?((?:[\s"',-]{1,40}` + unsealShare + `)+)(?:[^\w+/=]|$)`, (*textReader).unsealKeys},
+
+	// Salesforce's CLI writes a refresh token after the client's id and secret (forcedotcom/sfdx-core, src/util/sfdc.ts).
+	{`force://[\w.-]{1,256}:[\w.-]{0,256}:([\w.-]{20,}={0,2})@`, (*textReader).tokenInAddress},
+	{`(?i:/api[_-]?key|/access[_-]?token|/auth[_-]?token|/with/key)/` + pathToken, (*textReader).tokenInPath},
+	{`(?:\.infura\.io(?:/ws)?/v3|\.alchemy(?:api)?\.(?:com|io)/v2|\.quiknode\.pro)/` + pathToken, (*textReader).tokenInPath},
+}
+
+func formPatterns() []match.Pattern {
+	patterns := make([]match.Pattern, len(forms))
+	for i, f := range forms {
+		patterns[i].Regexp = f.pattern
+	}
+	return patterns
+}
+
+// add judges the value that is written at text[start:end], perhaps with escapes.
+func (r *textReader) add(name string, class classify.NameClass, value string, start, end int, setting Setting) {
+	c, ok := named(name, class, value, setting)
+	if !ok {
+		return
+	}
+	if c.basis = bySyntax; value == string(r.text[start:end]) {
+		c.start, c.end = start+c.start, start+c.end
+	} else if c.value == value {
+		c.start, c.end, c.place = start, end, new(origin.At(0, end-start))
+	} else { // a part of a value with escapes
+		c.start, c.end, c.place = start, end, &origin.Place{}
+	}
+	r.found = append(r.found, c)
+}
+
+// settingOf returns the setting of what the syntax shows to be a password. Manuals are full of samples, and few of those have a digit.
+func (r *textReader) settingOf(password string) Setting {
+	const shortest = 10
+	if r.setting > InText || strings.Contains(password, " ") && classify.IsUnguessable(password) {
+		return InVariable
+	} else if len(password) >= shortest && classify.HasDigit(password) {
+		return InConfig
+	}
+	return InText
+}
+
+// lineBefore returns what stands on the line before an offset, as far back as a form can reach.
+func (r *textReader) lineBefore(at int) []byte {
+	before := r.text[max(0, at-formReach):at]
+	return before[bytes.LastIndexAny(before, "\n\x00")+1:]
+}
+
+const formReach = 400
+
+var sqlEscapes = map[byte]*strings.Replacer{'\'': strings.NewReplacer(`''`, `'`, `\040`, " "), '"': strings.NewReplacer(`\040`, " ")}
+
+func (r *textReader) sqlPassword(start, end int) {
+	value := string(r.text[start:end])
+	if escapes := sqlEscapes[value[0]]; escapes != nil {
+		start, end = start+1, end-1
+		value = escapes.Replace(value[1 : len(value)-1])
+	} else if !inStatement().Match(r.text[max(0, start-formReach):start]) { // prose has the words too
+		return
+	}
+	if !isConcatenation(value) && !isInterpolated(value) {
+		r.add("password", classify.Password, value, start, end, r.settingOf(value))
+	}
+}
+
+var inStatement = lazy.Regexp(`(?i)(?:(?:create|alter)(?:` + sqlSpace + `\w+){0,3}?` + sqlSpace + `(?:user|role|login|group|link|key|certificate)|grant` + sqlSpace +
+	`\w|(?:set|using)` + sqlSpace + `password|(?:master|source)` + sqlSpace + `to|=\s?password\()[^;]*$`)
+
+// statementPassword reads what follows the word PASSWORD, if that is in a statement.
+func (r *textReader) statementPassword(start, end int) {
+	if inStatement().Match(r.text[max(0, start-formReach):start]) {
+		r.sqlPassword(start, end)
+	}
+}
+
+func (r *textReader) oraclePassword(start, end int) {
+	if r.text[start] == '"' {
+		start, end = start+1, end-1
+	}
+	value := string(r.text[start:end])
+	r.add("password", classify.Password, value, start, end, r.settingOf(value))
+}
+
+var shareInList = lazy.Regexp(unsealShare)
+
+func (r *textReader) unsealKeys(start, end int) {
+	for _, at := range shareInList().FindAllIndex(r.text[start:end], -1) {
+		if share := string(r.text[start+at[0] : start+at[1]]); classify.IsRandom(share) {
+			r.add("unseal key", classify.Token, share, start+at[0], start+at[1], AsSecret)
+		}
+	}
+}
+
+func (r *textReader) tokenInAddress(start, end int) {
+	r.add("token", classify.Token, string(r.text[start:end]), start, end, InText)
+}
+
+var inURL = lazy.Regexp(`\b(?:https?|wss?)://([\w.-]+)[^\s"'<>]*$`)
+
+// tokenInPath names the token after its host. A UUID there is more often the id of a key.
+func (r *textReader) tokenInPath(start, end int) {
+	token := string(r.text[start:end])
+	if host := inURL().FindSubmatch(r.lineBefore(start)); host != nil && (!classify.IsHex(token) || !strings.Contains(token, "-")) {
+		r.add(string(host[1]), classify.Token, token, start, end, InText)
+	}
+}
+
+func unescapedURL(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		return plain
+	}
+	return text
+}

@@ -1,0 +1,183 @@
+package scan
+
+import (
+	"encoding/base64"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/keysweep/keysweep/internal/testkit/fixture"
+	"github.com/keysweep/keysweep/internal/testkit/mint"
+)
+
+// A writing is a file with one key, whose "§" is written where that is not just its value.
+type writing struct{ file, template, value, written string }
+
+// checkWritings wants the fingerprint of each value and no other, also when a transcript quotes the file.
+func checkWritings(t *testing.T, writings []writing) {
+	t.Helper()
+	for _, w := range writings {
+		if w.written == "" {
+			w.written = w.value
+		}
+		text := strings.ReplaceAll(w.template, "§", w.written)
+		for name, content := range map[string]string{w.file: text + "\n", "session.jsonl": fmt.Sprintf("{\"type\":\"tool_result\",\"content\":%q}\n", text+"\n")} {
+			t.Run(w.template+" in "+name, func(t *testing.T) {
+				h := fixture.New(t)
+				h.Write("/home/agent/a/"+name, content)
+				sweepHost(t, h).only(w.value)
+			})
+		}
+	}
+}
+
+func TestATokenWithAVendorsPrefixNeedsNoName(t *testing.T) {
+	var writings []writing
+	for _, token := range []string{
+		"tvly-dev-" + mint.Opaque(32), "fc-" + mint.Hex(32), "sk_" + mint.Hex(48), "fw_" + mint.Opaque(22), "jina_" + mint.Hex(32) + mint.Opaque(28),
+		"pa-" + mint.Opaque(43), "key_" + mint.Hex(64), "crsr_" + mint.Hex(64), telegramToken(), "nfp_" + mint.Opaque(36), "pat-eu1-" + mint.UUID(),
+		"CFPAT-" + mint.Opaque(43), "NRAK-" + strings.ToUpper(mint.Opaque(27)), "00D" + mint.Opaque(12) + "!AQ" + mint.Opaque(40) + "." + mint.Opaque(53),
+		"ATBB" + mint.Opaque(32), "ATCTT3x" + mint.Opaque(176) + "=" + strings.ToUpper(mint.Hex(8)), mint.Anthropic("usr"), "av_agt_" + mint.Hex(64),
+		"re_" + mint.Chars(8, base58) + "_" + "7q2Z9x" + mint.Chars(18, base58),
+	} {
+		writings = append(writings, writing{file: "notes.md", template: "It works (with §).", value: token})
+	}
+	checkWritings(t, writings)
+}
+
+const base58 = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz"
+
+func telegramToken() string { return "7" + mint.Chars(9, mint.Digits) + ":AA" + mint.Opaque(33) }
+
+func TestATokenInAURL(t *testing.T) {
+	checkWritings(t, []writing{
+		// Reported for another scanner as lingtai 680.
+		{file: "app.log", template: "INFO HTTP Request: POST https://api.telegram.org/bot§/getUpdates \"HTTP/1.1 200 OK\"", value: telegramToken()},
+		{file: "app.log", template: "git clone https://§@git.internal/a/b.git", value: mint.Hex(40)},
+		{file: "app.log", template: "GET https://mcp.firecrawl.dev/§/v2/sse", value: "fc-" + mint.Hex(32)},
+		{file: "app.log", template: "wss://mainnet.infura.io/ws/v3/§", value: mint.Hex(32)},
+		{file: "app.log", template: "GET https://api.internal/v1/apikey/§/items", value: mint.Opaque(32)},
+		{file: "auth.txt", template: "force://PlatformCLI::§@acme.my.salesforce.com", value: "5Aep861" + mint.Opaque(40) + "." + mint.Opaque(40)},
+		{file: ".env", template: "HTTPS_PROXY=http://§:payments@vault.internal:14322", value: "av_sess_" + mint.Hex(64)},
+	})
+}
+
+func TestAPasswordInAConnectionString(t *testing.T) {
+	p := mint.Opaque(13) + "7"
+	writings := []writing{
+		{"db.txt", "Driver={ODBC Driver 18 for SQL Server};Server=db;UID=app;PWD={§};Encrypt=yes", p + ";}x", p + ";}}x"},
+		{"db.txt", "Server=db;Password='§';User Id=app", p + ";'x", p + ";''x"},
+		{"db.txt", "Data Source=db;Password=\"§\";User Id=app", p + "; x", ""},
+		{"web.config", `<add name="a" connectionString="Server=db;User ID=app;Password=§;Pooling=true" />`, p + "&<", p + "&amp;&lt;"},
+		{"app.log", "jdbc:mysql://db/a?user=app&password=§&ssl=true", p + "&.", p + "%26."},
+		{"app.log", "jdbc:oracle:thin:app/\"§\"@db:1521:orcl", p + "@", ""},
+		{"page.html", `<a href="https://h/?user=app&amp;password=§&amp;x=1">`, p, ""},
+		{"deploy.txt", "sqlplus -S app/§@orcl @run.sql", p + "#", ""},
+	}
+	// The first, with a full stop, was reported for another scanner as trufflehog 4755.
+	for _, sign := range []string{".", ")", ","} {
+		for _, in := range [][2]string{
+			{"db.txt", "Server=db;User Id=app;Password=§;"}, {"db.txt", "DSN=a;UID=app;PWD=§"}, {"db.txt", "Password=§;Data Source=db"},
+			{"appsettings.json", `{"ConnectionStrings": {"A": "Host=db; Username=app; Password=§"}}`}, {".env", "DB=\"Server=db;Uid=app;Pwd=§;\""},
+			{"Db.java", `open("jdbc:sqlserver://db:1433;user=app;password=§");`}, {"a.properties", "url=jdbc:oracle:thin:app/§@//db:1521/a"},
+		} {
+			writings = append(writings, writing{file: in[0], template: in[1], value: p + sign})
+		}
+	}
+	checkWritings(t, writings)
+}
+
+func TestAPasswordInSQL(t *testing.T) {
+	p := mint.Opaque(11) + "7"
+	checkWritings(t, []writing{
+		{"init.sql", "CREATE USER 'app'@'%' IDENTIFIED BY '§';", p + "!)", ""},
+		{"init.sql", "alter user app identified with caching_sha2_password by '§';", p + "'x", p + "''x"},
+		{"init.sql", "CREATE USER app IDENTIFIED BY § DEFAULT TABLESPACE users;", "Q" + p + "#", ""},
+		{"dump.sql", "CREATE ROLE app WITH LOGIN\n  ENCRYPTED PASSWORD '§';", p + ";", ""},
+		{"init.sql", "CREATE LOGIN app WITH PASSWORD = N'§';", p + ".", ""},
+		{"init.sql", "SET PASSWORD FOR 'app'@'localhost' = PASSWORD('§');", p, ""},
+		{".mysql_history", "_HiStOrY_V2_\ngrant\\040all\\040on\\040a.*\\040to\\040app\\040identified\\040by\\040'§';", p + " x", p + `\040x`},
+		{".psql_history", "alter\\040user\\040app\\040password\\040'§';", "summer2031rain", ""},
+		{".bash_history", `psql -c "ALTER USER app PASSWORD '§'"`, p, ""},
+	})
+}
+
+func TestAPasswordInXML(t *testing.T) {
+	p := mint.Opaque(9)
+	scrambled := []byte(p + "\x00\x81")
+	for i := range scrambled {
+		scrambled[i] ^= "sdf@!#$verf^wv%"[i]
+	}
+	checkWritings(t, []writing{
+		{"settings.xml", "<server>\n <username>app</username>\n <password>§</password>\n</server>", p + "&.", p + "&amp;."},
+		{"settings.xml", "<server><passphrase>\n  §\n</passphrase></server>", "hunter2", ""},
+		{"settings.xml", "<password><![CDATA[§]]></password>", p + "&amp;<", ""},
+		{"NuGet.Config", `<feed><add key="Username" value="app" /><add key="ClearTextPassword" value="§" /></feed>`, p + `"`, p + "&quot;"},
+		{"app.config", `<add value="§" key="Smtp:Password"/>`, "hunter2", ""},
+		{"app.config", "<setting name=\"ApiKey\" serializeAs=\"String\">\n <value>§</value>\n</setting>", mint.Hex(32), ""},
+		{"web.config", `<network host="smtp.internal" userName="app" password="§" />`, "hunter2", ""},
+		{"core-site.xml", "<property><name>db.password</name>\n<value>§</value></property>", "hunter2", ""},
+		{"sitemanager.xml", `<Server><User>app</User><Pass encoding="base64">§</Pass></Server>`, p, base64.StdEncoding.EncodeToString([]byte(p))},
+		{".dbeaver-data-sources.xml", `<connection host="db" port="5432" user="app" password="§" type="dev"/>`, p, base64.StdEncoding.EncodeToString(scrambled)},
+	})
+}
+
+func TestASettingInSourceCode(t *testing.T) {
+	p := mint.Opaque(9) + "7!)"
+	checkWritings(t, []writing{
+		{"wp-config.php", "<?php\ndefine( 'DB_USER', 'app' );\ndefine( 'DB_PASSWORD', '§' );", "hunter2", ""},
+		{"config.php", "$p = getenv('DB_PASSWORD') ?: '§';", p, ""},
+		{"config.php", "'password' => env('DB_PASSWORD', '§'),", p, ""},
+		{"settings.py", `p = os.environ.get("DB_PASSWORD", default="§")`, p, ""},
+		{"settings.py", `k = os.getenv("ACME_KEY", "§")`, mint.Hex(32), ""},
+		{"db.rb", `ENV.fetch("DB_PASSWORD") { "§" }`, p, ""},
+		{"main.rs", `env::var("API_TOKEN").unwrap_or("§".to_string())`, mint.Hex(32), ""},
+		{"build.gradle", "maven {\n credentials {\n  username 'app'\n  password '§'\n }\n}", "hunter2", ""},
+		{"build.gradle.kts", "credentials(PasswordCredentials::class) {\n  username = \"app\"\n  password = \"§\"\n}", "hunter2", ""},
+	})
+}
+
+func TestATokenThatRunsIntoOtherText(t *testing.T) {
+	var writings []writing
+	for _, token := range []string{mint.GitHub(), "npm_" + mint.Opaque(36), mint.Anthropic("api03"), "AIza" + mint.Opaque(35)} {
+		for _, in := range [][2]string{{".env", "A_TOKEN=§LOG_LEVEL=debug"}, {".bashrc", "export A_TOKEN=§export B=1"}, {"app.log", "§2031-01-02 started"}} {
+			writings = append(writings, writing{file: in[0], template: in[1], value: token})
+		}
+	}
+	checkWritings(t, append(writings, writing{file: "app.log", template: "connecting§", value: "npm_" + mint.Opaque(36)},
+		writing{file: ".env", template: "A_TOKEN=§", value: mint.GitHub() + mint.Opaque(12)}))
+
+	h, first, second := fixture.New(t), "npm_"+mint.Opaque(36), "npm_"+mint.Opaque(36)
+	h.Write("/home/agent/app.log", first+second+"\n")
+	sweepHost(t, h).only(first, second)
+}
+
+func TestAnUnsealKeyAndHexUnderAVendorsName(t *testing.T) {
+	share := base64.StdEncoding.EncodeToString([]byte(mint.Opaque(1) + string(mint.Bytes(32))))
+	checkWritings(t, []writing{
+		{"init.txt", "Unseal Key 3: §", share, ""}, {".bash_history", "vault operator unseal §", share, ""},
+		{"init.json", `{"unseal_keys_hex":["§"],"unseal_shares":1}`, mint.Hex(66), ""}, {"init.json", "{\n \"recovery_keys_b64\": [\n  \"§\"\n ]\n}", share, ""},
+		{"a.yaml", "datadog_key: §", mint.Hex(32), ""}, {"app.log", "> Fastly-Key: §", mint.Hex(32), ""}, {"a.js", `newRelicKey = "§"`, mint.Hex(40), ""},
+		{"notes.md", "Postmark key: §", mint.UUID(), ""}, {"notes.md", "My API key: §", mint.UUID(), ""},
+	})
+}
+
+func TestWhatOnlyLooksLikeTheseIsNoKey(t *testing.T) {
+	checkPlantings(t, []planting{
+		{"a/.env", "AZURE_TENANT_ID=<UUID|decoy>\nA_TOKEN=openshell:resolve:env:v12_A_TOKEN\nB_TOKEN=openshell:resolve:env:s<HEX|decoy>_B_TOKEN\n" +
+			"C_TOKEN=xoxb-OPENSHELL-RESOLVE-ENV-v7_C_TOKEN\nD_TOKEN=oc-sent-v2.<OPAQUE|decoy>.end\nE_TOKEN=oc-sent-v1-<HEX|decoy>\nF_PASSWORD=onecli-managed\n" +
+			"G_TOKEN=oai-oat01-proxy-managed\nH_TOKEN=sbx-cs-<SHORT|decoy>\nI_TOKEN=dtn_secret_<OPAQUE|decoy>\nJ_TOKEN=DENO_SECRET_PLACEHOLDER_<HEX|decoy>\n" +
+			"K_TOKEN=GONDOLIN_SECRET_<HEX|decoy>\nREMOTE=https://openshell:resolve:env:v3_GH_TOKEN@git.internal/a\nPWD=/srv/a1B;x\n" +
+			"# A stand-in's mark hides no key.\nL_TOKEN=dtn_secret_<GH>\nM_TOKEN=<OPAQUE>\n"},
+		{"a/app.log", "Authorization: Bearer oc-sent-v2.<OPAQUE|decoy>.end\nslack_thread_key: <HEX|decoy>\ncache key: <HEX|decoy>\nsentry_key=<HEX|decoy>\n" +
+			"https://h/Piano-pubblico-<HEX|decoy>\ncache-key-<HEX|decoy>\nDELETE https://h/v1/apikey/<UUID|decoy>\nusers are identified by sha256sum2 of their name\nnpm_<OPAQUE|decoy><OPAQUE|decoy>\n"},
+		{"a/main.go", `write("A_TOKEN="+secretValue1+"\n")` + "\n" + `env := []string{"A_TOKEN="+h.token2+"\nB=1", "DB_PASSWORD="+mint.Opaque(12)+"!"}` + "\n" + `run("A_TOKEN="+newToken2)` + "\n" +
+			`db.Exec("CREATE USER a IDENTIFIED BY '" + password1 + "'")` + "\n" + `dsn := "Server=db;Password=" + cfg.Pass2 + ";"`},
+		{"a/db.cs", `var s = $"Server={host};Password={settings.Password2};"; var t = "Server={0};Password={1};";`},
+		{"a/dump.sql", "ALTER ROLE app PASSWORD 'md5<HEX|decoy>';\nCREATE USER a IDENTIFIED BY 'new_password';\nCREATE USER a IDENTIFIED BY RANDOM PASSWORD;"},
+		{"a/settings.xml", "<password>${env.PW}</password><password>{<OPAQUE|decoy>=}</password><Pass encoding=\"crypt\" pubkey=\"a\"><OPAQUE|decoy></Pass>" +
+			`<string name="password">Passwort</string><input type="password" name="password" value="">`},
+		{"a/build.gradle", "credentials {\n password \"$mavenPassword\"\n}\ncredentials { password = findProperty(\"repo.password\") }\n"},
+		{"a/settings.py", `os.getenv("DB_PASSWORD", "postgres")`},
+	})
+}
