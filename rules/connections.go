@@ -32,20 +32,21 @@ func (r *textReader) connectionPassword(start, end int) bool {
 	if at+1 >= len(r.text) || r.text[at] != '=' {
 		return false
 	}
+	if at++; at-end == 2 && r.text[at] == ' ' {
+		at++
+	}
+	rest := r.text[at:min(at+maxPassword, len(r.text))]
+	if i := bytes.IndexAny(rest, "\r\n\x00"); i >= 0 {
+		rest = rest[:i]
+	}
+	if len(rest) == 0 || bytes.IndexByte(rest, ';') < 0 && !bytes.ContainsAny(r.text[max(0, start-2):start], ";?&") {
+		return false
+	}
 	name := string(r.text[start:end])
 	if !strings.EqualFold(name, "pwd") && (strings.ContainsAny(name, "_.") || r.classes.classify(name) != classify.Password) {
 		return false
 	}
-	if at++; at-end == 2 && r.text[at] == ' ' {
-		at++
-	}
-	before, rest := r.lineBefore(start), r.text[at:min(at+maxPassword, len(r.text))]
-	if i := bytes.IndexAny(rest, "\r\n\x00"); i >= 0 {
-		rest = rest[:i]
-	}
-	if len(rest) == 0 || bytes.IndexByte(rest, ';') < 0 && !bytes.ContainsAny(before[max(0, len(before)-2):], ";?&") {
-		return false
-	}
+	before := r.lineBefore(start)
 	s := connectionString{before: before, separator: ';', inXML: bytes.ContainsAny(rest, "&<") && inMarkup().Match(before)}
 	switch opens := len(before) == 0 || strings.IndexByte("\"'=>;", before[len(before)-1]) >= 0; {
 	case inQuery().Match(before):

@@ -47,6 +47,13 @@ var forms = []form{
 	{`(?:\.infura\.io(?:/ws)?/v3|\.alchemy(?:api)?\.(?:com|io)/v2|\.quiknode\.pro)/` + pathToken, (*textReader).tokenInPath},
 }
 
+// in has a reader of its own, so that the one for every text can stay on the stack.
+func (f form) in(text []byte, setting Setting, hit match.Hit) []candidate {
+	r := textReader{text: text, setting: setting}
+	f.read(&r, hit.Start, hit.End)
+	return r.found
+}
+
 func formPatterns() []match.Pattern {
 	patterns := make([]match.Pattern, len(forms))
 	for i, f := range forms {

@@ -35,13 +35,11 @@ func (r *textReader) codeSetting(start, end int) bool {
 	if !isArgument && (strings.IndexByte(" =(", next) < 0 || !bytes.HasSuffix(r.text[start:end], []byte("assword"))) {
 		return false
 	}
-	name, rest := string(r.text[start:end]), r.text[end:min(end+formReach, len(r.text))]
-	class, before := r.classes.classify(name), r.text[max(0, start-formReach):start]
+	before, rest := r.text[max(0, start-formReach):start], r.text[end:min(end+formReach, len(r.text))]
 	call := before[max(0, len(before)-maxName/2):]
 	var groups []int
 	isDefault := false
 	switch {
-	case class == classify.None:
 	case !isArgument:
 		if (bytes.Contains(before, []byte("redentials")) || bytes.Contains(before, []byte("signingConfigs"))) && gradleBlock().Match(before) {
 			groups = gradleValue().FindSubmatchIndex(rest)
@@ -55,10 +53,12 @@ func (r *textReader) codeSetting(start, end int) bool {
 	if groups == nil {
 		return false
 	}
+	name := string(r.text[start:end])
+	class := r.classes.classify(name)
 	from, to := end+max(groups[2], groups[4]), end+max(groups[3], groups[5])
 	value, setting := string(r.text[from:to]), InConfig
 	switch {
-	case r.text[to] == '"' && isInterpolated(value):
+	case class == classify.None, r.text[to] == '"' && isInterpolated(value):
 		return true
 	case class == classify.Hint && classify.IsEnvName(name):
 		setting = InVariable

@@ -57,11 +57,14 @@ func (r *textReader) xmlSetting(start, end int) bool {
 	default:
 		return false
 	}
+	tag := max(0, start-formReach)
+	if bytes.IndexByte(r.text[tag:start], '<') < 0 {
+		return false
+	}
+	tag += bytes.LastIndexByte(r.text[tag:start], '<')
 	name := string(r.text[start:end])
 	class := r.classes.classify(name)
-	tag := max(0, start-formReach)
-	opening := bytes.LastIndexByte(r.text[tag:start], '<')
-	if tag += opening; class <= classify.Hint || opening < 0 || !upToName().Match(r.text[tag:start]) {
+	if class <= classify.Hint || !upToName().Match(r.text[tag:start]) {
 		return false
 	}
 	from, groups := tag, valueThenKey().FindSubmatchIndex(r.text[tag:start])

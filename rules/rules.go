@@ -100,7 +100,7 @@ func (s *Set) detect(text []byte, names textReader) []candidate {
 	names.text, names.classes = text, s.classes
 	s.matcher.Scan(text, func(hit match.Hit) {
 		if hit.Pattern >= len(s.shapes) {
-			forms[hit.Pattern-len(s.shapes)].read(&names, hit.Start, hit.End)
+			names.found = append(names.found, forms[hit.Pattern-len(s.shapes)].in(text, names.setting, hit)...)
 		} else if c, ok := s.shaped(text, hit); ok {
 			found = append(found, c)
 		}
