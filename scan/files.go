@@ -15,6 +15,7 @@ import (
 	"github.com/keysweep/keysweep/internal/host/hostfs"
 	"github.com/keysweep/keysweep/internal/host/places"
 	"github.com/keysweep/keysweep/internal/limits/gapcode"
+	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/scan/internal/index"
 )
@@ -33,11 +34,23 @@ type fileReader struct {
 	cutShort bool
 	// programs has the index's flags for what was passed over.
 	programs index.Flags
+	// asked says that the result may depend on what is declared.
+	asked atomic.Bool
 }
 
 func (s *sweep) newFileReader(v *view, opened *hostfs.File) *fileReader {
 	r := &fileReader{sweep: s, Extractor: s.pass.Extractor, view: v, opened: opened}
 	r.Watched, r.Spotted = s.pass.watched, r.note
+	r.Sought = func(name string, value secret.Value) bool {
+		r.asked.Store(true)
+		return s.pass.Sought(name, value)
+	}
+	r.Wanted = func(name string, value secret.Value) string {
+		if r.asked.Store(true); s.pass.Wanted == nil {
+			return ""
+		}
+		return s.pass.Wanted(name, value)
+	}
 	return r
 }
 
@@ -114,7 +127,7 @@ func (r *fileReader) readContent(it item, key index.Key, before index.Entry) {
 	var place index.Key
 	if it.info.Size >= smallestInParts && !r.KnownOnly {
 		place = r.keyOf(it, hostfs.Info{})
-		r.memo = &partsMemo{sweep: r.sweep, file: io.NewSectionReader(r.opened, 0, it.info.Size), changed: it.info.Changed, after: index.Parts{File: key}}
+		r.memo = &partsMemo{sweep: r.sweep, file: io.NewSectionReader(r.opened, 0, it.info.Size), changed: it.info.Changed, flags: before.Flags, after: index.Parts{File: key}}
 		if parts := r.index.Parts(place); parts != nil {
 			r.memo.before, r.memo.unchanged = *parts, parts.File == key && before != index.Entry{}
 		}
@@ -141,7 +154,11 @@ func (r *fileReader) readContent(it item, key index.Key, before index.Entry) {
 		r.followFile(r.view, r.opened, file, extracted)
 	}
 	if r.memo != nil && r.memo.relied || r.pass.isSecondLook() && before.Has(index.Met) {
-		after.Read, r.programs = before.Read, r.programs|before.Flags&index.HasProgram
+		after.Read = before.Read
+		after.Flags |= before.Flags & (index.HasProgram | index.HasSettings)
+	}
+	if r.asked.Load() {
+		after.Flags |= index.HasSettings
 	}
 	after.Flags |= r.programs
 	if r.skipPrograms(it, after); r.ctx.Err() != nil {
@@ -156,7 +173,7 @@ func (r *fileReader) readContent(it item, key index.Key, before index.Entry) {
 // record tells the index what the reading has found, and lists the item for a second look.
 func (r *fileReader) record(it item, key index.Key, before, after index.Entry) {
 	if r.notes.Load() == 0 {
-		after.Search = r.pass.labelAfter(before.Search)
+		after.Search = r.pass.labelAfter(before)
 	}
 	if r.index.Put(key, after); r.pass.discovers() {
 		r.searched[after.Search].add(it)

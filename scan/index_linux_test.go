@@ -123,6 +123,17 @@ func TestAnEntryHoldsOnlyForWhatItWasSearchedWith(t *testing.T) {
 	}
 }
 
+func TestANewNameLeadsBackOnlyToFilesWithSettings(t *testing.T) {
+	h := newIndexedHost(t)
+	h.Write("/data/notes.txt", "nothing here\n")
+	for _, name := range []string{"/data/app/.env", "/home/agent/node_modules/a/.env"} {
+		h.Write(name, "COLOUR=green\n")
+	}
+	key := mint.Opaque(32)
+	h.sweep(retired(key))
+	h.sweep(retired(key), func(o *Options) { declared.GuideOf(o).Names = []string{"FLAVOUR"} }).wantRead(1, "with a new name")
+}
+
 func TestAValueThatWasSearchedForCostsNothingWhenItReturnsOrIsRetired(t *testing.T) {
 	h := newIndexedHost(t)
 	key := "K" + mint.Opaque(31)

@@ -103,7 +103,7 @@ func (s *sweep) examine(it item, dir *hostfs.File) error {
 	}
 	key := s.keyOf(it, it.info)
 	before := s.recall(it, key)
-	switch passed := s.pass.passesOver(before.Search, it.info.Changed); {
+	switch passed := s.pass.passesOver(before, it.info.Changed); {
 	case before.Has(index.Met) && (passed || s.pass.discovers()):
 	case passed:
 		s.takeOnTrust(it, key, before)

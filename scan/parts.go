@@ -23,20 +23,13 @@ type partsMemo struct {
 	// changed is the file's ctime. exempted says that a part was passed over without having been searched for everything.
 	changed  int64
 	exempted bool
+	// flags are those of the file's entry before.
+	flags index.Flags
 
 	mu    sync.Mutex
 	after index.Parts
 	// labels has the search that each chunk of after gets, if this one finds nothing in it.
 	labels []index.Search
-}
-
-// labelAfter returns what the index may say of something in which this pass has found
-// nothing. A second look has not used the rules, so it needs an earlier search that has.
-func (p *pass) labelAfter(earlier index.Search) index.Search {
-	if p.isSecondLook() && !p.discovered.Has(earlier) {
-		return index.None
-	}
-	return p.search
 }
 
 // spares reports whether a part of the same bytes as before needs no search.
@@ -68,7 +61,7 @@ func (m *partsMemo) Recognises(number int, text []byte, lines int) bool {
 	if m.spares(earlier) {
 		chunk.Search = earlier
 	}
-	m.addChunk(chunk, m.pass.labelAfter(earlier))
+	m.addChunk(chunk, m.pass.labelAfter(index.Entry{Search: earlier})) // a chunk has no settings
 	return chunk.Search != index.None
 }
 
@@ -86,12 +79,12 @@ func (m *partsMemo) addChunk(chunk index.Chunk, label index.Search) {
 
 // members returns the only members of a packed file that need a search, or false for all.
 func (m *partsMemo) members() ([]int64, bool) {
-	earlier := index.None
+	var earlier index.Entry
 	if m.unchanged {
-		earlier = m.before.Search
+		earlier = index.Entry{Search: m.before.Search, Flags: m.flags}
 	}
-	if m.after.Search = m.pass.labelAfter(earlier); m.spares(earlier) {
-		m.after.Search, m.relied = earlier, true
+	if m.after.Search = m.pass.labelAfter(earlier); m.pass.isDiscovered(earlier) && m.spares(earlier.Search) {
+		m.after.Search, m.relied = earlier.Search, true
 	}
 	if m.relied || m.pass.isSecondLook() {
 		m.after.Members = slices.Clone(m.before.Members)

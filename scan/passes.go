@@ -22,9 +22,9 @@ type pass struct {
 	watched *rules.Known
 	// search is what the index records of a file in which this pass finds nothing.
 	search index.Search
-	// covering has the searches that have done all that this pass does, and discovered those that have done what discovery does.
-	covering, discovered index.Searches
-	exemptions           []exemption
+	// covering has the searches that have looked for all the known values, and told those that were told of all that is declared.
+	covering, told index.Searches
+	exemptions     []exemption
 	// configsOnly leaves all other files waiting.
 	configsOnly bool
 	// overgrown is how far archives have grown past their own allowances.
@@ -38,22 +38,33 @@ func (p *pass) isSecondLook() bool { return !p.discovers() && !p.KnownOnly }
 
 // passesOver reports whether a file in which an earlier search found nothing can be left unread.
 // For a new value alone, a second look costs less than discovery.
-func (p *pass) passesOver(earlier index.Search, changed int64) bool {
+func (p *pass) passesOver(earlier index.Entry, changed int64) bool {
 	if p.discovers() {
-		return p.discovered.Has(earlier)
+		return p.isDiscovered(earlier)
 	}
-	return p.isEnough(earlier, changed)
+	return p.isEnough(earlier.Search, changed)
+}
+
+// isDiscovered reports whether discovery would still find nothing where an earlier search has found nothing.
+func (p *pass) isDiscovered(earlier index.Entry) bool {
+	return p.told.Has(earlier.Search) || earlier.Search != index.None && !earlier.Has(index.HasSettings)
+}
+
+// labelAfter returns what the index may say of something in which this pass has found
+// nothing. A second look has not used the rules, so it needs an earlier search that has.
+func (p *pass) labelAfter(earlier index.Entry) index.Search {
+	if p.isSecondLook() && !p.isDiscovered(earlier) {
+		return index.None
+	}
+	return p.search
 }
 
 func (s *sweep) newPass() *pass {
-	p := &pass{Extractor: extract.Extractor{Rules: s.rules, Wanted: s.wanted()}, overgrown: new(unpack.Reserve)}
-	if len(s.Names)+len(s.Fingerprints) > 0 {
-		p.Sought = func(name string, value secret.Value) bool {
-			return slices.Contains(s.Names, name) || len(s.Fingerprints) > 0 && classify.IsDistinctive(value.Reveal()) &&
-				slices.Contains(s.Fingerprints, secret.Fingerprint(s.FingerprintKey, value))
-		}
+	sought := func(name string, value secret.Value) bool {
+		return slices.Contains(s.Names, name) || len(s.Fingerprints) > 0 && classify.IsDistinctive(value.Reveal()) &&
+			slices.Contains(s.Fingerprints, secret.Fingerprint(s.FingerprintKey, value))
 	}
-	return p
+	return &pass{Extractor: extract.Extractor{Rules: s.rules, Sought: sought, Wanted: s.wanted()}, overgrown: new(unpack.Reserve)}
 }
 
 // watchKnownValues has discovery watch for all that has been found so far.
@@ -72,10 +83,9 @@ func (s *sweep) searchForKnown(known *rules.Known, knownOnly bool) {
 }
 
 func (s *sweep) beginSearch(known *rules.Known) {
-	forRules := s.needlesOfDiscovery()
-	all := index.NewNeedles(append(needlesOf(known), forRules...))
-	s.pass.search, s.pass.exemptions = s.index.Begin(all), s.exemptionsFrom(all)
-	s.pass.covering, s.pass.discovered = s.index.Covering(all), s.index.Covering(forRules)
+	values, declared := index.NewNeedles(needlesOf(known)), s.needlesOfDiscovery()
+	s.pass.search = s.index.Begin(index.NewNeedles(slices.Concat(values, declared)))
+	s.pass.covering, s.pass.told, s.pass.exemptions = s.index.Covering(values), s.index.Covering(declared), s.exemptionsFrom(values)
 }
 
 // readWhatWaits reads the likely places' other files, now that their configs have given their values.

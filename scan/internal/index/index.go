@@ -98,6 +98,8 @@ const (
 	// Program is for a file that was passed over as a large program, and HasProgram for one with a member that was.
 	Program
 	HasProgram
+	// HasSettings says that the reading asked whether a name or a value is declared, so a new one could change its result.
+	HasSettings
 	// Met says that this sweep has come to the file, and Unchanged that it has not read it.
 	Met
 	Unchanged

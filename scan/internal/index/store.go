@@ -142,7 +142,7 @@ func (x *Index) encode(horizon time.Time, finished bool) ([]byte, error) {
 	for key, entry := range x.entries {
 		if keeps(entry) {
 			data = binary.LittleEndian.AppendUint32(append(data, key[:]...), entry.Read)
-			data = append(data, byte(numbers[entry.Search]), byte(entry.Flags&(Quiet|Program|HasProgram)))
+			data = append(data, byte(numbers[entry.Search]), byte(entry.Flags&^(Met|Unchanged)))
 		}
 	}
 	return data, nil
