@@ -35,10 +35,10 @@ call, the tool really runs.`,
 	s.registerForReports(check)
 	registerDebug(check)
 	cmd := &cobra.Command{
-		Use: "gateway", Short: "Test the MCP gateway with real calls, list its tools, or read its logs", Args: cobra.NoArgs,
+		Use: "gateway", Short: "Point an agent at the MCP gateway, test it with real calls, list its tools, or read its logs", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return errors.New(`did you mean "keysweep gateway check"?`) },
 	}
-	cmd.AddCommand(check, newGatewayToolsCommand(shared), newGatewayAuditCommand(shared))
+	cmd.AddCommand(check, newGatewayConnectCommand(shared), newGatewayToolsCommand(shared), newGatewayAuditCommand(shared))
 	return cmd
 }
 

@@ -24,6 +24,8 @@ var ClaudeCode = add(Profile{
 		{Setting: "permissions.defaultMode", Values: "bypassPermissions"},
 	},
 
+	Connect: func(g Gateway) Setup { return g.mcpAdd("claude mcp add --scope user") },
+
 	Files: []File{
 		{Path: ".claude/.credentials.json", MovedBy: "CLAUDE_CONFIG_DIR=.claude", Role: login},
 		{Path: ".claude/{projects,paste-cache,todos}/**", Role: transcript},

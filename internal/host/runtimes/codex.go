@@ -1,6 +1,13 @@
 package runtimes
 
-import "github.com/keysweep/keysweep/internal/formats"
+import (
+	"maps"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/keysweep/keysweep/internal/formats"
+)
 
 // Codex is OpenAI's agent.
 var Codex = add(Profile{
@@ -18,6 +25,8 @@ var Codex = add(Profile{
 		{Setting: "approval_policy", Values: "never"},
 	},
 
+	Connect: connectCodex,
+
 	Files: []File{
 		{Path: ".codex/{auth,.credentials}.json", MovedBy: "CODEX_HOME=.codex", Role: login, Secrets: "agent_identity"},
 		{Path: "codex-home/{auth,.credentials}.json", Role: login, Secrets: "agent_identity"},
@@ -33,3 +42,30 @@ var Codex = add(Profile{
 	InstalledCode:   ".codex/packages",
 	LoginIsForModel: true,
 })
+
+// connectCodex has no way for a variable within other text. Codex expands nothing, and has settings that name a variable.
+func connectCodex(g Gateway) Setup {
+	entry, plain, named := g.entry(), map[string]string{}, map[string]string{}
+	for name, value := range g.Headers {
+		switch variable := Reference.FindStringSubmatch(value); {
+		case variable == nil:
+			plain[name] = value
+		case value == variable[0]:
+			named[name] = variable[1]
+		case value == "Bearer "+variable[0] && strings.EqualFold(name, "Authorization"):
+			entry["bearer_token_env_var"] = variable[1]
+		default:
+			return Setup{}
+		}
+	}
+	env := maps.Clone(g.Env)
+	maps.DeleteFunc(env, func(name, value string) bool { return value == "${"+name+"}" })
+	if g.SSE || len(Gateway{Env: env}.Variables()) > 0 {
+		return Setup{}
+	}
+	delete(entry, "headers")
+	maps.Copy(entry, object{"http_headers": plain, "env_http_headers": named, "env": env, "env_vars": Gateway{Env: g.Env}.Variables()})
+	var lines strings.Builder
+	_ = toml.NewEncoder(&lines).SetTablesInline(true).Encode(filled(entry)) // it has only text
+	return Setup{File: "~/.codex/config.toml", Lines: "[mcp_servers." + GatewayName + "]\n" + strings.TrimSpace(lines.String())}
+}

@@ -12,6 +12,8 @@ var _ = add(Profile{
 	ServersAt:   "mcpServers", DisabledBy: "--disable-mcp-server disabledMcpServers",
 	PromptSwitches: []Toggle{{Flag: "--allow-all-tools --allow-all --yolo"}, {Variable: "COPILOT_ALLOW_ALL", Values: yes}},
 
+	Connect: func(g Gateway) Setup { return g.mcpAdd("copilot mcp add") },
+
 	Files: []File{
 		{Path: ".copilot/config.json", MovedBy: "COPILOT_HOME=.copilot", Role: login, Secrets: "copilot*tokens/*"},
 		{Path: ".copilot/mcp-config.json", Role: config},

@@ -8,6 +8,10 @@ var _ = add(Profile{
 	ServerLists: []string{"./.cursor/mcp.json", "~/.cursor/mcp.json"}, ServersAt: "mcpServers",
 	PromptSwitches: []Toggle{{Flag: "--force -f --yolo"}, {Setting: "approvalMode", Values: "unrestricted"}},
 
+	Connect: func(g Gateway) Setup {
+		return Setup{File: "~/.cursor/mcp.json", Lines: asJSON(object{"mcpServers": object{GatewayName: g.referring("${env:NAME}").entry()}}, "  ")}
+	},
+
 	Files: []File{
 		{Path: "Cursor/User/*/**/state.vscdb*", Role: login},
 		{Path: "cursor/auth.json", Role: login},

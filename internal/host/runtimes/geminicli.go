@@ -16,6 +16,8 @@ var Gemini = add(Profile{
 	ServersAt: "mcpServers", DisabledBy: "mcp.excluded",
 	PromptSwitches: []Toggle{{Flag: "--yolo -y"}, {Flag: "--approval-mode", Values: "yolo"}},
 
+	Connect: connectGemini,
+
 	Files: []File{
 		{Path: ".gemini/{gemini-credentials,mcp-oauth-tokens-v2}.json", MovedBy: "GEMINI_CLI_HOME", Role: login, Sealed: true},
 		{Path: ".gemini/{oauth_creds,*-oauth-tokens}.json", Role: login},
@@ -28,3 +30,10 @@ var Gemini = add(Profile{
 	Upward:          ".gemini/.env",
 	LoginIsForModel: true,
 })
+
+func connectGemini(g Gateway) Setup {
+	if g.URL == "" { // its "mcp add" reads a server's own flags
+		return Setup{File: "~/.gemini/settings.json", Lines: asJSON(object{"mcpServers": object{GatewayName: g.entry()}}, "  ")}
+	}
+	return g.mcpAdd("gemini mcp add --scope user")
+}

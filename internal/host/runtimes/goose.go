@@ -12,8 +12,19 @@ var _ = add(Profile{
 	PromptSwitches: []Toggle{{Variable: "GOOSE_MODE", Values: "auto"}, {Setting: "GOOSE_MODE", Values: "auto"}},
 	OffByDefault:   "GOOSE_MODE is not set, and is auto by default",
 
+	Connect: connectGoose,
+
 	Files: []File{
 		{Path: "goose/secrets.yaml", Role: login, Secrets: "*"},
 		{Path: "goose/config/secrets.yaml", MovedBy: "GOOSE_PATH_ROOT=goose", Role: login, Secrets: "*"},
 	},
 })
+
+// connectGoose lists the variables under env_keys, as goose fills in no others.
+func connectGoose(g Gateway) Setup {
+	if g.URL == "" || g.SSE {
+		return Setup{}
+	}
+	entry := filled(object{"enabled": true, "name": GatewayName, "type": "streamable_http", "uri": g.URL, "headers": g.Headers, "env_keys": g.Variables()})
+	return Setup{File: "~/.config/goose/config.yaml", Lines: asYAML(object{"extensions": object{GatewayName: entry}})}
+}

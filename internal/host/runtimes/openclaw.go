@@ -19,6 +19,8 @@ var OpenClaw = add(Profile{
 	PromptSwitches: []Toggle{{Setting: "tools.exec.ask", Values: "off"}},
 	OffByDefault:   "tools.exec.ask is not set, and is off by default",
 
+	Connect: connectOpenClaw,
+
 	Files: []File{
 		{Path: ".openclaw/openclaw.json", MovedBy: "OPENCLAW_HOME OPENCLAW_STATE_DIR=.openclaw OPENCLAW_CONFIG_PATH=.openclaw/openclaw.json", Role: config},
 		{Path: ".openclaw/openclaw.json.{bak*,last-good,pre-update,clobbered.*,rejected.*,*.tmp}", Role: backup, Format: formats.JSON, OwnCopy: true},
@@ -39,3 +41,11 @@ var OpenClaw = add(Profile{
 	},
 	InstalledCode: ".openclaw/cache/control-ui-assets",
 })
+
+func connectOpenClaw(g Gateway) Setup {
+	entry := g.entry()
+	if g.URL != "" {
+		entry["transport"] = g.transport("streamable-http")
+	}
+	return Setup{Command: []string{"openclaw", "mcp", "set", GatewayName, asJSON(entry, "")}}
+}

@@ -1,5 +1,7 @@
 package runtimes
 
+import "slices"
+
 var _ = add(Profile{
 	Name: "opencode", Title: "opencode",
 	Programs: "opencode .opencode", NPM: "opencode-ai",
@@ -15,6 +17,8 @@ var _ = add(Profile{
 	},
 	OffByDefault: "permission is not set, and tools are allowed by default",
 
+	Connect: connectOpencode,
+
 	Files: []File{
 		{Path: "opencode/{auth,mcp-auth}.json", Role: login, Secrets: "key access refresh"},
 		{Path: "opencode/storage/**", Role: transcript},
@@ -27,3 +31,11 @@ var _ = add(Profile{
 	OwnTokens:     []OwnToken{{Name: "token", Form: uuid, In: "opencode/locks/*.lock/meta.json"}},
 	InstalledCode: ".opencode/bin .cache/opencode/bin share/opencode/bin",
 })
+
+func connectOpencode(g Gateway) Setup {
+	add := []string{"opencode", "mcp", "add", GatewayName}
+	if g = g.referring("{env:NAME}"); g.URL == "" {
+		return Setup{Command: slices.Concat(add, flags("--env", "=", g.Env), []string{"--"}, g.Command)}
+	}
+	return Setup{Command: slices.Concat(add, []string{"--url", g.URL}, flags("--header", "=", g.Headers))}
+}

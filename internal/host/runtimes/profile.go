@@ -43,6 +43,8 @@ type Profile struct {
 	ServersAt string
 	// DisabledBy has the flags and settings that list the servers which are not to be used.
 	DisabledBy string
+	// Connect, if set, says how it is given the gateway as one of those servers.
+	Connect func(Gateway) Setup
 
 	// Of PromptSwitches, the first that is set decides, unless one of PromptGuards matches.
 	PromptSwitches, PromptGuards []Toggle
@@ -143,6 +145,14 @@ func add(profile Profile) *Profile {
 
 // All returns the profiles by name. Of two that match a program or a file, the first counts.
 func All() []*Profile { return all }
+
+// Named returns the profile with that Name, which is empty if there is none.
+func Named(name string) *Profile {
+	if at := slices.IndexFunc(all, func(p *Profile) bool { return p.Name == name }); at >= 0 {
+		return all[at]
+	}
+	return &Profile{}
+}
 
 // Titled returns the profile of a tool, which is empty if the tool is no runtime.
 func Titled(title string) *Profile {
