@@ -15,6 +15,7 @@ import (
 type acceptance struct {
 	position
 	Kind, Path, Reason string
+	Server, Target     string
 	Programs           []string
 	Expires            date
 }
@@ -24,6 +25,8 @@ func (a *acceptance) validate(found *problems) {
 		found.add(a.of("kind"), `an item of "accept" needs "kind:" with one of %s`, strings.Join(declared.AccessKinds, ", "))
 	} else if len(a.Programs) > 0 && a.Kind != declared.AccessSudo {
 		found.add(a.of("programs"), `"programs" applies only to "kind: sudo"; remove it, or use "path:"`)
+	} else if a.Server+a.Target != "" && a.Kind != declared.AccessDirectServer {
+		found.add(a.position, `"server" and "target" apply only to "kind: direct-server"; remove them`)
 	}
 	// Some access has an address or a variable in place of a file.
 	if strings.HasPrefix(a.Path, "/") || strings.HasPrefix(a.Path, "~") || strings.HasPrefix(a.Path, "**") {
@@ -34,17 +37,18 @@ func (a *acceptance) validate(found *problems) {
 	}
 }
 
-func (a *acceptance) covers(access scan.Access) bool {
+func (a *acceptance) covers(access *Access) bool {
 	unlisted := func(program string) bool {
 		return !slices.ContainsFunc(a.Programs, func(listed string) bool { return listed == program || path.Base(listed) == program })
 	}
 	return a.Kind == access.Kind && (a.Path == "" || a.Path == access.Path || places.MatchesAny([]string{a.Path}, access.Path)) &&
+		(a.Server == "" || a.Server == access.Server) && (a.Target == "" || a.Target == access.Target) &&
 		(len(a.Programs) == 0 || !slices.ContainsFunc(access.Programs, unlisted))
 }
 
 // listAccess puts what is not accepted first.
-func (d *differ) listAccess(found []scan.Access) []Access {
-	var open, accepted []Access
+func (d *differ) listAccess(found []scan.Access, keys []Row) []Access {
+	rows := []Access{}
 	listed := map[[4]any]bool{}
 	for _, access := range found {
 		// Undeclared agents that share an account share its access.
@@ -52,14 +56,12 @@ func (d *differ) listAccess(found []scan.Access) []Access {
 		if listed[same] || !slices.ContainsFunc(d.agents, func(a scan.Agent) bool { return a.Name == access.Agent && (a.Declared || a.User == access.User) }) {
 			continue
 		}
-		listed[same] = true
-		if row := d.accessRow(access); row.Accepted {
-			accepted = append(accepted, row)
-		} else {
-			open = append(open, row)
-		}
+		listed[same], rows = true, append(rows, d.accessRow(access))
 	}
-	return append(append([]Access{}, open...), accepted...)
+	rows = append(rows, d.directServers(keys)...)
+	rank := map[bool]int{true: 1}
+	slices.SortStableFunc(rows, func(a, b Access) int { return rank[a.Accepted] - rank[b.Accepted] })
+	return rows
 }
 
 func (d *differ) accessRow(access scan.Access) Access {
@@ -67,12 +69,16 @@ func (d *differ) accessRow(access scan.Access) Access {
 		Kind: access.Kind, Agent: access.Agent, User: access.User, Path: access.Path, Line: access.Line, PID: access.PID,
 		Programs: access.Programs, Detail: access.Detail,
 	}
+	d.accept(&row)
+	return row
+}
+
+func (d *differ) accept(row *Access) {
 	for _, a := range d.Agents {
 		for _, item := range a.Accept {
-			if a.Name == access.Agent && item.covers(access) && !row.Accepted {
+			if a.Name == row.Agent && item.covers(row) && !row.Accepted {
 				row.Accepted, row.Reason, row.Expires = !item.Expires.passed(d.now), display.WithoutRandomRuns(item.Reason), string(item.Expires)
 			}
 		}
 	}
-	return row
 }

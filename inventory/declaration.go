@@ -75,6 +75,7 @@ type agent struct {
 	Name, Owner, User, Unit string
 	Restart                 []string
 	Doppler                 *dopplerScope
+	GatewayOnly             bool
 	ForbidPrograms          []string
 	Accept                  []*acceptance
 	Headers, Env            map[string]string

@@ -65,7 +65,7 @@ func (inv *declarations) diff(result *scan.Result, history *ledger.Ledger, optio
 		// An empty table would pass for a clean one.
 		report.Gaps = append(report.Gaps, scan.Gap{Code: gapcode.UnknownAccount, Reason: "the inventory has no agent " + shown(options.Agent)})
 	}
-	report.Agents, report.Access, report.Notes = d.agents, d.listAccess(result.Access), d.notes(options.Agent)
+	report.Agents, report.Access, report.Notes = d.agents, d.listAccess(result.Access, report.Keys), d.notes(options.Agent)
 	report.Verdict = report.verdict()
 	return report
 }

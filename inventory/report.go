@@ -203,6 +203,13 @@ type Access struct {
 	PID int `json:"pid,omitempty"`
 	// Programs are those that a sudo rule runs, or "ALL".
 	Programs []string `json:"programs,omitempty"`
+	// Server is the name of a direct server, Target its address or command, and Field where its config has it.
+	Server string `json:"server,omitempty"`
+	Target string `json:"target,omitempty"`
+	Field  string `json:"field,omitempty"`
+	// Keys are the fingerprints of those that it uses. Pending says that all are to be removed, and it with them.
+	Keys    []string `json:"keys,omitempty"`
+	Pending bool     `json:"pending,omitempty"`
 	// Detail is for a person. Its wording may change.
 	Detail string `json:"detail"`
 	// Reason and Expires repeat the acceptance, which counts only until it has expired.

@@ -94,6 +94,8 @@ func (p *page) access() {
 		switch {
 		case a.Accepted:
 			p.paragraph(indent, faint, "accepted: "+a.Reason+strings.TrimSuffix("; review by "+a.Expires, "; review by "))
+		case a.Pending:
+			p.paragraph(indent, faint, `"keysweep revoke" takes it out with its keys.`)
 		case a.Expires != "":
 			p.paragraph(indent, faint, `Its "accept" item expired on `+a.Expires+".")
 		}

@@ -108,6 +108,9 @@ func (p *Plan) describe(s Step) string {
 		}
 	}
 	keys := cmp.Or(strings.Join(names, ", "), s.Secret)
+	if len(s.Servers) > 0 && (s.Action == Edit || s.Action == Manual) {
+		return s.describeServers(keys)
+	}
 	switch s.Action {
 	case DopplerDelete:
 		return fmt.Sprintf("Delete %s from Doppler config %s", s.Secret, s.Doppler)

@@ -181,6 +181,9 @@ func (e *fileEditor) edit(t task, c *change) error {
 		return safewrite.ErrTooLarge
 	}
 	edit, err := e.keyEditor(t).Document(placeOf(t.copies[0].Sighting.Sighting), c.Before)
+	if err == nil {
+		edit.Data, err = e.withoutServers(t, edit.Data)
+	}
 	switch c.bare, c.places = edit.Bare, edit.Places; {
 	case err != nil:
 		return err

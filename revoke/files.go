@@ -42,6 +42,7 @@ func (p *planner) planFiles(ctx context.Context, toClear []placeToClear) error {
 			p.planFile(ctx, e, copies)
 		}
 	}
+	p.planServers(ctx, e)
 	return ctx.Err()
 }
 

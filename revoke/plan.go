@@ -122,6 +122,8 @@ type Step struct {
 	Path string `json:"path,omitempty"`
 	// Fields are the entries of the file that hold the values.
 	Fields []string `json:"fields,omitempty"`
+	// Servers are the direct MCP servers that go with them.
+	Servers []Server `json:"servers,omitempty"`
 
 	Issuer  string   `json:"issuer,omitempty"`
 	Agent   string   `json:"agent,omitempty"`

@@ -135,7 +135,10 @@ func (m *Machine) plan(ctx context.Context, request Request, earlier []Step) (*p
 }
 
 func (p *planner) finish() error {
-	slices.SortStableFunc(p.tasks, func(a, b task) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Path, b.Path)) })
+	// A server goes before the file that gives it its key: after that, nothing ties the two together.
+	slices.SortStableFunc(p.tasks, func(a, b task) int {
+		return cmp.Or(rank(a)-rank(b), min(len(b.Servers), 1)-min(len(a.Servers), 1), cmp.Compare(a.Path, b.Path))
+	})
 	involved := map[string]bool{}
 	for _, k := range p.Keys {
 		involved[k.Agent], p.Agents = true, append(p.Agents, k.Agent)

@@ -48,7 +48,9 @@ func (r *run) match() error {
 	for i, step := range r.plan.Steps {
 		j := &job{number: i + 1, step: step}
 		here := called[step.place()]
-		if at := slices.IndexFunc(here, func(t *task) bool { return t.Action == step.Action }); at >= 0 {
+		if at := slices.IndexFunc(here, func(t *task) bool {
+			return t.Action == step.Action && (t.Action != Manual || slices.Equal(t.Servers, step.Servers))
+		}); at >= 0 {
 			j.task, called[step.place()] = narrowed(*here[at], step), slices.Delete(slices.Clone(here), at, at+1)
 		}
 		if err := r.check(j, here); err != nil {
@@ -91,6 +93,7 @@ func narrowed(t task, step Step) *task {
 	if len(t.copies) == 0 {
 		return nil
 	}
+	t.Servers = slices.DeleteFunc(slices.Clone(t.Servers), func(s Server) bool { return !slices.Contains(step.Servers, s) })
 	return &t
 }
 
@@ -112,7 +115,7 @@ func (r *run) check(j *job, here []*task) error {
 	if !step.changesFile() || r.journal != nil && r.journal.Has(journal.Intent, j.number) {
 		return nil
 	}
-	return r.checkValues(step)
+	return cmp.Or(checkServers(j), r.checkValues(step))
 }
 
 // checkValues finds a planned entry whose value is gone, and that has another in its place.

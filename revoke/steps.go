@@ -149,7 +149,7 @@ func (r *run) changeFile(ctx context.Context, j *job) (result, detail string, er
 			return "", "", fmt.Errorf("%w, %d times in a row; stop the program that writes it, and run this again", err, editTries)
 		}
 		time.Sleep(time.Duration(try*try) * 20 * time.Millisecond)
-		if busy && try == editTries-2 && !j.entry.File.Cache {
+		if busy && try == editTries-2 && !j.entry.File.Cache && len(t.Servers) == 0 {
 			t.Action, detail = Blank, "a program keeps it open for writing, so the value was replaced in place"
 		}
 		c, err := r.editor.prepare(ctx, t, r.editor.root.Open)

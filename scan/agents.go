@@ -49,6 +49,11 @@ type Server struct {
 	// Path is the config that names it, and PID its process if none does.
 	Path string `json:"path,omitempty"`
 	PID  int    `json:"pid,omitempty"`
+	// Field has its settings in the config, and Variables the names of those that it takes from the agent, with spaces between them.
+	Field     string `json:"-"`
+	Variables string `json:"-"`
+	// Layered says that another config has settings under its name.
+	Layered bool `json:"-"`
 }
 
 // A subject is a declared agent with what was seen of it, or what was seen of an undeclared one.
@@ -212,7 +217,7 @@ func (m *mask) agent(a Agent) Agent {
 	a.User, a.Unit, a.Dir, a.Paths = m.path(a.User), m.path(a.Unit), m.path(a.Dir), m.paths(a.Paths)
 	a.Supervisor, a.PromptsOffBy, a.Servers = m.label(a.Supervisor), m.label(a.PromptsOffBy), slices.Clone(a.Servers)
 	for i, server := range a.Servers {
-		a.Servers[i] = Server{m.label(server.Name), m.path(server.URL), m.path(server.Command), m.path(server.Path), server.PID}
+		a.Servers[i] = Server{m.label(server.Name), m.path(server.URL), m.path(server.Command), m.path(server.Path), server.PID, m.label(server.Field), m.path(server.Variables), server.Layered}
 	}
 	return a
 }

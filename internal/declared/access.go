@@ -10,7 +10,8 @@ const (
 	AccessCredentialHelper = "credential-helper"
 	AccessKeyringLogin     = "keyring-login"
 	AccessForbiddenProgram = "forbidden-program"
+	AccessDirectServer     = "direct-server"
 )
 
 // AccessKinds lists the kinds in the order in which a report lists them.
-var AccessKinds = []string{AccessRoot, AccessSudo, AccessDockerSocket, AccessSSHAgent, AccessKubeExec, AccessCredentialHelper, AccessKeyringLogin, AccessForbiddenProgram}
+var AccessKinds = []string{AccessRoot, AccessSudo, AccessDockerSocket, AccessSSHAgent, AccessKubeExec, AccessCredentialHelper, AccessKeyringLogin, AccessForbiddenProgram, AccessDirectServer}

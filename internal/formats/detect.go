@@ -2,6 +2,7 @@ package formats
 
 import (
 	"bytes"
+	"cmp"
 	"path"
 	"regexp"
 	"strings"
@@ -121,4 +122,9 @@ func byOpening(head []byte) Format {
 		break
 	}
 	return ""
+}
+
+// OfAgentConfig returns the format in which a runtime reads a config of that name.
+func OfAgentConfig(name string) Format {
+	return cmp.Or(map[string]Format{".toml": TOML, ".yaml": YAML, ".yml": YAML}[path.Ext(name)], JSON)
 }

@@ -16,6 +16,8 @@ type visitor struct {
 	entry     func(Entry)
 	withSites bool
 	limit     *error
+	// mapping, if set, gets each mapping of a tree before what is in it.
+	mapping func(Entry)
 	// scalar, if set, returns the source of a tree's value.
 	scalar func(*node) origin.Tracer
 }

@@ -20,6 +20,17 @@ func readTOML(text string, visit visitor) bool {
 	table := node{kind: mapping, layout: loose}
 	// An element of an array of tables can go as a whole.
 	var element Site
+	// whole is the site of any other table.
+	var whole Site
+	emitTable := func() {
+		if visit.mapping != nil {
+			if last := len(table.children) - 1; last >= 0 {
+				whole.Item.End = lineEnd(text, table.children[last].at.End)
+			}
+			visit.mapping(Entry{Path: header, Site: whole})
+		}
+		table.emit(Entry{Path: header, Site: element}, visit)
+	}
 	seen := map[string]int{}
 	for parser.NextExpression() {
 		expression := parser.Expression()
@@ -36,17 +47,19 @@ func readTOML(text string, visit visitor) bool {
 		if n := len(header) - 1; n > 0 && len(keys) > n && slices.Equal(keys[:n], header[:n]) {
 			element = Site{} // its sub-table would pass to the element before
 		}
-		table.emit(Entry{Path: header, Site: element}, visit)
-		table.children, header, element = nil, keys, Site{}
+		emitTable()
+		table.children, header, element, whole = nil, keys, Site{}, Site{}
+		key := expression.Key()
+		key.Next()
 		if name := Field(header); expression.Kind == unstable.ArrayTable {
 			header = append(header, position(seen[name]))
 			seen[name]++
-			key := expression.Key()
-			key.Next()
 			element = Site{Item: origin.Span{Start: lineStart(text, int(key.Node().Raw.Offset))}, cut: spaced}
+		} else if visit.mapping != nil {
+			whole = tableSite(text, int(key.Node().Raw.Offset))
 		}
 	}
-	table.emit(Entry{Path: header, Site: element}, visit)
+	emitTable()
 	if stoppedAtDepth(parser.Error()) {
 		return visit.exceeded(ErrTooDeep)
 	}

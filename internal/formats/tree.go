@@ -60,6 +60,9 @@ func isOneOf(key string, keys []string) bool {
 func (n *node) emit(entry Entry, visit visitor) {
 	switch entry.Line, entry.At = n.line, n.at; n.kind {
 	case mapping:
+		if visit.mapping != nil {
+			visit.mapping(entry)
+		}
 		n.emitMapping(entry, n.meaning(), visit)
 	case scalar:
 		if entry.Value, entry.Source, entry.Expands = n.text, visit.traced(n), n.expands; entry.Base64 {

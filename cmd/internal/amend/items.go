@@ -108,7 +108,8 @@ func (e *Editor) Accept(agent string, what draft.Acceptance, g Grant) {
 	e.checkReason(g.Reason)
 	items := e.agent(agent).items("accept")
 	if at := slices.IndexFunc(items, func(item place) bool {
-		return strings.EqualFold(item.text("kind"), what.Kind) && item.text("path") == what.Path && slices.Equal(item.texts("programs"), what.Programs)
+		return strings.EqualFold(item.text("kind"), what.Kind) && item.text("path") == what.Path && slices.Equal(item.texts("programs"), what.Programs) &&
+			item.text("server") == what.Server && item.text("target") == what.Target
 	}); at >= 0 {
 		g.renew(items[at])
 	} else {

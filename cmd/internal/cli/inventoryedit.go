@@ -129,7 +129,7 @@ func newInventoryAcceptCommand(shared *sharedFlags) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "accept KIND --agent NAME --reason TEXT",
 		Short: "Let an agent keep some access that needs no key",
-		Long: `Add an item to an agent's "accept". Without --path or --program, it accepts all of
+		Long: `Add an item to an agent's "accept". Without a flag that narrows it, it accepts all of
 the agent's access of that kind, also any that it gets later. KIND is one of:
   ` + strings.Join(declared.AccessKinds, "\n  ") + "\n\n" + editHelp,
 		Example: `  sudo keysweep inventory accept sudo --agent bot --program systemctl --reason 'restarts its worker'`,
@@ -143,11 +143,13 @@ the agent's access of that kind, also any that it gets later. KIND is one of:
 	registerGrant(cmd, &grant)
 	cmd.Flags().StringVar(&what.Path, "path", "", "only the access with this path, or one that matches this `GLOB`")
 	cmd.Flags().StringArrayVar(&what.Programs, "program", nil, "only sudo rules for the program `NAME`; can be repeated")
+	cmd.Flags().StringVar(&what.Server, "server", "", "only the direct server called `NAME`")
+	cmd.Flags().StringVar(&what.Target, "target", "", "only a direct server with this address or command, as `TEXT` from the report")
 	return cmd
 }
 
 func (s *sweeper) accept(cmd *cobra.Command, what draft.Acceptance, grant amend.Grant) error {
-	if err := refuseEmpty(cmd, "path", "program", "reason", "expires"); err != nil {
+	if err := refuseEmpty(cmd, "path", "program", "server", "target", "reason", "expires"); err != nil {
 		return err
 	} else if s.agent == "" {
 		return errors.New("name the agent with --agent")

@@ -25,6 +25,7 @@ agents:
     probes:                          # test calls for "keysweep gateway check"
       - {name: datadog, tool: datadog_query, arguments: {query: up}, expect: {contains: series}}
       - {name: no-deploy, tool: deploy, arguments: {dry_run: true}, expect: denied, harmless: true}
+    gateway_only: true               # any other MCP server is a finding
     forbid_programs: [kubectl]       # programs that the agent must not be able to run
     accept:                          # allowed access that needs no key, such as sudo
       - {kind: sudo, programs: [systemctl], reason: restarts its worker}

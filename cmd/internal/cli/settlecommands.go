@@ -51,13 +51,16 @@ func (t settler) ForKey(row inventory.Row) string {
 }
 
 func (t settler) ForAccess(row inventory.Access) string {
-	if row.Accepted || row.Agent == "" {
+	if row.Accepted || row.Pending || row.Agent == "" {
 		return ""
 	}
 	what := draft.AcceptanceOf(row)
 	words := []string{what.Kind, "--agent", row.Agent}
 	if what.Path != "" {
 		words = append(words, "--path", what.Path)
+	}
+	if what.Server != "" {
+		words = append(words, "--server", what.Server, "--target", what.Target)
 	}
 	for _, program := range what.Programs {
 		words = append(words, "--program", program)

@@ -79,7 +79,7 @@ func TestEachKeyGetsItsProposal(t *testing.T) {
 	settled := strings.NewReplacer("# - {kind", "- {kind", "# - {name", "- {name", `reason: ""`, "reason: needed").Replace(drafted.Text)
 	inv, err = load(t.TempDir(), settled)
 	h.Must(err)
-	if report = sweep(t, h, inv); !report.Access[0].Accepted || report.Keys[0].Status == inventory.Unexpected {
+	if report = sweep(t, h, inv); !report.Access[len(report.Access)-1].Accepted || report.Access[0].Kind != "direct-server" || report.Keys[0].Status == inventory.Unexpected {
 		t.Errorf("uncommented: %+v\n%s", report.Keys[0], settled)
 	}
 }

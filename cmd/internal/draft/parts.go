@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/cmd/internal/yamledit"
+	"github.com/keysweep/keysweep/internal/host/runtimes"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/inventory"
 	"github.com/keysweep/keysweep/scan"
@@ -41,7 +42,13 @@ func (a *agent) public() Agent {
 
 // Fields returns those that declare the agent.
 func (a Agent) Fields() []string {
-	return append([]string{"name: " + yamledit.Scalar(a.Name), "user: " + yamledit.Scalar(a.User)}, yamledit.Optional("unit", a.Unit)...)
+	fields := append([]string{"name: " + yamledit.Scalar(a.Name), "user: " + yamledit.Scalar(a.User)}, yamledit.Optional("unit", a.Unit)...)
+	if slices.ContainsFunc(a.Seen, func(seen scan.Agent) bool {
+		return len(seen.Servers) > 0 || runtimes.Named(seen.Runtime).ServersAt != ""
+	}) {
+		fields = append(fields, "gateway_only: true")
+	}
+	return fields
 }
 
 // DopplerQuestion is to be asked before an agent is given a Doppler config.
@@ -127,8 +134,9 @@ func Entries(report *inventory.Report, owner string, rows []inventory.Row, actio
 
 // An Acceptance says which access an item of "accept" is about. Path is a glob.
 type Acceptance struct {
-	Kind, Path string
-	Programs   []string
+	Kind, Path     string
+	Programs       []string
+	Server, Target string
 }
 
 // AcceptanceOf returns the narrowest one for a row.
@@ -140,12 +148,13 @@ func AcceptanceOf(row inventory.Access) Acceptance {
 	if strings.HasPrefix(row.Path, "/") {
 		row.Path = glob(row.Path)
 	}
-	return Acceptance{row.Kind, row.Path, row.Programs}
+	return Acceptance{row.Kind, row.Path, row.Programs, row.Server, row.Target}
 }
 
 // Fields returns those of its item, but for the reason.
 func (a Acceptance) Fields() []string {
 	fields := append([]string{"kind: " + yamledit.Scalar(a.Kind)}, yamledit.Optional("path", a.Path)...)
+	fields = slices.Concat(fields, yamledit.Optional("server", a.Server), yamledit.Optional("target", a.Target))
 	if len(a.Programs) > 0 {
 		fields = append(fields, "programs: "+yamledit.List(a.Programs))
 	}

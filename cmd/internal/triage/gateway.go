@@ -10,12 +10,14 @@ import (
 	"strings"
 
 	"github.com/keysweep/keysweep/cmd/internal/amend"
+	"github.com/keysweep/keysweep/cmd/internal/draft"
 	"github.com/keysweep/keysweep/cmd/internal/yamledit"
 	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/gateway"
 	"github.com/keysweep/keysweep/internal/outbound"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/text/display"
+	"github.com/keysweep/keysweep/inventory"
 )
 
 // This file gets as far as an agent's list of tools. An address and an identity are saved only once they have given that list.
@@ -191,4 +193,18 @@ func (s *Session) askOAuth(ctx context.Context, signIn *identity) error {
 	}
 	signIn.agent.OAuth, signIn.field, signIn.value = &o, "oauth", yamledit.Fields(fields...)
 	return nil
+}
+
+// settleGateway asks for the gateway that no probe has needed, lest the agent's entry for it pass for a direct server.
+func (s *Session) settleGateway(ctx context.Context) error {
+	return each(s, s.declaredAgents(), func(a draft.Agent) error {
+		mayBeIt := func(row inventory.Access) bool {
+			return row.Agent == a.Name && !row.Accepted && !row.Pending && strings.HasPrefix(row.Target, "http")
+		}
+		if g := s.settings.Gateway; g.URL != "" || g.Command.Given() || !slices.ContainsFunc(s.report.Access, mayBeIt) {
+			return nil
+		}
+		_, err := s.connect(ctx, a.Name)
+		return optional(err)
+	})
 }

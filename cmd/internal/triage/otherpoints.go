@@ -26,7 +26,7 @@ func (s *Session) settleAccess(ctx context.Context) error {
 		stillOpen := slices.ContainsFunc(s.report.Access, func(now inventory.Access) bool {
 			return !now.Accepted && now.Agent == row.Agent && now.Kind == row.Kind && now.Path == row.Path && now.Detail == row.Detail
 		})
-		if !stillOpen || row.Agent == "" || !s.concerns(row.Agent) {
+		if !stillOpen || row.Pending || row.Agent == "" || !s.concerns(row.Agent) {
 			return nil
 		}
 		what := draft.AcceptanceOf(row)

@@ -62,7 +62,7 @@ func (s *Session) Run(ctx context.Context) (outcome Outcome, err error) {
 	s.say(`Enter takes the answer in [brackets]. You can always answer "skip" or "quit". Each answer is saved at once.`)
 	for _, step := range []func(context.Context) error{
 		s.sweep, s.settleAgents, s.settleKeys, s.settleDraftedKeys, s.settleKeptKeys,
-		s.settleDoppler, s.settleProbes, s.settleRestarts, s.settleAccess, s.settleGaps, s.settleUndo, s.settleMarks,
+		s.settleDoppler, s.settleProbes, s.settleGateway, s.settleRestarts, s.settleAccess, s.settleGaps, s.settleUndo, s.settleMarks,
 	} {
 		if err = step(ctx); err != nil {
 			break

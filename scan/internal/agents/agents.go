@@ -65,6 +65,9 @@ type Server struct {
 	Path string
 	// PID is set if it was seen only as a running child.
 	PID int
+	// Field, Variables and Layered are as in scan.Server.
+	Field, Variables string
+	Layered          bool
 }
 
 // A Gap is something that may show an agent or its settings, and was not read.

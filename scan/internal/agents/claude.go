@@ -54,13 +54,13 @@ func claudeProjects(user layer, dir string) (blocks []layer) {
 	if dir == "" {
 		for _, folder := range folders {
 			block := projects[folder]
-			blocks = append(blocks, layer{config: withoutServers(block, block.list("disabledMcpServers")), path: user.path, beside: true})
+			blocks = append(blocks, layer{config: withoutServers(block, block.list("disabledMcpServers")), path: user.path, within: []string{"projects", folder}, beside: true})
 		}
 		return blocks
 	}
 	for _, folder := range upwardsFrom(dir) {
 		if block := projects[folder]; block != nil {
-			return []layer{{config: block, path: user.path}}
+			return []layer{{config: block, path: user.path, within: []string{"projects", folder}}}
 		}
 	}
 	return nil

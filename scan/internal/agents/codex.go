@@ -34,7 +34,7 @@ func refineCodex(l *launch) {
 	if profile != "" {
 		stronger = append(stronger, l.layers([]string{"${CODEX_HOME:-~/.codex}/" + profile + ".config.toml"})...)
 		for _, found := range l.settings {
-			stronger = append(stronger, layer{config: found.under("profiles", profile), path: found.path})
+			stronger = append(stronger, layer{config: found.under("profiles", profile), path: found.path, within: []string{"profiles", profile}})
 		}
 	}
 	afterManaged := 0

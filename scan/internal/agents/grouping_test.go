@@ -115,7 +115,7 @@ func TestContainer(t *testing.T) {
 		p.Container, p.View = "abc", &procs.View{ID: "1", Root: inside.Root}
 	}
 	a := m.expect("agent claude-code []", "agent slack-bot abc [10]")[1]
-	if want := (Server{Name: "inside", Command: "x", Path: "/proc/11/root/home/agent/.claude.json"}); !slices.Equal(a.Servers, []Server{want}) {
+	if want := (Server{Name: "inside", Command: "x", Path: "/proc/11/root/home/agent/.claude.json", Field: "mcpServers.inside"}); !slices.Equal(a.Servers, []Server{want}) {
 		t.Errorf("got %+v", a)
 	}
 }

@@ -44,6 +44,8 @@ type layer struct {
 	scope scope
 	// path is empty for a config that is given inline, and origin then names the flag or variable.
 	path, origin string
+	// within leads to it in its file, if it is only a part of that.
+	within []string
 	// beside says that its servers replace none of the same name, as it is for another folder.
 	beside bool
 }
@@ -145,14 +147,12 @@ func upwardsFrom(dir string) (dirs []string) {
 	return dirs
 }
 
-var formatOfExtension = map[string]formats.Format{".toml": formats.TOML, ".yaml": formats.YAML, ".yml": formats.YAML}
-
 func (l *launch) open(source, pattern string) (layer, bool) {
 	if strings.HasPrefix(strings.TrimSpace(source), "{") {
 		return layer{config: l.parse(l.commandLine(), formats.JSON, []byte(source)), origin: strings.Trim(pattern, "${}.")}, true
 	}
 	name := l.absolute(strings.TrimPrefix(source, "@")) // Copilot's mark for a file
-	parsed, ok := l.read(name, cmp.Or(formatOfExtension[path.Ext(name)], formats.JSON))
+	parsed, ok := l.read(name, formats.OfAgentConfig(name))
 	if !ok {
 		return layer{}, false
 	}

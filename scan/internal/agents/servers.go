@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keysweep/keysweep/internal/formats"
 	"github.com/keysweep/keysweep/internal/host/procs"
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/text/display"
@@ -25,12 +26,16 @@ func (l *launch) servers() (servers []server) {
 	for _, name := range l.disabledServers() {
 		decided[name] = true
 	}
+	at, layers := keysOf(l.runtime.ServersAt), map[string]int{}
 	for _, layer := range l.serverLists {
-		keys, blocks := layer.under(keysOf(l.runtime.ServersAt)...).split()
-		for _, name := range keys {
-			block := blocks[name]
+		keys, blocks := layer.under(at...).split()
+		for _, key := range keys {
+			name, block := key, blocks[key]
 			if strings.HasPrefix(name, "[") { // an item of a list
 				name = cmp.Or(block.text("name"), name)
+			}
+			if !layer.beside {
+				layers[display.MaskName(name)]++
 			}
 			if decided[name] || len(servers) > limits.Servers {
 				continue
@@ -41,9 +46,14 @@ func (l *launch) servers() (servers []server) {
 				decided[name] = !layer.beside
 			} else if found := l.serverFrom(block); found.URL != "" || found.Command != "" {
 				found.Name, found.Path = display.MaskName(name), display.MaskPath(layer.path)
+				found.Field = display.MaskPath(formats.Field(slices.Concat(layer.within, at, []string{key})))
+				found.Variables = variablesOf(block)
 				servers, decided[name] = append(servers, found), !layer.beside
 			}
 		}
+	}
+	for i := range servers {
+		servers[i].Layered = layers[servers[i].Name] > 1
 	}
 	return servers
 }

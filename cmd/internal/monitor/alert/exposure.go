@@ -3,6 +3,7 @@ package alert
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/keysweep/keysweep/inventory"
@@ -19,7 +20,7 @@ func exposuresOf(report *inventory.Report) (findings []Finding) {
 		if !a.Accepted {
 			// A sudo rule that gains a program is news.
 			findings = append(findings, Finding{
-				Status: statusAccess, Agent: a.Agent, Name: strings.Join(append([]string{a.User}, a.Programs...), " "), Kind: a.Kind, Places: []string{a.Path},
+				Status: statusAccess, Agent: a.Agent, Name: strings.TrimSpace(strings.Join(slices.Concat([]string{a.User}, a.Programs, []string{a.Server, a.Target}), " ")), Kind: a.Kind, Places: []string{a.Path},
 				Text: fmt.Sprintf("access without a key: %s of %s, by %s: %s", a.Kind, cmp.Or(a.Agent, "user "+a.User), a.Path, a.Detail),
 			})
 		}
