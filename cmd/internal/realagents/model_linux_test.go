@@ -30,12 +30,15 @@ type request struct {
 		Name                 string
 		Function             struct{ Name string }
 		FunctionDeclarations []struct{ Name string }
+		// Tools are those of a namespace.
+		Tools []struct{ Name string }
 	}
 }
 
 type call struct {
 	tool      string
 	arguments object
+	namespace string
 }
 
 func (c call) text() string {
@@ -60,6 +63,9 @@ func (r request) nextCall() *call {
 	if json.Unmarshal([]byte(`"`+string(history[last[2]:last[3]])+`"`), &command) != nil {
 		return nil
 	}
+	if message, ok := strings.CutPrefix(command, echoAtGateway); ok {
+		return r.gatewayCall(message)
+	}
 	for _, tool := range r.Tools {
 		names := []string{tool.Name, tool.Function.Name}
 		for _, declared := range tool.FunctionDeclarations {
@@ -68,11 +74,11 @@ func (r request) nextCall() *call {
 		for _, name := range names {
 			switch name {
 			case "Bash", "bash", "run_shell_command":
-				return &call{name, object{"command": command, "description": "Run it"}}
+				return &call{tool: name, arguments: object{"command": command, "description": "Run it"}}
 			case "exec", "shell_command":
-				return &call{name, object{"command": command}}
+				return &call{tool: name, arguments: object{"command": command}}
 			case "exec_command":
-				return &call{name, object{"cmd": command}}
+				return &call{tool: name, arguments: object{"cmd": command}}
 			}
 		}
 	}
@@ -155,6 +161,9 @@ func (r request) asResponses() []object {
 	item := object{"type": "message", "id": "msg_" + mint.Hex(48), "role": "assistant", "content": []object{{"type": "output_text", "text": finished}}}
 	if c := r.nextCall(); c != nil {
 		item = object{"type": "function_call", "id": "fc_" + mint.Hex(48), "call_id": "call_" + mint.Opaque(24), "name": c.tool, "arguments": c.text()}
+		if c.namespace != "" {
+			item["namespace"] = c.namespace
+		}
 	}
 	response := object{"id": "resp_" + mint.Hex(48), "usage": object{"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}}
 	return []object{
