@@ -29,7 +29,7 @@ type Server struct {
 
 // planServers comes once the files' steps are planned, and adds to them.
 func (p *planner) planServers(ctx context.Context, e *fileEditor) {
-	planned := map[[2]string]bool{}
+	planned, edited := map[[2]string]bool{}, map[string][]byte{}
 	// From the end, so that taking out an item of a list does not move those that are still to go.
 	rows := slices.SortedStableFunc(slices.Values(p.seen.Report.Access), func(a, b inventory.Access) int { return laterFirst(a.Field, b.Field) })
 	for _, row := range rows {
@@ -51,7 +51,7 @@ func (p *planner) planServers(ctx context.Context, e *fileEditor) {
 			t.agents, err = p.agentsThatLose(row)
 		}
 		if err == nil {
-			err = p.addToEdit(ctx, e, t)
+			err = p.addToEdit(ctx, e, t, edited)
 		}
 		if err != nil {
 			t.Action, t.beyondSweep, t.agents = Manual, true, nil
@@ -121,7 +121,8 @@ func (p *planner) agentsThatLose(row inventory.Access) (names []string, _ error)
 }
 
 // addToEdit joins t to the edit that its file has already, if the two can be made as one.
-func (p *planner) addToEdit(ctx context.Context, e *fileEditor, t task) error {
+// edited has what each file has become so far, so that each server is tried only once.
+func (p *planner) addToEdit(ctx context.Context, e *fileEditor, t task, edited map[string][]byte) error {
 	at := -1
 	for i, other := range p.tasks {
 		switch {
@@ -132,29 +133,35 @@ func (p *planner) addToEdit(ctx context.Context, e *fileEditor, t task) error {
 			at = i
 		}
 	}
-	var before []byte
-	if at >= 0 {
-		earlier := p.tasks[at]
-		c, err := e.prepare(ctx, earlier, e.root.Inspect)
+	errLost := errors.New("its settings cannot be found again in the file")
+	if at < 0 {
+		c, err := e.prepare(ctx, t, e.root.Inspect)
+		if errors.Is(err, errNotThere) {
+			return errLost
+		} else if err != nil {
+			return err
+		}
+		t.Notes, edited[t.Path] = c.notes, c.After
+		p.tasks = append(p.tasks, t)
+		return nil
+	}
+	joined := p.tasks[at]
+	if edited[t.Path] == nil {
+		c, err := e.prepare(ctx, joined, e.root.Inspect)
 		if err != nil {
 			return err
 		}
-		earlier.Servers, earlier.copies = slices.Concat(earlier.Servers, t.Servers), slices.Concat(earlier.copies, t.copies)
-		earlier.agents = slices.Concat(earlier.agents, t.agents)
-		t, before = earlier, c.After
+		edited[t.Path] = c.After
 	}
-	c, err := e.prepare(ctx, t, e.root.Inspect)
-	switch {
-	case errors.Is(err, errNotThere), err == nil && bytes.Equal(c.After, before):
-		return errors.New("its settings cannot be found again in the file")
-	case err != nil:
+	t.copies = slices.Concat(joined.copies, t.copies)
+	after, err := e.withoutServers(t, edited[t.Path])
+	if err != nil {
 		return err
-	case at >= 0:
-		p.tasks[at] = t
-	default:
-		t.Notes = c.notes
-		p.tasks = append(p.tasks, t)
+	} else if bytes.Equal(after, edited[t.Path]) {
+		return errLost
 	}
+	joined.Servers, joined.copies, joined.agents = slices.Concat(joined.Servers, t.Servers), t.copies, slices.Concat(joined.agents, t.agents)
+	p.tasks[at], edited[t.Path] = joined, after
 	return nil
 }
 
