@@ -35,3 +35,16 @@ tests:
           - {labels: '{alertname="KeysweepMetricsGone",instance="deleted"}', value: 1}
           - {labels: '{alertname="KeysweepWebhookFailing",instance="mute"}', value: 1}
           - {labels: '{alertname="KeysweepProbeFailing",instance="cut"}', value: 1}
+  - name: an audit that has stopped, and logs that have
+    interval: 5m
+    input_series:
+      - {series: 'keysweep_last_complete_timestamp_seconds{instance="dead",sweep="gateway-audit"}', values: 0+0x1200}
+      - {series: 'keysweep_last_complete_timestamp_seconds{instance="stale",sweep="gateway-audit"}', values: 0+300x1200}
+      - {series: 'keysweep_gateway_last_line_timestamp_seconds{instance="stale",sweep="gateway-audit"}', values: 0+0x1200}
+    promql_expr_test:
+      - {expr: ALERTS, eval_time: 30h, exp_samples: []}
+      - expr: count by (alertname, instance) (ALERTS{alertstate="firing"})
+        eval_time: 99h
+        exp_samples:
+          - {labels: '{alertname="KeysweepNotRunning",instance="dead"}', value: 1}
+          - {labels: '{alertname="KeysweepGatewayLogsStopped",instance="stale"}', value: 1}

@@ -38,13 +38,17 @@ func TestPrometheusAcceptsTheMetricsAndTheRules(t *testing.T) {
 	metrics, err := os.ReadFile(m.file("keysweep.prom"))
 	m.Must(err)
 	tool(t, string(metrics), "promtool", "check", "metrics")
+	m.feed("", 3, "gateway", "audit", "-", "--metrics", "audit.prom")
+	ofAudit, err := os.ReadFile(m.file("audit.prom"))
+	m.Must(err)
+	tool(t, string(ofAudit), "promtool", "check", "metrics")
 	const rules = "../../../deploy/prometheus/keysweep.rules"
 	tool(t, "", "promtool", "check", "rules", rules+".yml")
 	tool(t, "", "promtool", "test", "rules", rules+".test.yml")
 	text, err := os.ReadFile(rules + ".yml")
 	m.Must(err)
 	for _, name := range regexp.MustCompile(`keysweep_\w+`).FindAllString(string(text), -1) {
-		m.has(string(metrics), "\n"+name+"{")
+		m.has(string(metrics)+string(ofAudit), "\n"+name+"{")
 	}
 }
 

@@ -72,6 +72,9 @@ func Audit(ctx context.Context, paths []string, options Options) (*Result, error
 	case len(r.list) == 0:
 		result.addGap(GapNoCalls, `the logs have no call; for another gateway than the reference one, give --log-format, or "logs" in the inventory`)
 	default:
+		if err := r.spool.replay(t.noteBaselineEnd, func() {}); err != nil {
+			return nil, err
+		}
 		if err := r.spool.replay(t.count, t.joinPermits); err != nil {
 			return nil, err
 		}

@@ -187,3 +187,15 @@ func TestUsualNamesAreShown(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLastCallBeforeAPauseIsJudgedOnceTheLogsGoOn(t *testing.T) {
+	l := &logs{}
+	l.call(4*day, "t", 200)
+	l.allow(3*day, "lost")
+	l.run(3*day, "stray", l.permit(), 200)
+	wantOutcome(t, l.audit(t, Options{}), "")
+	l.call(day+time.Hour, "t", 200)
+	wantOutcome(t, l.audit(t, Options{}), "no-decision stray 1; never-ran lost by bot 1")
+	l.call(0, "t", 200)
+	wantOutcome(t, l.audit(t, Options{}), "")
+}

@@ -21,6 +21,7 @@ type logFile struct {
 	content io.Reader
 	// growing says that its last line may be half written.
 	growing bool
+	changed time.Time
 	err     error
 }
 
@@ -68,6 +69,7 @@ func openAll(paths []string, now time.Time) (logs []logFile) {
 			log.content = log.file
 			if info, err := log.file.Stat(); err == nil && info.Mode().IsRegular() {
 				log.content, log.growing = io.LimitReader(log.file, info.Size()), now.Sub(info.ModTime()).Abs() < 2*time.Second
+				log.changed = info.ModTime()
 			}
 		}
 		logs = append(logs, log)

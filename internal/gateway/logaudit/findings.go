@@ -124,6 +124,9 @@ func (t *tally) reportDoubts(r *Result, now time.Time) {
 		r.note(`The logs name no agent for %s that the gateway let through; check "agent" in the mapping, and that callers need an identity.`,
 			display.Count(anonymous.calls.count-anonymous.denials.count, "call"))
 	}
+	if !t.hasRecentCall() {
+		r.note("No line in the window is a call. If the gateway was in use, the form of its lines has changed.")
+	}
 	if !t.joined {
 		r.note("These logs have one line for a call and no permits, so they cannot show a call that never ran, had no decision or ran twice.")
 	}

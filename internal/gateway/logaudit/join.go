@@ -27,15 +27,25 @@ func (t *tally) notePermit(r record, role role) {
 	}
 }
 
+func (t *tally) noteBaselineEnd(r record) {
+	if r.at <= t.from {
+		t.baselineEnd = max(t.baselineEnd, r.at)
+	}
+}
+
 // joinPermits judges the permits of one part of the spool, and forgets them.
 func (t *tally) joinPermits() {
 	for _, use := range t.permits {
-		if max(use.decision.at, use.run.at) > t.from {
+		at, alone := max(use.decision.at, use.run.at), use.decisions == 0 || use.runs == 0
+		// A lone line at the baseline's end was still in flight for every audit that had it in its window.
+		if at > t.from || alone && t.baselineEnd-at < t.inFlight && t.hasRecentCall() {
 			t.judge(use)
 		}
 	}
 	clear(t.permits)
 }
+
+func (t *tally) hasRecentCall() bool { return max(t.decisions.last, t.executions.last) > t.from }
 
 func (t *tally) judge(use permitUse) {
 	switch {
@@ -63,7 +73,9 @@ func (t *tally) judgeAlone(kind Kind, alone record, otherLog span, lead uint32) 
 	case t.all.last-alone.at < t.inFlight:
 		t.unjudged++
 	case otherLog.count == 0 || at+int64(t.inFlight) < start:
-		t.stranded.add(alone.at)
+		if alone.at > t.from {
+			t.stranded.add(alone.at)
+		}
 	case at-int64(lead) < start:
 		t.unjudged++
 	default:

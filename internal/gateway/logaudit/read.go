@@ -43,7 +43,7 @@ type reader struct {
 type damage struct {
 	path, problem string
 	line, lines   int
-	// before is the time of the next line after the last of them.
+	// before is the time of the next line after the last of them, or else that of the log's last change.
 	before uint32
 }
 
@@ -55,7 +55,7 @@ func (r *reader) readFile(ctx context.Context, log logFile) {
 			if member != "" {
 				member = "!" + member
 			}
-			r.readLines(log.path+member, content, log.growing)
+			r.readLines(log.path+member, content, log)
 		})
 	}
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
@@ -66,7 +66,8 @@ func (r *reader) readFile(ctx context.Context, log logFile) {
 	}
 }
 
-func (r *reader) readLines(path string, content *bufio.Reader, growing bool) {
+func (r *reader) readLines(path string, content *bufio.Reader, log logFile) {
+	r.skipZeros(content)
 	head, _ := content.Peek(headSize) // a short log has a short head
 	identity := sha256.Sum256(head)
 	if bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")) {
@@ -93,13 +94,26 @@ func (r *reader) readLines(path string, content *bufio.Reader, growing bool) {
 			if r.take(&l); found.before == math.MaxUint32 {
 				found.before = l.at
 			}
-		case ended || !growing || problem != cutShort:
+		case ended || !log.growing || problem != cutShort:
 			found.problem, found.line, found.before = cmp.Or(found.problem, problem), cmp.Or(found.line, number), math.MaxUint32
 			found.lines++
 		}
 	}
+	// A log was torn no later than its last change, unless its lines show that time to be wrong.
+	if changed := log.changed.Unix(); l.at > 0 && changed >= int64(l.at) {
+		found.before = uint32(min(int64(found.before), changed))
+	}
 	if r.copies[identity] = max(copied, number); found.lines > 0 {
 		r.damage = append(r.damage, found)
+	}
+}
+
+// skipZeros keeps two logs that were both truncated under their writers from having the same head.
+func (r *reader) skipZeros(content *bufio.Reader) {
+	for zeros := headSize; zeros == headSize; {
+		head, _ := content.Peek(headSize) // an error comes again with the next read
+		zeros, _ = content.Discard(len(head) - len(bytes.TrimLeft(head, "\x00")))
+		r.coverage.Bytes += int64(zeros)
 	}
 }
 

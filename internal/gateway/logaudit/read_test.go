@@ -96,6 +96,19 @@ func TestDamage(t *testing.T) {
 		packed := gzipped(executions)
 		wantOutcome(t, audit(t, Options{}, decisions, packed[:len(packed)-4]), "gap damaged")
 	})
+	t.Run("both logs truncated under their writers", func(t *testing.T) {
+		zeros := strings.Repeat("\x00", 5*headSize)
+		wantOutcome(t, audit(t, Options{}, zeros+decisions, zeros+executions), "")
+	})
+	t.Run("a rotated log that ends in a torn line", func(t *testing.T) {
+		for changed, want := range map[time.Time]string{end.Add(-2 * day): "", end.Add(-time.Hour): "gap not-parsed 1", time.Unix(1, 0): "gap not-parsed 1"} {
+			paths := write(t, text(l.decisions[:10])+`{"ti`, text(l.decisions[10:]), executions)
+			must(t, os.Chtimes(paths[0], changed, changed))
+			got, err := Audit(t.Context(), paths, withDefaults(t, Options{}))
+			must(t, err)
+			wantOutcome(t, got, want)
+		}
+	})
 	t.Run("empty logs", func(t *testing.T) { wantOutcome(t, audit(t, Options{}, ""), "gap no-calls") })
 	t.Run("half a last line", func(t *testing.T) {
 		wantOutcome(t, audit(t, Options{}, decisions+`{"ti`, executions), "gap not-parsed 1")

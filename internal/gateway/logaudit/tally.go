@@ -26,6 +26,8 @@ type tally struct {
 	// unjudged calls are within inFlight of an end of the logs. Stranded ones are well before the other log's start.
 	unjudged int
 	stranded span
+	// baselineEnd is the time of the last call before the window.
+	baselineEnd uint32
 }
 
 type share struct {
