@@ -90,7 +90,7 @@ type nextCommands struct {
 	needsApproval bool
 }
 
-var commandName = regexp.MustCompile(`keysweep (undo|finalize) \S+|keysweep plan`)
+var commandName = regexp.MustCompile(`keysweep (undo|finalize) \S+|keysweep (plan|revoke)`)
 
 func (n nextCommands) withFlags(commands string) string {
 	return commandName.ReplaceAllStringFunc(commands, func(command string) string { return spell(command, n.flags) })

@@ -59,6 +59,10 @@ func (m *monitor) verify(cmd *cobra.Command, _ []string) error {
 	}
 	installed, _ := m.installedInventory() // finalize says so if it does not load
 	reminders := revoke.Reminders(m.stateDir, hasApproval(m.swept) || hasApproval(installed), time.Now())
+	next := nextCommands{flags: givenFlags(cmd, sameMachineFlags...)}
+	for i := range reminders {
+		reminders[i] = next.withFlags(reminders[i])
+	}
 	run.Report.Notes = append(run.Report.Notes, reminders...)
 	if run.Report.Verdict == inventory.Clean && !cmd.Flag("format").Changed && m.output == "" {
 		m.mention(reminders)
