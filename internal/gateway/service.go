@@ -40,8 +40,15 @@ func ServiceOf(name, kind string) (service Service) {
 	return service
 }
 
-// Is reports whether two keys seem to open one service.
+// Is reports whether two keys seem to open one service. One shared word is too little: it may be the company's name.
 func (s Service) Is(other Service) bool {
+	within := func(a, b Service) bool {
+		return len(a) > 0 && !slices.ContainsFunc(a, func(word string) bool { return !slices.Contains(b, word) })
+	}
+	return within(s, other) || within(other, s)
+}
+
+func (s Service) isNamedIn(other []string) bool {
 	return slices.ContainsFunc(s, func(word string) bool { return slices.Contains(other, word) })
 }
 
@@ -50,7 +57,7 @@ func (s Service) Matching(tools []Tool) []Tool {
 	names := func(text string) bool {
 		// Words would cut "GitHub" and "k8s" apart.
 		whole := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
-		return s.Is(whole) || s.Is(classify.Words(text))
+		return s.isNamedIn(whole) || s.isNamedIn(classify.Words(text))
 	}
 	cost := func(t Tool) int {
 		const onlyDescribed = 1000

@@ -111,3 +111,14 @@ func TestAKeyIsOfferedTheReadOnlyToolsOfItsService(t *testing.T) {
 		}
 	}
 }
+
+func TestKeysThatShareOnlyAPrefixOpenDifferentServices(t *testing.T) {
+	for names, want := range map[[2]string]bool{
+		{"ACME_GITHUB_TOKEN", "ACME_SENTRY_TOKEN"}: false, {"API_KEY", "GITHUB_TOKEN"}: false,
+		{"DD_API_KEY", "DD_APP_KEY"}: true, {"GH_TOKEN", "GITHUB_TOKEN"}: true, {"ACME_GITHUB_TOKEN", "GITHUB_TOKEN"}: true,
+	} {
+		if got := ServiceOf(names[0], "secret").Is(ServiceOf(names[1], "secret")); got != want {
+			t.Errorf("%q open one service: got %t, want %t", names, got, want)
+		}
+	}
+}

@@ -3,9 +3,11 @@ package amend
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/keysweep/keysweep/cmd/internal/draft"
 	"github.com/keysweep/keysweep/cmd/internal/yamledit"
+	"github.com/keysweep/keysweep/internal/declared"
 	"github.com/keysweep/keysweep/internal/secret"
 	"github.com/keysweep/keysweep/internal/text/display"
 )
@@ -70,7 +72,9 @@ func (g Grant) item(fields ...string) string {
 // renew is for an item that is about the same thing, so that a script can run twice.
 func (g Grant) renew(item place) {
 	item.setText("reason", g.Reason)
-	if item.setText("expires", g.Expires); g.Expires == "" {
+	// A new reason must not make a grant last for ever.
+	last, _ := declared.ParseDate(item.text("expires")) // the inventory has loaded
+	if item.setText("expires", g.Expires); g.Expires == "" && last < time.Now().UTC().Format(time.DateOnly) {
 		item.remove("expires")
 	}
 }

@@ -152,3 +152,10 @@ func TestTriageSettlesWhatTurnsUpLater(t *testing.T) {
 		`client_secret: "${CLIENT_SECRET}"`, `restart: [sh, "-c", "restart $bot"]`)
 	m.has(m.run(0, "gateway", "check", "--debug"), "keysweep: debug:     $.login: string", "2 probes passed")
 }
+
+func TestTriageDeletesAKeyThatMayBeNeededOnlyWhenToldTo(t *testing.T) {
+	m := newMachine(t, "")
+	m.plant("/home/agent/.bash_history", "git clone https://<GH>@github.com/a\n")
+	m.plant("/home/agent/notes.txt", "git push https://<GH>@github.com/b\n")
+	m.has(m.triage(1, "ignore? [delete]", "delete all", "ignore? [skip]", "", "public key", "skip"), "a process or a script has it", "Still open: 2 points")
+}

@@ -174,3 +174,15 @@ func TestEachKeeperOfASharedKeyGetsOnlyItsOwnFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestANameThatTheAgentChoseWidensNoGlob(t *testing.T) {
+	for _, name := range []string{"**", secret.Redacted, secret.Redacted + secret.Redacted, "\xff" + secret.Redacted, "\xff\xfe", "{a,x}", "[a-z]"} {
+		path := "/home/" + name
+		if got := LiteralGlob(path); !places.MatchesAny([]string{got}, path) || places.MatchesAny([]string{got}, "/home/x", "/home/other", "/home/x/y") {
+			t.Errorf("the gap %q is accepted as %q, want that path alone", path, got)
+		}
+		if got := glob(path + "/.env"); !places.MatchesAny([]string{got}, path+"/.env") || places.MatchesAny([]string{got}, "/home/.env", "/home/x/y/.env") {
+			t.Errorf("%q gives %q, want one folder", path, got)
+		}
+	}
+}

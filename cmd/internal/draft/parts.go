@@ -1,8 +1,10 @@
 package draft
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/keysweep/keysweep/cmd/internal/yamledit"
 	"github.com/keysweep/keysweep/internal/host/runtimes"
@@ -164,12 +166,21 @@ func (a Acceptance) Fields() []string {
 // Proposed returns the item as a draft has it.
 func (a Acceptance) Proposed() string { return yamledit.Fields(append(a.Fields(), `reason: ""`)...) }
 
-var globEscapes = strings.NewReplacer(secret.Redacted, "*", `\`, `\\`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`, "?", `\?`)
+var (
+	globEscapes = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`, "?", `\?`)
+	// stars are made one, as "**" would reach into every folder below.
+	stars = regexp.MustCompile(`\*+`)
+)
 
-// glob keeps "*", which stands for a random part in the path of an access. YAML cannot hold bytes that are no UTF-8.
-func glob(path string) string { return strings.ToValidUTF8(globEscapes.Replace(path), "*") }
+// glob keeps "*", which stands for a random part in the path of an access, and writes one for a masked part.
+func glob(path string) string {
+	return stars.ReplaceAllString(escaped(strings.ReplaceAll(path, secret.Redacted, "*")), "*")
+}
 
-// LiteralGlob returns the glob for one path of a report's. It has a wildcard only for what the report cannot show.
-func LiteralGlob(path string) string {
-	return strings.ReplaceAll(glob(strings.ReplaceAll(path, "*", "\x00")), "\x00", `\*`)
+// LiteralGlob returns the glob for the path of one gap. That is compared in its masked form, so a mask needs no wildcard.
+func LiteralGlob(path string) string { return strings.ReplaceAll(escaped(path), "*", `\*`) }
+
+// escaped has "?" for each byte that is no UTF-8, which YAML cannot hold.
+func escaped(path string) string {
+	return strings.ReplaceAll(string([]rune(globEscapes.Replace(path))), string(utf8.RuneError), "?")
 }

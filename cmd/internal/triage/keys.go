@@ -64,11 +64,19 @@ func owners(p draft.Proposal) string { return cmp.Or(strings.Join(p.Agents, " an
 // isPlain reports whether a proposal can be taken unseen.
 func isPlain(p draft.Proposal) bool { return p.Question == "" && p.Row.Status == inventory.Unexpected }
 
+// onEnter leaves the deletion of a key that may be needed to a typed answer. A move is safe, as a probe must pass first.
+func onEnter(action string, inDoubt bool) string {
+	if action == declared.Delete && inDoubt {
+		return ""
+	}
+	return action
+}
+
 // settleKey asks about the first of the keys that are left. The answer may cover others.
 func (s *Session) settleKey(ctx context.Context, left []draft.Proposal) error {
 	first := left[0]
 	s.showKeys(first.Row)
-	proposed, choices := first.Action, []string{declared.Keep, declared.Move, declared.Delete, ignore}
+	proposed, choices := onEnter(first.Action, first.Question != ""), []string{declared.Keep, declared.Move, declared.Delete, ignore}
 	if first.Agents[0] == "" { // a probe is an agent's
 		choices = slices.Delete(choices, 1, 2)
 	}
@@ -93,7 +101,8 @@ func (s *Session) settleKey(ctx context.Context, left []draft.Proposal) error {
 		covered := left[:1]
 		if all {
 			covered = slices.DeleteFunc(slices.Clone(left), func(p draft.Proposal) bool {
-				return p.Row.Kind != first.Row.Kind || p.Action != first.Action || p.Row.Status != first.Row.Status || (p.Agents[0] == "") != (first.Agents[0] == "")
+				unasked := p.Question != "" && p.Question != first.Question
+				return unasked || p.Row.Kind != first.Row.Kind || p.Action != first.Action || p.Row.Status != first.Row.Status || (p.Agents[0] == "") != (first.Agents[0] == "")
 			})
 		}
 		return s.withReason(ctx, action, first.Action == action && !slices.ContainsFunc(covered, func(p draft.Proposal) bool { return p.Reason == "" }), func(reason string) error {
@@ -181,7 +190,7 @@ func (s *Session) settleDraftedKeys(ctx context.Context) error {
 			s.showKeys(rows...)
 		}
 		s.say("%s", sentence(m.Question))
-		return s.ask(ctx, "keep, move, delete?", s.settings.Agent(m.Agent).Key(m.Key).Action, func(answer string) error {
+		return s.ask(ctx, "keep, move, delete?", onEnter(s.settings.Agent(m.Agent).Key(m.Key).Action, true), func(answer string) error {
 			action, err := oneOf(answer, declared.Keep, declared.Move, declared.Delete)
 			if err != nil {
 				return err

@@ -56,10 +56,14 @@ func (s *Session) settleProbe(ctx context.Context, agent string, key declared.Ke
 	if more := len(offered) - listedTools; more > 0 {
 		s.detail(`and %d more; "keysweep gateway tools" lists them`, more)
 	}
+	sharer := ""
 	for _, other := range s.settings.Agent(agent).Keys {
 		if other.Probe != "" && service.Is(gateway.ServiceOf(other.Name, other.Kind)) {
-			proposed = other.Probe
+			proposed, sharer = other.Probe, other.Name
 		}
+	}
+	if sharer != "" {
+		s.say("%s has the probe %s, and seems to open the same service.", sharer, proposed)
 	}
 	return s.ask(ctx, "Tool to call now (number or name), a probe's name, or keep or delete the key", proposed, func(answer string) error {
 		probes := s.settings.Agent(agent).Probes
