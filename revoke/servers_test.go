@@ -46,6 +46,11 @@ func TestAServerGoesWithItsKeyAndComesBack(t *testing.T) {
 			`{"projects": {"/srv/a.b": {"mcpServers": {"gh": {"command": "gh-mcp", "args": ["--token", "<KEY>"]}}}}}`,
 			`{"projects": {"/srv/a.b": {"mcpServers": {}}}}`,
 		},
+		"a project's block that refers to the key": {
+			claudeConfig,
+			`{"projects": {"/srv/a": {"mcpServers": {` + byReference + `}}}}`,
+			`{"projects": {"/srv/a": {"mcpServers": {}}}}`,
+		},
 		"JSON5 with a BOM and CRLF": {
 			"/home/agent/.openclaw/openclaw.json",
 			"\ufeff{mcp: {servers: {\r\n  // ours\r\n  gh: {\r\n    url: 'https://gh.example', headers: {Authorization: 'Bearer <KEY>'},\r\n  },\r\n}}}\r\n",

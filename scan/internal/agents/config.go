@@ -16,8 +16,8 @@ const (
 	settingCost = 200
 	wordCost    = 16
 	overspent   = "the account has too much config to read"
-	// maxDepth is that of the deepest setting of use: projects.DIR.mcpServers.NAME.args.
-	maxDepth = 5
+	// maxDepth is that of the deepest setting of use: projects.DIR.mcpServers.NAME.env.VARIABLE.
+	maxDepth = 6
 )
 
 // A config is the settings of a file, in their order.
