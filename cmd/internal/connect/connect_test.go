@@ -82,3 +82,12 @@ func TestASecretThatTheInventorySpellsOutIsNotShown(t *testing.T) {
 		}
 	}
 }
+
+func TestLinesForYAMLSayNotToRepeatTheirField(t *testing.T) {
+	for runtime, want := range map[string]bool{"goose": true, "continue": true, "codex": false} {
+		text := For(declared.Gateway{URL: "https://gw.example/mcp"}, declared.Agent{Name: "bot"}, []string{runtime}).Text()
+		if got := strings.Contains(text, "put only the lines below it"); got != want {
+			t.Errorf("%s: got %t, want %t, in:\n%s", runtime, got, want, text)
+		}
+	}
+}

@@ -23,6 +23,9 @@ func (in *Instructions) Text() string {
 			text.WriteString(display.Command(setup.Command...) + "\n")
 		case setup.Lines != "":
 			say("%s: add this to %s, with the account of %s.", title, setup.File, in.Agent)
+			if first, _, _ := strings.Cut(setup.Lines, "\n"); strings.HasSuffix(first, ":") {
+				say("If the file has %q already, put only the lines below it there. A second one would replace the first, or be refused.", first)
+			}
 			text.WriteString(setup.Lines + "\n")
 		case title == "":
 			say("The runtime of %s was not recognised. Name it with --runtime, or give it an MCP server with:", in.Agent)
