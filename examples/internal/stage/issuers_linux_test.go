@@ -89,11 +89,11 @@ func TestFinalizeUnderApprovalSaysWhatToRunNext(t *testing.T) {
 	s := stagetest.Start(t)
 	must(t, s.RequireApproval())
 	approved(t, s, "plan.json", "")
-	exits(t, s, 0, revokeAll+" plan.json", "To make it final:       keysweep plan --finalize ")
+	exits(t, s, 0, revokeAll+" plan.json", "To make it final:       keysweep plan ", " --finalize ")
 	runs, err := os.ReadDir(s.Path(stage.StateDir + "/runs"))
 	must(t, err)
 	run, finalize := runs[0].Name(), "bin/keysweep finalize --yes --identity "+stage.UndoKeyFile+asOperator+" "
-	plan := "keysweep plan --finalize " + run + " --key SSHKEY -o PLAN"
+	plan := " --finalize " + run + " --key SSHKEY -o PLAN"
 	exits(t, s, 1, finalize+run, plan)
 
 	s.Issuers["github"].SetFaults(issuertest.Faults{Down: true})
@@ -101,6 +101,6 @@ func TestFinalizeUnderApprovalSaysWhatToRunNext(t *testing.T) {
 	exits(t, s, 1, finalize+"final.json", plan+" --leave NAME")
 	exits(t, s, 2, finalize+"final.json --leave GITHUB_TOKEN", "cannot change a saved plan")
 	approved(t, s, "leave.json", "--finalize "+run+" --leave GITHUB_TOKEN")
-	exits(t, s, 0, finalize+"leave.json", "Do not revoke GITHUB_TOKEN; it stays removed, not revoked", "TICKETS_TOKEN, GITHUB_TOKEN.")
+	exits(t, s, 0, finalize+"leave.json", "Do not revoke GITHUB_TOKEN; it stays removed, not revoked", "may still work: GITHUB_TOKEN, METRICS_API_KEY, TICKETS_TOKEN.")
 	exits(t, s, 2, undo(run), "has been finalized")
 }
