@@ -6,6 +6,7 @@ import (
 
 	"github.com/keysweep/keysweep/internal/secret/classify"
 	"github.com/keysweep/keysweep/internal/text/lazy"
+	"github.com/keysweep/keysweep/rules/internal/match"
 )
 
 // This file knows the connection strings of ODBC, ADO.NET and JDBC, in which a password may end in any sign.
@@ -13,14 +14,13 @@ import (
 const connectionWord = `(?:server|host|address|data source|dsn|driver|provider|database(?:name)?|initial catalog|uid|user(?: ?id|name)?) ?=`
 
 var (
-	// These match up to the password's name, and from there on.
-	settingsBefore = lazy.Regexp(`(?i)(?:\b` + connectionWord + `.*|\bjdbc:\S*|sqlserver://\S*); *$`)
-	settingsAfter  = lazy.Regexp(`(?i)^[^\n]*?; ?` + connectionWord)
+	// These are given the line up to the password's name, and from there on.
+	settingsBefore = match.Test(`(?i)\b` + connectionWord + `|(?:\bjdbc:|sqlserver://)\S{0,400}; *$`)
+	settingsAfter  = match.Test(`(?i); ?` + connectionWord)
 	// startsConnection is what a parser of name=value gives for a string that starts with its password.
 	startsConnection = lazy.Regexp(`(?i)^([^;]+); ?` + connectionWord)
-	inQuery          = lazy.Regexp(`\bjdbc:[^\s"']*[?&]$|&amp;$`)
 	nextSetting      = lazy.Regexp(`^; ?(?:[A-Za-z][A-Za-z ]{0,40}=|["'<\r\n]|$)`)
-	shellVariable    = lazy.Regexp(`\b[A-Z_]+=\S*; +$`)
+	shellVariable    = lazy.Regexp(`\b[A-Z_]+=\S*;$`)
 )
 
 // connectionPassword reads the value of the name at text[start:end], and reports whether that is in a connection string.
@@ -49,17 +49,30 @@ func (r *textReader) connectionPassword(start, end int) bool {
 	before := r.lineBefore(start)
 	s := connectionString{before: before, separator: ';', inXML: bytes.ContainsAny(rest, "&<") && inMarkup().Match(before)}
 	switch opens := len(before) == 0 || strings.IndexByte("\"'=>;", before[len(before)-1]) >= 0; {
-	case inQuery().Match(before):
+	case inQuery(before):
 		s.separator = '&'
-	case at-end > 1 && rest[0] == s.quote(), shellVariable().Match(before) && classify.IsEnvName(name) && name != "PWD": // statements of a program
+	case at-end > 1 && rest[0] == s.quote(), classify.IsEnvName(name) && name != "PWD" && followsShellVariable(before): // statements of a program
 		return false
-	case !settingsBefore().Match(before) && (!opens || !settingsAfter().Match(rest)):
+	case (!r.inConnectionString(start) || !settingsBefore(before)) && (!opens || !settingsAfter(rest)):
 		return false
 	}
 	if value, from, to := s.valueOf(rest); value != "" && !isConcatenation(value) && !isScript(value) {
 		r.add(name, classify.Password, value, at+from, at+to, r.settingOf(value))
 	}
 	return true
+}
+
+// inQuery recognises the query of a JDBC address, and any that is written in HTML.
+func inQuery(before []byte) bool {
+	if !bytes.HasSuffix(before, []byte("?")) && !bytes.HasSuffix(before, []byte("&")) {
+		return bytes.HasSuffix(before, []byte("&amp;"))
+	}
+	return bytes.Contains(before[bytes.LastIndexAny(before, " \t\"'")+1:], []byte("jdbc:"))
+}
+
+func followsShellVariable(before []byte) bool {
+	statement := bytes.TrimRight(before, " ")
+	return len(statement) < len(before) && shellVariable().Match(statement[bytes.LastIndexByte(statement, ' ')+1:])
 }
 
 // A connectionString is known by what stands before its password.
@@ -90,7 +103,7 @@ func (s connectionString) valueOf(rest []byte) (value string, start, end int) {
 	if s.inXML && bytes.HasPrefix(rest, []byte("&quot;")) {
 		closing = "&quot;"
 	}
-	if closing == "" || s.separator == '&' {
+	if closing == "" || closing == "}" && bytes.IndexByte(rest, '}') < 0 || s.separator == '&' {
 		end = s.endOfBare(rest)
 		if value = s.unescaped(rest[:end]); s.separator == '&' {
 			value = unescapedURL(value)
@@ -123,9 +136,10 @@ func (s connectionString) endOfBare(rest []byte) int {
 	for ; end < len(rest); end++ {
 		b := rest[end]
 		escape := s.escapeAt(rest[end:])
+		closesString := (b == quote || quote != '\'' && (b == '"' || b == '`')) && (end+1 == len(rest) || !inIdentifier[rest[end+1]])
 		if escape != "" && escape != "&quot;" && s.separator != '&' {
 			end += len(escape) - 1
-		} else if b == s.separator || b == quote || b < ' ' || quote != '\'' && (b == '"' || b == '`') || s.inXML && b == '<' || escape != "" {
+		} else if b == s.separator || b < ' ' || closesString || s.inXML && b == '<' || escape != "" {
 			break
 		}
 	}
@@ -134,7 +148,16 @@ func (s connectionString) endOfBare(rest []byte) int {
 	if word, _, spaced := bytes.Cut(value, []byte(" ")); spaced && !nextSetting().Match(rest[end:]) {
 		return len(withoutTail(word))
 	}
+	if !bytes.HasPrefix(rest[end:], []byte(";")) && s.inBrackets() {
+		value = bytes.TrimSuffix(value, []byte(")"))
+	}
 	return len(value)
+}
+
+// inBrackets reports whether the string stands in brackets with no quotes within them, as in a sentence.
+func (s connectionString) inBrackets() bool {
+	last := bytes.LastIndexAny(s.before, "()\"'`")
+	return last >= 0 && s.before[last] == '('
 }
 
 func (s connectionString) unescaped(written []byte) string {

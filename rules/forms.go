@@ -27,16 +27,20 @@ const (
 	sqlAccount = `[^\s=]{1,100}`
 	// Oracle takes a password as a quoted name, or with no quotes.
 	oracleLogin = `[\w$#]{1,64}/("[^"\n]{1,200}"|[^\s"'/][^\s"'<]{0,200})`
+	oracleTool  = `\b(?:sqlplus|sqlldr|expdp|impdp|rman target)(?: +-\w+)* +["']?(?i:userid=)?`
 	// A share of Vault's root key has 33 bytes, or 32 if there is only one.
 	unsealShare = `(?:[0-9a-f]{64}(?:[0-9a-f]{2})?|[A-Za-z0-9+/]{43}[A-Za-z0-9+/=])`
 	pathToken   = `([\w-]{20,200})(?:[^\w.=+-]|\.\W|$)`
 )
 
 var forms = []form{
-	{`(?i)identified` + sqlSpace + `(?:(?:with|via)` + sqlSpace + `[\w'"]{1,40}` + sqlSpace + `)?by` + sqlSpace + `(` + sqlString + `|\w[\w$#]{7,127})`, (*textReader).sqlPassword},
+	{`(?i)identified` + sqlSpace + `(?:(?:with|via)` + sqlSpace + `[\w'"]{1,40}` + sqlSpace + `)?by` + sqlSpace + `(` + sqlString + `|\w[\w$#!%&*+=?@^~-]{7,127})`, (*textReader).sqlPassword},
 	{`(?i)password(?:` + sqlSpace + `for` + sqlSpace + sqlAccount + `)?(?:\(|` + sqlSpace + `|(?:` + sqlSpace + `)?=(?:` + sqlSpace + `)?)[NE]?(` + sqlString + `)`, (*textReader).statementPassword},
 	{`jdbc:oracle:\w{3,4}:` + oracleLogin + `@`, (*textReader).oraclePassword},
-	{`\b(?:sqlplus|sqlldr|expdp|impdp)(?: +-\w+)* +["']?(?i:userid=)?` + oracleLogin + `@`, (*textReader).oraclePassword},
+	{oracleTool + oracleLogin + `@`, (*textReader).oraclePassword},
+	{oracleTool + `\w{1,64}/([^\s"'/@;][^\s"'/@;<]{0,200})(?:[\s"';]|$)`, (*textReader).oraclePassword},
+	// With a hyphen or a dot it is more often a repository at some version.
+	{`\b(?i:connect |conn |connect\(["'])\w{1,64}/("[^"\n]{1,200}"|[\w$#!%&*+=?^~]{1,200})@[A-Za-z/(]`, (*textReader).oraclePassword},
 
 	{`(?i:(?:unseal|recovery)[ _]key[ _]?\d{0,3}|operator unseal(?: -\S{1,100})*)["']?[:= ] *["']?(` + unsealShare + `)(?:[^\w+/=]|$)`, (*textReader).unsealKeys},
 	{`(?:unseal_keys|recovery_keys|keys_base64)\w{0,8}["']?\s?[:=]\s{0,40}\[?((?:[\s"',-]{1,40}` + unsealShare + `)+)(?:[^\w+/=]|$)`, (*textReader).unsealKeys},
@@ -44,7 +48,8 @@ var forms = []form{
 	// Salesforce's CLI writes a refresh token after the client's id and secret (forcedotcom/sfdx-core, src/util/sfdc.ts).
 	{`force://[\w.-]{1,256}:[\w.-]{0,256}:([\w.-]{20,}={0,2})@`, (*textReader).tokenInAddress},
 	{`(?i:/api[_-]?key|/access[_-]?token|/auth[_-]?token|/with/key)/` + pathToken, (*textReader).tokenInPath},
-	{`(?:\.infura\.io(?:/ws)?/v3|\.alchemy(?:api)?\.(?:com|io)/v2|\.quiknode\.pro)/` + pathToken, (*textReader).tokenInPath},
+	{`(?:\.infura\.io(?:/ws)?/v3|\.alchemy(?:api)?\.(?:com|io)/v2|\.quiknode\.pro|rpc\.ankr\.com/\w{2,30}|\.exchangerate-api\.com/v6)/` + pathToken, (*textReader).tokenInPath},
+	{`(?:mcp\.zapier\.com/api/mcp/s|\.anaconda\.(?:org|cloud)/t|dl\.cloudsmith\.io)/([\w-]{16,200}={0,2})/`, (*textReader).tokenInPath},
 }
 
 // in has a reader of its own, so that the one for every text can stay on the stack.
@@ -104,7 +109,7 @@ func (r *textReader) sqlPassword(start, end int) {
 	if escapes := sqlEscapes[value[0]]; escapes != nil {
 		start, end = start+1, end-1
 		value = escapes.Replace(value[1 : len(value)-1])
-	} else if !inStatement().Match(r.text[max(0, start-formReach):start]) { // prose has the words too
+	} else if !r.inStatement(start) { // prose has the words too
 		return
 	}
 	if !isConcatenation(value) && !isInterpolated(value) {
@@ -112,12 +117,18 @@ func (r *textReader) sqlPassword(start, end int) {
 	}
 }
 
-var inStatement = lazy.Regexp(`(?i)(?:(?:create|alter)(?:` + sqlSpace + `\w+){0,3}?` + sqlSpace + `(?:user|role|login|group|link|key|certificate)|grant` + sqlSpace +
-	`\w|(?:set|using)` + sqlSpace + `password|(?:master|source)` + sqlSpace + `to|=\s?password\()[^;]*$`)
+var startsStatement = match.Test(`(?i)(?:(?:create|alter)(?:` + sqlSpace + `\w+){0,3}?` + sqlSpace + `(?:user|role|login|group|link|key|certificate)|grant` + sqlSpace +
+	`\w|(?:set|using)` + sqlSpace + `password|(?:master|source)` + sqlSpace + `to|=\s?password\()`)
+
+// inStatement reports whether an offset is in a statement of SQL that can set a password.
+func (r *textReader) inStatement(at int) bool {
+	before := r.text[max(0, at-formReach):at]
+	return startsStatement(before[bytes.LastIndexByte(before, ';')+1:])
+}
 
 // statementPassword reads what follows the word PASSWORD, if that is in a statement.
 func (r *textReader) statementPassword(start, end int) {
-	if inStatement().Match(r.text[max(0, start-formReach):start]) {
+	if r.inStatement(start) {
 		r.sqlPassword(start, end)
 	}
 }
@@ -149,7 +160,7 @@ var inURL = lazy.Regexp(`\b(?:https?|wss?)://([\w.-]+)[^\s"'<>]*$`)
 // tokenInPath names the token after its host. A UUID there is more often the id of a key.
 func (r *textReader) tokenInPath(start, end int) {
 	token := string(r.text[start:end])
-	if host := inURL().FindSubmatch(r.lineBefore(start)); host != nil && (!classify.IsHex(token) || !strings.Contains(token, "-")) {
+	if host := inURL().FindSubmatch(r.lineBefore(start)); host != nil && (!classify.IsHex(token) || !strings.Contains(token, "-") || len(token) != len("00000000-0000-0000-0000-000000000000")) {
 		r.add(string(host[1]), classify.Token, token, start, end, InText)
 	}
 }

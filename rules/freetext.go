@@ -77,6 +77,12 @@ func (r *textReader) assignment(start, end int) {
 	if how == unlinked {
 		return
 	}
+	inExpansion := bytes.HasSuffix(r.text[:start], []byte("${"))
+	if inExpansion && bytes.HasPrefix(r.text[end:], []byte(":-")) { // the shell's default
+		at++
+	} else if inExpansion && bytes.HasPrefix(r.text[end:], []byte(":?")) { // its error message
+		return
+	}
 	// Most names in prose and code are followed by a short word; stop before the costly part.
 	shortest := 3
 	if how == spaced {
@@ -99,6 +105,9 @@ func (r *textReader) assignment(start, end int) {
 	from, to, quoted = r.valueAt(at, ends)
 	if class == classify.Token && setting == InText && !quoted {
 		to = r.endOfBold(from, to)
+	}
+	if brace := bytes.IndexByte(r.text[from:to], '}'); inExpansion && !quoted && brace >= 0 && bytes.IndexByte(r.text[from:from+brace], '{') < 0 {
+		to = from + brace
 	}
 	value := string(r.text[from:to])
 	if isQuote(r.text[from-1]) && (isConcatenation(value) || !quoted && isConcatenation(value+"+")) {

@@ -10,9 +10,13 @@ import (
 
 	"github.com/keysweep/keysweep/internal/limits"
 	"github.com/keysweep/keysweep/internal/secret/classify"
+	"github.com/keysweep/keysweep/internal/text/lazy"
 )
 
 var endsAuthority = byteSet(" \t\r\n\x00\"'`<>/\\")
+
+// hostWithSettings starts an address with no login, whose "@" is in a setting, as in "db:1433;user=app@db;password=…".
+var hostWithSettings = lazy.Regexp(`^[\w.-]*(?::\d{2,5})?[;?](?i:[a-z]{3}[a-z ]*)=`)
 
 // urlLogin reads the "user:password@" after the "://" at offset at.
 func (r *textReader) urlLogin(at int) {
@@ -29,7 +33,7 @@ func (r *textReader) urlLogin(at int) {
 		last = slashedLogin(r.text, start, end)
 		end = max(end, last+1)
 	}
-	if last < 0 {
+	if last < 0 || hostWithSettings().Match(r.text[start:last]) {
 		return
 	}
 	login := classify.WithoutHosts(string(r.text[start:last]), string(r.text[last+1:min(last+maxName, len(r.text))]))

@@ -28,14 +28,14 @@ var (
 	// These match up to a name.
 	elementStart   = lazy.Regexp(`<(?:\w+:)?$`)
 	attributeStart = lazy.Regexp(`<[A-Za-z][\w:.-]*` + xmlAttributes + `\s+(?:\w+:)?$`)
-	keyStart       = lazy.Regexp(`<[A-Za-z][\w:.-]*` + xmlAttributes + `\s+(?i:key|name)=["'][\w:/ .-]*$`)
-	valueThenKey   = lazy.Regexp(`\s(?i:value)=` + xmlQuoted + xmlAttributes + `\s+(?i:key|name)=["'][\w:/ .-]*$`)
+	keyStart       = lazy.Regexp(`<[A-Za-z][\w:.-]*` + xmlAttributes + `\s+(?:\w+:)?(?i:key|name)=["'][\w:/ .-]*$`)
+	valueThenKey   = lazy.Regexp(`\s(?:\w+:)?(?i:value)=` + xmlQuoted + xmlAttributes + `\s+(?:\w+:)?(?i:key|name)=["'][\w:/ .-]*$`)
 	nameElement    = lazy.Regexp(`<(?i:name|key)>[\w:/.-]*$`)
 
 	// These match from a name on.
-	elementValue   = lazy.Regexp(`^` + xmlAttributes + `\s*>` + xmlContent)
+	elementValue   = lazy.Regexp(`^` + xmlAttributes + `\s*>(?:\s*<(?i:value)>)?` + xmlContent)
 	attributeValue = lazy.Regexp(`^=` + xmlQuoted)
-	keyedValue     = lazy.Regexp(`^["']` + xmlAttributes + `?(?:\s+(?i:value)=` + xmlQuoted + `|\s*>(?:\s*<value>)?` + xmlContent + `)`)
+	keyedValue     = lazy.Regexp(`^["']` + xmlAttributes + `?(?:\s+(?:\w+:)?(?i:value)=` + xmlQuoted + `|\s*>(?:\s*<value>)?` + xmlContent + `)`)
 	siblingValue   = lazy.Regexp(`^</\w+>\s*<(?i:value)>` + xmlContent)
 )
 

@@ -41,6 +41,9 @@ var (
 	startOfWords = lazy.Regexp(`^((?:[A-Z]?[a-z]{2,}(?:[_-][a-z]{2,}|[A-Z][a-z]{2,})*|[A-Z]{2,}(?:_[A-Z\d]+)*))(?:[^\w+-]|$)`)
 	startOfDate  = lazy.Regexp(`^20\d\d-[01]\d-[0-3]\d(?:[T ]|$)`)
 	variableName = lazy.Regexp(`^[A-Z]{2,}(?:_[A-Z\d]+)+=`)
+	// Words too short to judge by their letters: a shell's prompt, a command, the first word of a sentence, a log's level, and a time of day.
+	startOfLine = lazy.Regexp(`^(?:[a-z]{2,16}@[a-z][\w.-]*[: ]|(?:cd|ls|rm|cp|mv|cat|git|npm|npx|pip|ssh|set|env|echo|sudo|curl|and|the|for|The|This|You|Now|Then|Use|Run|Done)[ .]|` +
+		`(?:INFO|WARN|DEBUG|ERROR|GET|POST|HTTP|PATH|HOME|USER|HOST|PORT)\b|[0-2]\d:[0-5]\d:[0-5]\d)`)
 )
 
 // startsText tells the start of another line from the rest of a token that is longer than its rule expects.
@@ -51,7 +54,7 @@ func startsText(rest []byte) bool {
 	if words != nil && len(words[1]) >= shortest && !classify.IsHex(string(words[1])) && classify.ReadsAsWords(string(words[1])) {
 		return true
 	}
-	return variableName().Match(rest) || startOfDate().Match(rest)
+	return variableName().Match(rest) || startOfLine().Match(rest) || startOfDate().Match(rest)
 }
 
 // endsText tells the end of another line from the first letters of a longer prefix.

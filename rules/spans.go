@@ -46,7 +46,7 @@ const (
 var pairedValue = regexp.MustCompile(`\A(?i:["']?,?\s{0,40}["']?value["']?\s?[:=] ?|</key>\s{0,40}<string>)`)
 
 // codeDefault leads to a literal in `env.X || "..."` and `x: str = "..."`.
-var codeDefault = regexp.MustCompile(`\A(?:\)? ?(?:\|\||\?\?|or) |: ?(?:str|string|String) = )["']`)
+var codeDefault = regexp.MustCompile(`\A(?:\)? ?(?:\|\||\?\?|or) |: ?(?:str|string|String) = )["'\x60]`)
 
 // mayBeCodeDefault spares the pattern nearly every name, and above all those of JSON.
 func mayBeCodeDefault(rest []byte) bool {
@@ -54,7 +54,7 @@ func mayBeCodeDefault(rest []byte) bool {
 	if start[0] == ':' {
 		return len(start) > 2 && (start[1]|0x20 == 's' || start[2]|0x20 == 's') && bytes.Contains(start, []byte("= "))
 	}
-	return strings.IndexByte("|?)o", start[0]) >= 0 && bytes.ContainsAny(start, `"'`)
+	return strings.IndexByte("|?)o", start[0]) >= 0 && bytes.ContainsAny(start, "\"'`")
 }
 
 // linkAfter reads what follows a name, and returns where the value starts.

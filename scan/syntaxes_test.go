@@ -38,6 +38,7 @@ func TestATokenWithAVendorsPrefixNeedsNoName(t *testing.T) {
 		"pa-" + mint.Opaque(43), "key_" + mint.Hex(64), "crsr_" + mint.Hex(64), telegramToken(), "nfp_" + mint.Opaque(36), "pat-eu1-" + mint.UUID(),
 		"CFPAT-" + mint.Opaque(43), "NRAK-" + strings.ToUpper(mint.Opaque(27)), "00D" + mint.Opaque(12) + "!AQ" + mint.Opaque(40) + "." + mint.Opaque(53),
 		"ATBB" + mint.Opaque(32), "ATCTT3x" + mint.Opaque(176) + "=" + strings.ToUpper(mint.Hex(8)), mint.Anthropic("usr"), "av_agt_" + mint.Hex(64),
+		mint.Hex(32) + "FFFF" + "NRAL", "5Aep861" + mint.Opaque(40) + "." + mint.Opaque(39),
 		"re_" + mint.Chars(8, base58) + "_" + "7q2Z9x" + mint.Chars(18, base58),
 	} {
 		writings = append(writings, writing{file: "notes.md", template: "It works (with §).", value: token})
@@ -49,6 +50,10 @@ const base58 = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz"
 
 func telegramToken() string { return "7" + mint.Chars(9, mint.Digits) + ":AA" + mint.Opaque(33) }
 
+func TestBitwardensTokenMayHaveAnyEndingNearItsName(t *testing.T) {
+	checkWritings(t, []writing{{file: "app.log", template: "bws secret list -t §", value: "0." + mint.UUID() + "." + mint.Opaque(30) + ":" + mint.Opaque(21) + "x=="}})
+}
+
 func TestATokenInAURL(t *testing.T) {
 	checkWritings(t, []writing{
 		// Reported for another scanner as lingtai 680.
@@ -57,6 +62,8 @@ func TestATokenInAURL(t *testing.T) {
 		{file: "app.log", template: "GET https://mcp.firecrawl.dev/§/v2/sse", value: "fc-" + mint.Hex(32)},
 		{file: "app.log", template: "wss://mainnet.infura.io/ws/v3/§", value: mint.Hex(32)},
 		{file: "app.log", template: "GET https://api.internal/v1/apikey/§/items", value: mint.Opaque(32)},
+		{file: "app.log", template: "https://rpc.ankr.com/eth/§", value: mint.Hex(64)},
+		{file: "app.log", template: "https://conda.anaconda.org/t/§/acme", value: "ac-" + mint.UUID()},
 		{file: "auth.txt", template: "force://PlatformCLI::§@acme.my.salesforce.com", value: "5Aep861" + mint.Opaque(40) + "." + mint.Opaque(40)},
 		{file: ".env", template: "HTTPS_PROXY=http://§:payments@vault.internal:14322", value: "av_sess_" + mint.Hex(64)},
 	})
@@ -73,6 +80,14 @@ func TestAPasswordInAConnectionString(t *testing.T) {
 		{"app.log", "jdbc:oracle:thin:app/\"§\"@db:1521:orcl", p + "@", ""},
 		{"page.html", `<a href="https://h/?user=app&amp;password=§&amp;x=1">`, p, ""},
 		{"deploy.txt", "sqlplus -S app/§@orcl @run.sql", p + "#", ""},
+		{"deploy.txt", "sqlplus app/§ as sysdba", p + "!", ""},
+		{"run.sql", "CONNECT app/§@orcl", p, ""},
+		{"db.py", "oracledb.connect('app/§@db:1521/a')", p + "!", ""},
+		{"app.log", "jdbc:sqlserver://db:1433;user=app@db;password=§;encrypt=true", "P@" + p, ""},
+		{"app.log", "jdbc:mysql://db:3306?user=app&password=§", "P@" + p, ""},
+		{"app.log", "failed (Server=db;Password=§)", p, ""},
+		{"app.log", "Server=db;Pwd=§;Encrypt=yes", "{" + p, ""},
+		{"app.log", "Server=db;Pwd=§;Encrypt=yes", p + `"x`, ""},
 	}
 	// The first, with a full stop, was reported for another scanner as trufflehog 4755.
 	for _, sign := range []string{".", ")", ","} {
@@ -93,6 +108,7 @@ func TestAPasswordInSQL(t *testing.T) {
 		{"init.sql", "CREATE USER 'app'@'%' IDENTIFIED BY '§';", p + "!)", ""},
 		{"init.sql", "alter user app identified with caching_sha2_password by '§';", p + "'x", p + "''x"},
 		{"init.sql", "CREATE USER app IDENTIFIED BY § DEFAULT TABLESPACE users;", "Q" + p + "#", ""},
+		{"init.sql", "CREATE USER app IDENTIFIED BY §;", "Q" + p + "!", ""},
 		{"dump.sql", "CREATE ROLE app WITH LOGIN\n  ENCRYPTED PASSWORD '§';", p + ";", ""},
 		{"init.sql", "CREATE LOGIN app WITH PASSWORD = N'§';", p + ".", ""},
 		{"init.sql", "SET PASSWORD FOR 'app'@'localhost' = PASSWORD('§');", p, ""},
@@ -116,6 +132,9 @@ func TestAPasswordInXML(t *testing.T) {
 		{"app.config", `<add value="§" key="Smtp:Password"/>`, "hunter2", ""},
 		{"app.config", "<setting name=\"ApiKey\" serializeAs=\"String\">\n <value>§</value>\n</setting>", mint.Hex(32), ""},
 		{"web.config", `<network host="smtp.internal" userName="app" password="§" />`, "hunter2", ""},
+		{"web.config", `<machineKey decryptionKey="§" validation="SHA1" />`, strings.ToUpper(mint.Hex(48)), ""},
+		{"AndroidManifest.xml", `<meta-data android:name="com.acme.API_KEY" android:value="§"/>`, mint.Hex(32), ""},
+		{"unattend.xml", "<Password>\n <Value>§</Value>\n</Password>", "hunter2", ""},
 		{"core-site.xml", "<property><name>db.password</name>\n<value>§</value></property>", "hunter2", ""},
 		{"sitemanager.xml", `<Server><User>app</User><Pass encoding="base64">§</Pass></Server>`, p, base64.StdEncoding.EncodeToString([]byte(p))},
 		{".dbeaver-data-sources.xml", `<connection host="db" port="5432" user="app" password="§" type="dev"/>`, p, base64.StdEncoding.EncodeToString(scrambled)},
@@ -130,6 +149,9 @@ func TestASettingInSourceCode(t *testing.T) {
 		{"config.php", "'password' => env('DB_PASSWORD', '§'),", p, ""},
 		{"settings.py", `p = os.environ.get("DB_PASSWORD", default="§")`, p, ""},
 		{"settings.py", `k = os.getenv("ACME_KEY", "§")`, mint.Hex(32), ""},
+		{"run.sh", `call "${API_KEY:-§}"`, mint.Opaque(24), ""},
+		{"run.sh", `call ${DB_PASSWORD:-§}/a`, mint.Opaque(15) + "7", ""},
+		{"main.js", "const k = process.env.API_KEY || `§`;", mint.Opaque(24), ""},
 		{"db.rb", `ENV.fetch("DB_PASSWORD") { "§" }`, p, ""},
 		{"main.rs", `env::var("API_TOKEN").unwrap_or("§".to_string())`, mint.Hex(32), ""},
 		{"build.gradle", "maven {\n credentials {\n  username 'app'\n  password '§'\n }\n}", "hunter2", ""},
@@ -140,11 +162,13 @@ func TestASettingInSourceCode(t *testing.T) {
 func TestATokenThatRunsIntoOtherText(t *testing.T) {
 	var writings []writing
 	for _, token := range []string{mint.GitHub(), "npm_" + mint.Opaque(36), mint.Anthropic("api03"), "AIza" + mint.Opaque(35)} {
-		for _, in := range [][2]string{{".env", "A_TOKEN=§LOG_LEVEL=debug"}, {".bashrc", "export A_TOKEN=§export B=1"}, {"app.log", "§2031-01-02 started"}} {
+		for _, in := range [][2]string{{".env", "A_TOKEN=§LOG_LEVEL=debug"}, {".bashrc", "export A_TOKEN=§export B=1"}, {"app.log", "§2031-01-02 started"},
+			{"app.log", "§root@host:~# ls"}, {"app.log", "§cd /tmp"}, {"app.log", "§The end"}} {
 			writings = append(writings, writing{file: in[0], template: in[1], value: token})
 		}
 	}
 	checkWritings(t, append(writings, writing{file: "app.log", template: "connecting§", value: "npm_" + mint.Opaque(36)},
+		writing{file: "app.log", template: "connecting§", value: "AIza" + mint.Opaque(35)},
 		writing{file: ".env", template: "A_TOKEN=§", value: mint.GitHub() + mint.Opaque(12)}))
 
 	h, first, second := fixture.New(t), "npm_"+mint.Opaque(36), "npm_"+mint.Opaque(36)
@@ -173,6 +197,7 @@ func TestWhatOnlyLooksLikeTheseIsNoKey(t *testing.T) {
 			"https://h/Piano-pubblico-<HEX|decoy>\ncache-key-<HEX|decoy>\nDELETE https://h/v1/apikey/<UUID|decoy>\nusers are identified by sha256sum2 of their name\nnpm_<OPAQUE|decoy><OPAQUE|decoy>\n"},
 		{"a/main.go", `write("A_TOKEN="+secretValue1+"\n")` + "\n" + `env := []string{"A_TOKEN="+h.token2+"\nB=1", "DB_PASSWORD="+mint.Opaque(12)+"!"}` + "\n" + `run("A_TOKEN="+newToken2)` + "\n" +
 			`db.Exec("CREATE USER a IDENTIFIED BY '" + password1 + "'")` + "\n" + `dsn := "Server=db;Password=" + cfg.Pass2 + ";"`},
+		{"a/run.log", "jdbc:sqlserver://db:1433;database=a;user=app@db;password=${PW};\n${DB_PASSWORD:?set_it_1st}\nconnect acme/widget-2024-tool@main\nsqlplus app/$ORA_PW2 @run.sql\n"},
 		{"a/db.cs", `var s = $"Server={host};Password={settings.Password2};"; var t = "Server={0};Password={1};";`},
 		{"a/dump.sql", "ALTER ROLE app PASSWORD 'md5<HEX|decoy>';\nCREATE USER a IDENTIFIED BY 'new_password';\nCREATE USER a IDENTIFIED BY RANDOM PASSWORD;"},
 		{"a/settings.xml", "<password>${env.PW}</password><password>{<OPAQUE|decoy>=}</password><Pass encoding=\"crypt\" pubkey=\"a\"><OPAQUE|decoy></Pass>" +

@@ -48,7 +48,7 @@ var (
 	notPasses    = setOf(`proxy fastcgi uwsgi scgi grpc first second last single multi render by low high band`)
 	keyQualifier = setOf(`api secret access private priv signing sign encryption encrypt master license licence app application
 		auth service admin account consumer shared subscription write ingest integration routing deploy gateway hmac
-		webhook bot agent mgmt management role unseal root crypto cipher jwt preshared`)
+		webhook bot agent mgmt management role unseal root crypto cipher jwt preshared decryption validation`)
 	hints = setOf(`auth credential credentials cred creds cookie session psk`)
 	// These hold secrets under names of their own.
 	containers = setOf(`secrets credentials tokens passwords apikeys`)

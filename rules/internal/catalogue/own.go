@@ -39,6 +39,7 @@ var ownRules = []struct{ kind, regexp, keywords string }{
 	{kind: "1password-service-account-token", regexp: `ops_eyJ[\w+/-]{60,}={0,2}`},
 	// The base64 of 16 bytes has one of four endings, which are far rarer in text than "0." is.
 	{kind: "bitwarden-access-token", regexp: `\b0\.[0-9a-f-]{36}\.[A-Za-z0-9]{30}:[A-Za-z0-9+/]{21}[AQgw]==`},
+	{kind: "bitwarden-access-token", regexp: `\b0\.[0-9a-f-]{36}\.[A-Za-z0-9]{30}:[A-Za-z0-9+/]{22}==`, keywords: "bitwarden,bws_,bws "},
 	{kind: "infisical-service-token", regexp: `\bst\.[0-9a-f-]{24,36}\.[0-9a-f]{32}\.[0-9a-f]{32}\b`},
 	{kind: "age-secret-key", regexp: `AGE-SECRET-KEY-PQ-1[0-9A-Z]{58}`},
 	{kind: "github-app-token", regexp: `ghs_\d+_` + jwt},

@@ -77,6 +77,9 @@ func token(kind, prefix, body string) Shape {
 	return shape
 }
 
+// endsNoWord is a prefix in a mix of cases that no word has, as Google's is.
+var endsNoWord = regexp.MustCompile(`^[A-Z]{2,}[a-z]{2,}$`)
+
 // loosen frees a rule that is only a value from what its prefix makes needless: a keyword nearby, and a delimiter on each side.
 func loosen(shape *Shape, source string) {
 	flags := ""
@@ -97,7 +100,7 @@ func loosen(shape *Shape, source string) {
 	case !hasOneLength(rest):
 	case !delimited:
 		shape.Length = Fixed
-	case shape.LongPrefix, len(prefix) >= 4 && strings.Contains(prefix, "_"): // before "-" it may be the end of a word in a slug
+	case shape.LongPrefix, len(prefix) >= 4 && strings.Contains(prefix, "_"), flags == "" && endsNoWord.MatchString(prefix): // before "-" it may be the end of a word in a slug
 		shape.Regexp, shape.Length = flags+"("+value+")", Bounded
 	default:
 		shape.Regexp, shape.Length = flags+`\b(`+value+")", Bounded

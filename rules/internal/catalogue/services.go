@@ -53,6 +53,8 @@ var formats = []format{
 	{"bitbucket-access-token", `ATCT`, `[\w=-]{100,}`, atlassianAnswer, "ATCTGGCATTACGATCGGATTACA"},
 	{"bitbucket-app-password", `ATBB`, `[A-Za-z0-9]{28,}`, atlassianAnswer, "ATBBAppPasswordAuthenticationProvider"},
 	{"salesforce-access-token", `00D`, `[A-Za-z0-9]{12,15}![\w.]{40,}`, salesforceSource, "00D000000000001!session"},
+	{"salesforce-refresh-token", `5Aep861`, `[\w.]{59,}\w`, "clients of Salesforce's OAuth API", "5Aep861_refresh_token"},
+	{"new-relic-license-key", `(?:[0-9a-f]{6}|eu01xx)[0-9a-f]{26}(?:[0-9a-f]{4}|FFFF)`, `NRAL`, "configs of New Relic's agents", "FFFFNRAL"},
 
 	// Chat.
 	// It starts with the bot's id in base64. Those made since 2022 start with a 1.

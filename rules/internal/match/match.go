@@ -73,6 +73,26 @@ func Compile(patterns []Pattern, words []string) (*Matcher, error) {
 
 // Scan calls onHit for each match, and onWord for each word, in any letter case.
 func (m *Matcher) Scan(text []byte, onHit func(Hit), onWord func(word string, at int)) {
+	m.scanUntil(new(bool), text, onHit, onWord)
+}
+
+// Test returns a function that reports whether a text has a match. Where most have none, it is far faster than regexp.
+// It compiles source on first use, and panics if that is invalid.
+func Test(source string) func(text []byte) bool {
+	compiled := sync.OnceValue(func() *Matcher {
+		m, err := Compile([]Pattern{{Regexp: source, Group: WholeMatch}}, nil)
+		if err != nil {
+			panic(err)
+		}
+		return m
+	})
+	return func(text []byte) (found bool) {
+		compiled().scanUntil(&found, text, func(Hit) { found = true }, nil)
+		return found
+	}
+}
+
+func (m *Matcher) scanUntil(done *bool, text []byte, onHit func(Hit), onWord func(word string, at int)) {
 	s := m.scratch.Get().(*scratch)
 	defer m.scratch.Put(s)
 	defer s.forgetText()
@@ -80,6 +100,8 @@ func (m *Matcher) Scan(text []byte, onHit func(Hit), onWord func(word string, at
 		s.hits = m.literals.scan(s.hits[:0], text, from, min(from+stretch, len(text)), &s.space)
 		for _, hit := range s.hits {
 			switch t := &m.triggers[hit.id]; {
+			case *done:
+				return
 			case t.pattern == nil:
 				onWord(t.literal, hit.end-len(t.literal))
 			case t.pattern.plain:
