@@ -2,6 +2,7 @@ package rules
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/keysweep/keysweep/internal/secret/classify"
@@ -60,6 +61,8 @@ func (r *textReader) codeSetting(start, end int) bool {
 	switch {
 	case class == classify.None, r.text[to] == '"' && isInterpolated(value):
 		return true
+	case !isDefault && strings.HasSuffix(name, "_KEY") && isWordPressKey(value):
+		setting = AsSecret
 	case class == classify.Hint && classify.IsEnvName(name):
 		setting = InVariable
 	case isDefault && class == classify.Password: // most are for a developer's own machine
@@ -69,6 +72,12 @@ func (r *textReader) codeSetting(start, end int) bool {
 	}
 	r.add(name, class, value, from, to, setting)
 	return true
+}
+
+// isWordPressKey recognises 64 draws from nearly all of ASCII, the space too. Text of that length has fewer different characters.
+func isWordPressKey(value string) bool {
+	const length, fewestDifferent = 64, 36
+	return len(value) == length && !isToken(value) && len(slices.Compact(slices.Sorted(slices.Values([]byte(value))))) >= fewestDifferent
 }
 
 // opensCall reports whether the quote that before ends in starts a first argument, and not just any item of a list.

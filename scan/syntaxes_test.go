@@ -46,6 +46,8 @@ func TestATokenWithAVendorsPrefixNeedsNoName(t *testing.T) {
 	checkWritings(t, writings)
 }
 
+const printable = base58 + "!@#%^&*()-_[]~+=,.;:/?|"
+
 const base58 = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz"
 
 func telegramToken() string { return "7" + mint.Chars(9, mint.Digits) + ":AA" + mint.Opaque(33) }
@@ -152,6 +154,7 @@ func TestASettingInSourceCode(t *testing.T) {
 		{"run.sh", `call "${API_KEY:-§}"`, mint.Opaque(24), ""},
 		{"run.sh", `call ${DB_PASSWORD:-§}/a`, mint.Opaque(15) + "7", ""},
 		{"main.js", "const k = process.env.API_KEY || `§`;", mint.Opaque(24), ""},
+		{"wp-config.php", "define( 'LOGGED_IN_KEY', '§' );", mint.Chars(30, printable) + " " + mint.Chars(33, printable), ""},
 		{"db.rb", `ENV.fetch("DB_PASSWORD") { "§" }`, p, ""},
 		{"main.rs", `env::var("API_TOKEN").unwrap_or("§".to_string())`, mint.Hex(32), ""},
 		{"build.gradle", "maven {\n credentials {\n  username 'app'\n  password '§'\n }\n}", "hunter2", ""},

@@ -26,6 +26,8 @@ func TestASecretInAKnownSyntaxIsEditedExactlyOrLeftToAPerson(t *testing.T) {
 		{".psql_history", "alter user a password '§';", p, p, "alter user a password '█';"},
 		{"a.log", `<add key="Password" value="§"/>`, p + "&", p + "&amp;", `<add key="Password" value="█"/>`},
 		{"a.log", "Driver=a;PWD={§};UID=b", p + ";}", p + ";}}", "Driver=a;PWD={█};UID=b"},
+		{"a.log", "jdbc:sqlserver://db:1433;user=a;password=§;a=1", "P@" + p, "", "jdbc:sqlserver://db:1433;user=a;password=█;a=1"},
+		{"a.log", "call ${API_KEY:-§}/a", p + p, "", "call ${API_KEY:-█}/a"},
 		{"Db.cs", `Open("Server=db;Password=§;Pooling=true")`, p + ".", p + ".", `Open("Server=db;Password=;Pooling=true")`},
 		{"web.config", `<add connectionString="Server=db;Password=§;A=1"/>`, p + "&", p + "&amp;", `<add connectionString="Server=db;Password=;A=1"/>`},
 		{"Db.java", `open("jdbc:oracle:thin:app/§@db:1521:a")`, p, p, ""},
