@@ -160,6 +160,9 @@ func (p *planner) addToEdit(ctx context.Context, e *fileEditor, t task, edited m
 	} else if bytes.Equal(after, edited[t.Path]) {
 		return errLost
 	}
+	if len(joined.Servers) == 0 {
+		joined.Notes = slices.Insert(slices.Clip(joined.Notes), 0, "Removes the whole entry of each such server. What follows holds only for a key outside those entries.")
+	}
 	joined.Servers, joined.copies, joined.agents = slices.Concat(joined.Servers, t.Servers), t.copies, slices.Concat(joined.agents, t.agents)
 	p.tasks[at], edited[t.Path] = joined, after
 	return nil
