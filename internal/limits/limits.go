@@ -178,7 +178,8 @@ const (
 	Homes = 10_000
 	// AccountConfig is the bytes that one account's configs may take, so that it cannot crowd out another's.
 	AccountConfig = 128 << 20
-	Servers       = 200
+	// Servers counts one that is set up for many projects once for each.
+	Servers = 2000
 	// Listed is how many entries are read of a folder of units, of drop-ins or of Node versions.
 	Listed = 1000
 	// BotFolders is how many folders with a dotenv file are searched for stopped bots, to BotDepth under each home, /opt and /srv.

@@ -37,7 +37,7 @@ var readerTrials = []trial{
 	})), "servers"},
 	{"mcp-projects", ofAgent(file(".claude.json", func() string {
 		return `{"projects": {` + counting(50_000, `"/home/agent/p<i>": {"mcpServers": {"a": {"command": "x"}}},`) + "}}"
-	})), ""},
+	})), "servers"},
 	{"kubeconfig", ofAgent(file(".kube/config", func() string {
 		return "apiVersion: v1\nkind: Config\nusers:\n" + counting(5000, "- {name: u<i>, user: {exec: {command: aws}}}\n") +
 			"contexts:\n" + counting(5000, "- {name: c<i>, context: {user: u<i>}}\n")
