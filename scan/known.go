@@ -15,10 +15,10 @@ func (s *sweep) known() *rules.Known {
 
 // knownOf prepares a search for values, and for the keys that the sweep was told of.
 func (s *sweep) knownOf(values []secret.Value) *rules.Known {
-	needless := map[string]bool{}
 	if s.lastKnown != nil && slices.EqualFunc(values, s.lastValues, func(a, b secret.Value) bool { return a.Reveal() == b.Reveal() }) {
 		return s.lastKnown
 	}
+	needless := map[string]bool{}
 	for _, value := range values {
 		needless[secret.Fingerprint(s.FingerprintKey, value)] = true
 	}

@@ -93,8 +93,8 @@ func (s *sweep) readWhatWaits() {
 	s.pass.configsOnly = false
 	s.watchKnownValues()
 	s.revisit(&s.waiting)
-	for t, name := range s.waiting.unlisted {
-		if s.ctx.Err() != nil {
+	if s.ctx.Err() != nil {
+		for t, name := range s.waiting.unlisted {
 			s.noteUnread(*t, name)
 		}
 	}
