@@ -9,9 +9,9 @@ import (
 )
 
 var indexStates = map[string]string{
-	"new":      "made by this sweep, which read every file",
-	"outdated": "made anew for another build or other rules, so every file was read",
-	"damaged":  "damaged and made anew, so every file was read",
+	"new":      "made by this sweep, so no earlier read was relied on",
+	"outdated": "made anew for another build or other rules, so no earlier read was relied on",
+	"damaged":  "damaged and made anew, so no earlier read was relied on",
 }
 
 // describeIndex says how much of what a sweep covers it has read itself.
